@@ -1,0 +1,218 @@
+// Package batch holds rows by column, as they pass between the validator,
+// a store and the SQL layer.
+package batch
+
+import (
+	"math/big"
+	"strconv"
+	"time"
+
+	"github.com/prism/prism/catalog"
+)
+
+// A Batch is a run of rows: one vector a column, all of one length.
+type Batch []Vector
+
+// New returns an empty batch with columns of the given types.
+func New(types ...catalog.Type) Batch {
+	b := make(Batch, len(types))
+	for i, t := range types {
+		b[i].Type = t
+	}
+	return b
+}
+
+// Len is the number of rows.
+func (b Batch) Len() int {
+	if len(b) == 0 {
+		return 0
+	}
+	return len(b[0].Nulls)
+}
+
+// Reset empties the batch and keeps its memory.
+func (b Batch) Reset() {
+	for i := range b {
+		b[i].Reset()
+	}
+}
+
+// A Reader gives batches in turn, and then io.EOF. A batch is valid until the
+// next call.
+type Reader interface {
+	Next() (Batch, error)
+	Close() error
+}
+
+// A Layout says which of a vector's slices holds its values.
+type Layout int
+
+// The layouts.
+const (
+	// Ints holds integers, booleans, days or microseconds since 1970, and the
+	// digits of decimals that have at most 18.
+	Ints Layout = iota
+	// Wides holds the digits of longer decimals, and BIGINT UNSIGNED.
+	Wides
+	// Floats holds DOUBLE.
+	Floats
+	// Texts holds text and ids, currency as "12.50 USD", and lists as JSON.
+	Texts
+)
+
+// LayoutOf returns the layout of a type's values.
+func LayoutOf(t catalog.Type) Layout {
+	switch {
+	case t.Kind == catalog.Double:
+		return Floats
+	case t.Kind == catalog.Decimal && t.Size > 18, t.Kind == catalog.BigInt && t.Unsigned:
+		return Wides
+	case t.IsNumber(), t.IsTime(), t.Kind == catalog.Boolean:
+		return Ints
+	}
+	return Texts
+}
+
+// A Vector is the values of one column. A NULL takes a place in both Nulls
+// and the slice of the type's layout.
+type Vector struct {
+	Type   catalog.Type
+	Nulls  []bool
+	Ints   []int64
+	Wides  []Int128
+	Floats []float64
+	Ends   []int // where each text ends in Bytes
+	Bytes  []byte
+}
+
+// Reset empties the vector and keeps its memory.
+func (v *Vector) Reset() {
+	v.Nulls, v.Ints, v.Wides, v.Floats = v.Nulls[:0], v.Ints[:0], v.Wides[:0], v.Floats[:0]
+	v.Ends, v.Bytes = v.Ends[:0], v.Bytes[:0]
+}
+
+// AppendInt adds a value to a vector of Ints.
+func (v *Vector) AppendInt(n int64) { v.Ints, v.Nulls = append(v.Ints, n), append(v.Nulls, false) }
+
+// AppendWide adds a value to a vector of Wides.
+func (v *Vector) AppendWide(n Int128) { v.Wides, v.Nulls = append(v.Wides, n), append(v.Nulls, false) }
+
+// AppendFloat adds a value to a vector of Floats.
+func (v *Vector) AppendFloat(f float64) {
+	v.Floats, v.Nulls = append(v.Floats, f), append(v.Nulls, false)
+}
+
+// AppendText adds a value to a vector of Texts.
+func (v *Vector) AppendText(text []byte) {
+	v.Bytes = append(v.Bytes, text...)
+	v.Ends, v.Nulls = append(v.Ends, len(v.Bytes)), append(v.Nulls, false)
+}
+
+// AppendNull adds a NULL.
+func (v *Vector) AppendNull() {
+	switch LayoutOf(v.Type) {
+	case Ints:
+		v.AppendInt(0)
+	case Wides:
+		v.AppendWide(Int128{})
+	case Floats:
+		v.AppendFloat(0)
+	case Texts:
+		v.AppendText(nil)
+	}
+	v.Nulls[len(v.Nulls)-1] = true
+}
+
+// Start is where row i's text starts in Bytes.
+func (v *Vector) Start(i int) int {
+	if i == 0 {
+		return 0
+	}
+	return v.Ends[i-1]
+}
+
+// Text returns row i of a vector of Texts.
+func (v *Vector) Text(i int) []byte { return v.Bytes[v.Start(i):v.Ends[i]] }
+
+// Time returns row i of a vector of dates or times, in UTC.
+func (v *Vector) Time(i int) time.Time {
+	if v.Type.Kind == catalog.Date {
+		return time.Unix(v.Ints[i]*24*60*60, 0).UTC()
+	}
+	return time.UnixMicro(v.Ints[i]).UTC()
+}
+
+// Remove takes out the rows that are marked in drop.
+func (v *Vector) Remove(drop []bool) {
+	v.Nulls, v.Ints = remove(v.Nulls, drop), remove(v.Ints, drop)
+	v.Wides, v.Floats = remove(v.Wides, drop), remove(v.Floats, drop)
+	start, size := 0, 0
+	for i, end := range v.Ends {
+		if !drop[i] {
+			size += copy(v.Bytes[size:], v.Bytes[start:end])
+		}
+		start, v.Ends[i] = end, size
+	}
+	v.Ends, v.Bytes = remove(v.Ends, drop), v.Bytes[:size]
+}
+
+func remove[T any](values []T, drop []bool) []T {
+	kept := values[:0]
+	for i, value := range values {
+		if !drop[i] {
+			kept = append(kept, value)
+		}
+	}
+	return kept
+}
+
+// Format appends row i, which is not NULL, to dst as MySQL spells it.
+func (v *Vector) Format(dst []byte, i int) []byte {
+	switch layout := LayoutOf(v.Type); {
+	case layout == Texts:
+		return append(dst, v.Text(i)...)
+	case layout == Floats:
+		return strconv.AppendFloat(dst, v.Floats[i], 'g', -1, 64)
+	case layout == Wides:
+		return placePoint(v.Wides[i].Big().Append(dst, 10), len(dst), v.Type.Scale)
+	case v.Type.Kind == catalog.Date:
+		return v.Time(i).AppendFormat(dst, time.DateOnly)
+	case v.Type.IsTime() && v.Type.Scale > 0:
+		return v.Time(i).AppendFormat(dst, (time.DateTime + ".000000")[:len(time.DateTime)+1+v.Type.Scale])
+	case v.Type.IsTime():
+		return v.Time(i).AppendFormat(dst, time.DateTime)
+	}
+	return placePoint(strconv.AppendInt(dst, v.Ints[i], 10), len(dst), v.Type.Scale)
+}
+
+// placePoint turns the integer at dst[start:] into a decimal with the given scale.
+func placePoint(dst []byte, start, scale int) []byte {
+	if scale == 0 {
+		return dst
+	}
+	if dst[start] == '-' {
+		start++
+	}
+	insert := func(at int, c byte) {
+		dst = append(dst, 0)
+		copy(dst[at+1:], dst[at:])
+		dst[at] = c
+	}
+	for len(dst)-start <= scale {
+		insert(start, '0')
+	}
+	insert(len(dst)-scale, '.')
+	return dst
+}
+
+// An Int128 is a 128-bit integer in two's complement.
+type Int128 struct {
+	Lo uint64
+	Hi int64
+}
+
+// Big returns n as a big integer.
+func (n Int128) Big() *big.Int {
+	b := big.NewInt(n.Hi)
+	return b.Lsh(b, 64).Add(b, new(big.Int).SetUint64(n.Lo))
+}

@@ -1,0 +1,99 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// A Field is a column of a table.
+type Field struct {
+	// ID names the field's values in the store. It is never reused in a table.
+	ID          int      `json:"id"`
+	Name        string   `json:"name"`
+	DisplayName string   `json:"display_name,omitempty"`
+	Comment     string   `json:"comment,omitempty"`
+	Type        Type     `json:"type"`
+	Format      string   `json:"format,omitempty"` // how files spell its dates
+	Required    bool     `json:"required,omitempty"`
+	Default     *Default `json:"default,omitempty"`
+}
+
+// A Default is the value of a field that an insert leaves out.
+type Default struct {
+	Text string `json:"text,omitempty"`
+	Now  bool   `json:"now,omitempty"` // the activity's time, in place of Text
+}
+
+// The IDs of the WPA_ fields, which every row has.
+const (
+	RowID = -1 - iota
+	LoadID
+	LoadTimestamp
+	UpdateID
+	UpdateTimestamp
+)
+
+// SystemFields returns the WPA_ fields.
+func SystemFields() []Field {
+	id, instant := Type{Kind: BigInt}, Type{Kind: DateTime, Scale: 6}
+	return []Field{
+		{ID: RowID, Name: "WPA_RowID", Type: id, Required: true},
+		{ID: LoadID, Name: "WPA_LoadID", Type: id, Required: true},
+		{ID: LoadTimestamp, Name: "WPA_LoadTimestamp", Type: instant, Required: true},
+		{ID: UpdateID, Name: "WPA_UpdateID", Type: id},
+		{ID: UpdateTimestamp, Name: "WPA_UpdateTimestamp", Type: instant},
+	}
+}
+
+// SystemField finds a WPA_ field by name, in any case.
+func SystemField(name string) (Field, bool) {
+	if !hasSystemPrefix(name) {
+		return Field{}, false
+	}
+	return findField(SystemFields(), name)
+}
+
+// IsSystem reports whether f is a WPA_ field.
+func (f Field) IsSystem() bool { return f.ID < 0 }
+
+// Label is the display name, which is the API name until one is given.
+func (f Field) Label() string { return cmp.Or(f.DisplayName, f.Name) }
+
+// Column is the field's name in the store.
+func (f Field) Column() string {
+	if f.IsSystem() {
+		return strings.ToLower(f.Name)
+	}
+	return "f" + strconv.Itoa(f.ID)
+}
+
+func findField(fields []Field, name string) (Field, bool) {
+	for _, f := range fields {
+		if strings.EqualFold(f.Name, name) {
+			return f, true
+		}
+	}
+	return Field{}, false
+}
+
+func (f Field) check() error {
+	if err := CheckName("field", f.Name); err != nil {
+		return err
+	}
+	if err := cmp.Or(checkDisplayName(f.DisplayName), checkType(f.Type, f.Format)); err != nil {
+		return fmt.Errorf("field %s: %w", f.Name, err)
+	}
+	if f.Default != nil && f.Default.Now && !f.Type.IsTime() {
+		return BadDefault.Errorf("field %s is %s, so its default cannot be the current time", f.Name, f.Type)
+	}
+	return nil
+}
+
+func checkType(t Type, format string) error {
+	if format != "" && !t.IsTime() {
+		return fmt.Errorf("FORMAT is for DATE, DATETIME and TIMESTAMP, not %s", t)
+	}
+	return t.check()
+}

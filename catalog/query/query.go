@@ -1,0 +1,102 @@
+// Package query is the typed tree in which the engine and the SQL layer ask a
+// store for rows. A store renders it in its own dialect and binds its values,
+// so that no user's text reaches the store as SQL.
+package query
+
+import "github.com/prism/prism/catalog"
+
+// A Relation is something that rows are selected from: Rows, Temp, *Select,
+// Alias, Join or Union.
+type Relation interface{ relation() }
+
+// Rows is one generation of a table's stored rows. Its columns are each
+// field's Column, and Born.
+type Rows struct {
+	Table      int64
+	Generation int64
+	// Old selects the row versions that have been updated or deleted in place
+	// of the current ones. They also have the column Died.
+	Old bool
+}
+
+// The columns that hold the table versions in which a row version appeared,
+// and in which it was replaced.
+const (
+	Born = "born"
+	Died = "died"
+)
+
+// A Temp is a relation that a transaction has made for its own use.
+type Temp struct {
+	ID      int64
+	Columns []Ref
+}
+
+// A Select is one level of a query.
+type Select struct {
+	Columns []Column
+	From    Relation
+	Where   Expr
+	GroupBy []Expr
+	Having  Expr
+	OrderBy []Order
+	Limit   *int64
+	Offset  int64
+}
+
+// A Column is a result column of a Select.
+type Column struct {
+	Name string
+	Expr Expr
+}
+
+// An Order is a sort key. NULL is less than every value.
+type Order struct {
+	Expr       Expr
+	Descending bool
+}
+
+// An Alias gives a relation the name that a Ref finds it by.
+type Alias struct {
+	Relation Relation
+	Name     string
+}
+
+// A JoinKind says which rows a Join keeps.
+type JoinKind int
+
+// The kinds of join. Semi keeps the left rows that have a match, and Anti
+// those that have none.
+const (
+	Inner JoinKind = iota
+	Left
+	Full
+	Semi
+	Anti
+)
+
+// A Join pairs the rows of two relations.
+type Join struct {
+	Kind        JoinKind
+	Left, Right Relation
+	On          Expr
+}
+
+// A Union is all the rows of its parts, under the first one's column names.
+type Union []*Select
+
+func (Rows) relation()    {}
+func (Temp) relation()    {}
+func (*Select) relation() {}
+func (Alias) relation()   {}
+func (Join) relation()    {}
+func (Union) relation()   {}
+
+// Types returns the types of the result's columns.
+func (s *Select) Types() []catalog.Type {
+	types := make([]catalog.Type, len(s.Columns))
+	for i, c := range s.Columns {
+		types[i] = c.Expr.ResultType()
+	}
+	return types
+}

@@ -1,0 +1,51 @@
+package catalog
+
+import "fmt"
+
+// A Reason classes an error, so that a front end can give it a code.
+// Test for one with errors.Is, or find it with errors.As.
+type Reason string
+
+// The reasons why a statement fails. The first six are also the codes of
+// rejected rows.
+const (
+	BadValue     Reason = "BAD_VALUE"
+	Required     Reason = "REQUIRED"
+	TooLong      Reason = "TOO_LONG"
+	FieldCount   Reason = "FIELD_COUNT"
+	Malformed    Reason = "MALFORMED"
+	DuplicateKey Reason = "DUPLICATE_KEY"
+
+	OutOfRange     Reason = "OUT_OF_RANGE"
+	BadDate        Reason = "BAD_DATE"
+	NoDefault      Reason = "NO_DEFAULT"
+	BadName        Reason = "BAD_NAME"
+	BadDefault     Reason = "BAD_DEFAULT"
+	NoDatabase     Reason = "NO_DATABASE"
+	NoTable        Reason = "NO_TABLE"
+	NoField        Reason = "NO_FIELD"
+	NoTask         Reason = "NO_TASK"
+	DatabaseExists Reason = "DATABASE_EXISTS"
+	TableExists    Reason = "TABLE_EXISTS"
+	FieldExists    Reason = "FIELD_EXISTS"
+	TaskExists     Reason = "TASK_EXISTS"
+	ReadOnly       Reason = "READ_ONLY"
+	Conflict       Reason = "CONFLICT"
+	LockTimeout    Reason = "LOCK_TIMEOUT"
+	Syntax         Reason = "SYNTAX"
+	Unsupported    Reason = "UNSUPPORTED"
+)
+
+func (r Reason) Error() string { return string(r) }
+
+// Errorf returns an error that has this reason and reads as fmt.Errorf's.
+func (r Reason) Errorf(format string, args ...any) error {
+	return &reasonError{r, fmt.Errorf(format, args...)}
+}
+
+type reasonError struct {
+	reason Reason
+	error
+}
+
+func (e *reasonError) Unwrap() []error { return []error{e.reason, e.error} }

@@ -1,0 +1,206 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// DefaultRetainDays is how long a table keeps old versions unless told otherwise.
+const DefaultRetainDays = 7
+
+// A Table is the definition of a table. One that the engine hands out is
+// shared and must not be changed; Clone it first.
+type Table struct {
+	// ID names the table's rows in the store. It is never reused.
+	ID          int64    `json:"id"`
+	Name        Name     `json:"name"`
+	DisplayName string   `json:"display_name,omitempty"`
+	Comment     string   `json:"comment,omitempty"`
+	Fields      []Field  `json:"fields"`
+	ExternalID  []string `json:"external_id,omitempty"`
+	RetainDays  int      `json:"retain_days"`
+	LastFieldID int      `json:"last_field_id"`
+}
+
+// Clone returns a copy that can be changed.
+func (t *Table) Clone() *Table {
+	c := *t
+	c.Fields = slices.Clone(t.Fields)
+	c.ExternalID = slices.Clone(t.ExternalID)
+	return &c
+}
+
+// Label is the display name, which is the API name until one is given.
+func (t *Table) Label() string { return cmp.Or(t.DisplayName, t.Name.Name) }
+
+// Field finds one of the table's own fields, or a WPA_ field, by name in any case.
+func (t *Table) Field(name string) (Field, error) {
+	if f, ok := findField(t.Fields, name); ok {
+		return f, nil
+	}
+	if f, ok := SystemField(name); ok {
+		return f, nil
+	}
+	return Field{}, NoField.Errorf("table %s has no field %s", t.Name.Name, name)
+}
+
+// AllFields returns the table's own fields and then the WPA_ fields.
+func (t *Table) AllFields() []Field { return slices.Concat(t.Fields, SystemFields()) }
+
+// Key returns the fields of the external ID, if there is one.
+func (t *Table) Key() []Field {
+	key := make([]Field, len(t.ExternalID))
+	for i, name := range t.ExternalID {
+		key[i], _ = findField(t.Fields, name)
+	}
+	return key
+}
+
+// InKey reports whether f is part of the external ID.
+func (t *Table) InKey(f Field) bool { return slices.Contains(t.ExternalID, f.Name) }
+
+// AddField puts a new field at the end, and gives it its ID.
+func (t *Table) AddField(f Field) error {
+	if _, ok := findField(t.Fields, f.Name); ok {
+		return FieldExists.Errorf("table %s already has a field %s", t.Name.Name, f.Name)
+	}
+	t.LastFieldID++
+	f.ID = t.LastFieldID
+	t.Fields = append(t.Fields, f)
+	return nil
+}
+
+// EditField lets edit change a field, but not its API name.
+func (t *Table) EditField(name string, edit func(*Field)) error {
+	i, err := t.index(name)
+	if err != nil {
+		return err
+	}
+	f := &t.Fields[i]
+	old := *f
+	edit(f)
+	if !strings.EqualFold(f.Name, old.Name) {
+		return Unsupported.Errorf("a field's API name never changes; to show %s under another name, use ALTER TABLE %s ALTER COLUMN %[1]s DISPLAY NAME '…'", old.Name, t.Name.Name)
+	}
+	f.ID, f.Name = old.ID, old.Name
+	f.Required = f.Required || t.InKey(old)
+	return nil
+}
+
+// MoveField puts a field after another, or first when after is empty.
+func (t *Table) MoveField(name, after string) error {
+	from, err := t.index(name)
+	if err != nil {
+		return err
+	}
+	f, to := t.Fields[from], -1
+	t.Fields = slices.Delete(t.Fields, from, from+1)
+	if after != "" {
+		if to, err = t.index(after); err != nil {
+			return err
+		}
+	}
+	t.Fields = slices.Insert(t.Fields, to+1, f)
+	return nil
+}
+
+// DropField removes a field, from the external ID too.
+func (t *Table) DropField(name string) error {
+	i, err := t.index(name)
+	if err != nil {
+		return err
+	}
+	t.Fields = slices.Delete(t.Fields, i, i+1)
+	t.ExternalID = slices.DeleteFunc(t.ExternalID, func(n string) bool { return strings.EqualFold(n, name) })
+	return nil
+}
+
+// SetExternalID makes the named fields the external ID, and so required.
+func (t *Table) SetExternalID(names ...string) error {
+	if len(t.ExternalID) > 0 {
+		return fmt.Errorf("table %s already has the external ID (%s); one that spans fields is written EXTERNAL ID (a, b)", t.Name.Name, strings.Join(t.ExternalID, ", "))
+	}
+	for _, name := range names {
+		i, err := t.index(name)
+		if err != nil {
+			return err
+		}
+		if t.InKey(t.Fields[i]) {
+			return FieldExists.Errorf("the external ID names %s twice", name)
+		}
+		t.Fields[i].Required = true
+		t.ExternalID = append(t.ExternalID, t.Fields[i].Name)
+	}
+	return nil
+}
+
+func (t *Table) index(name string) (int, error) {
+	f, err := t.Field(name)
+	if err != nil {
+		return 0, err
+	}
+	if f.IsSystem() {
+		return 0, ReadOnly.Errorf("%s is Prism's own field and cannot be changed", f.Name)
+	}
+	return slices.IndexFunc(t.Fields, func(g Field) bool { return g.ID == f.ID }), nil
+}
+
+// Check reports the first rule that the definition breaks.
+func (t *Table) Check() error {
+	if err := cmp.Or(CheckName("table", t.Name.Name), checkDisplayName(t.DisplayName)); err != nil {
+		return err
+	}
+	if n := len(t.Fields); n == 0 || n > MaxFields {
+		return fmt.Errorf("table %s would have %d fields; a table has from 1 to 1000", t.Name.Name, n)
+	}
+	labels := make(map[string]string, len(t.Fields))
+	for _, f := range t.Fields {
+		if err := f.check(); err != nil {
+			return err
+		}
+		label := strings.ToLower(f.Label())
+		if other, ok := labels[label]; ok {
+			return FieldExists.Errorf("fields %s and %s would both have the display name %q; display names are unique", other, f.Name, f.Label())
+		}
+		labels[label] = f.Name
+	}
+	for _, f := range t.Key() {
+		if f.Default != nil {
+			return BadDefault.Errorf("field %s is the external ID, which has no default", f.Name)
+		}
+		if f.Type.Kind == MultiInstance {
+			return fmt.Errorf("field %s holds a list, so it cannot be the external ID", f.Name)
+		}
+	}
+	return nil
+}
+
+// CheckKeepsRows reports why rows stored under the definition old would not
+// fit this one.
+func (t *Table) CheckKeepsRows(old *Table) error {
+	const advice = "changes only while the table is empty; TRUNCATE it first, or add a new field"
+	if !slices.EqualFunc(t.Key(), old.Key(), func(a, b Field) bool { return a.ID == b.ID }) {
+		return fmt.Errorf("the external ID of %s %s", t.Name.Name, advice)
+	}
+	for _, f := range t.Fields {
+		was, existed := old.FieldByID(f.ID)
+		switch {
+		case existed && was.Type != f.Type:
+			return fmt.Errorf("the type of %s (%s) %s", f.Name, was.Type, advice)
+		case !existed && f.Required && f.Default == nil:
+			return NoDefault.Errorf("new field %s is REQUIRED, so it needs a DEFAULT for the rows that %s already has", f.Name, t.Name.Name)
+		}
+	}
+	return nil
+}
+
+// FieldByID finds one of the table's own fields.
+func (t *Table) FieldByID(id int) (Field, bool) {
+	i := slices.IndexFunc(t.Fields, func(f Field) bool { return f.ID == id })
+	if i < 0 {
+		return Field{}, false
+	}
+	return t.Fields[i], true
+}

@@ -1,0 +1,65 @@
+package connectors
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/connectors/source"
+)
+
+// AppendErrorRecord appends one line of an error file, in which a nil value is
+// NULL. A value that a spreadsheet would run as a formula gets an apostrophe,
+// which Read removes again.
+func AppendErrorRecord(dst []byte, values []*string) []byte {
+	for i, value := range values {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		if value == nil {
+			continue
+		}
+		text := *value
+		if needsGuard([]byte(text)) {
+			text = "'" + text
+		}
+		// Semicolons and tabs are quoted for the spreadsheets that split on them.
+		if text == "" || strings.ContainsAny(text, "\",;\t\r\n") {
+			text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+		}
+		dst = append(dst, text...)
+	}
+	return append(dst, '\r', '\n')
+}
+
+// needsGuard looks past apostrophes, so that a value which already starts with
+// one survives the round trip too.
+func needsGuard(text []byte) bool {
+	text = bytes.TrimLeft(text, "' ")
+	if len(text) == 0 || !strings.ContainsRune("=+-@\t\r", rune(text[0])) {
+		return false
+	}
+	_, err := strconv.ParseFloat(string(text), 64)
+	return err != nil || len(bytes.Trim(text[1:], "0123456789.")) > 0
+}
+
+func unguardFormulas(b *source.Block) {
+	for i, c := range b.Cells {
+		if text := b.Bytes(c); len(text) > 1 && text[0] == '\'' && needsGuard(text) {
+			b.Cells[i].Start++
+		}
+	}
+}
+
+func isErrorFile(fields []catalog.SourceField) bool {
+	has := func(name string) bool {
+		return slices.ContainsFunc(fields, func(f catalog.SourceField) bool { return f.Name == name })
+	}
+	return has(source.ErrorCode) && has(source.ErrorMessage)
+}
+
+func isErrorColumn(name string) bool {
+	return name == source.ErrorCode || name == source.ErrorMessage || name == source.ErrorFile || name == source.ErrorLine
+}

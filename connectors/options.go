@@ -1,0 +1,95 @@
+package connectors
+
+import (
+	"errors"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/connectors/internal/charset"
+	"github.com/prism/prism/connectors/internal/delimited"
+	"github.com/prism/prism/connectors/internal/option"
+)
+
+// The formats of files.
+const (
+	formatDelimited = "delimited"
+	formatXLSX      = "xlsx"
+	formatParquet   = "parquet"
+	formatJSONL     = "jsonl"
+)
+
+// Options is a checked OPTIONS clause. The exported fields say how values
+// are spelled, and are nil or empty where that is to be detected.
+type Options struct {
+	DecimalSeparator   string
+	ThousandsSeparator *string
+	DateFormat         string
+	ListSeparator      string
+	Round              bool
+
+	format    string
+	sheet     string
+	header    bool
+	null      *string
+	delimited delimited.Options
+}
+
+// ParseOptions checks the entries of an OPTIONS clause.
+func ParseOptions(given []catalog.Option) (Options, error) {
+	o := Options{ListSeparator: ",", header: true}
+	d := &o.delimited
+	d.Quote, d.SkipLines = `"`, -1
+	if err := option.Apply(o.specs(), given); err != nil {
+		return o, err
+	}
+	if d.Escape == d.Quote { // which is RFC 4180's own rule
+		d.Escape = ""
+	}
+	switch {
+	case strings.ContainsAny(d.Delimiter, d.Quote+d.Escape):
+		return o, errors.New("the delimiter must differ from the quote and the escape")
+	case o.ThousandsSeparator != nil && o.DecimalSeparator != "" && *o.ThousandsSeparator == o.DecimalSeparator:
+		return o, errors.New("decimal_separator and thousands_separator must differ")
+	}
+	return o, nil
+}
+
+func (o *Options) specs() []option.Spec {
+	d := &o.delimited
+	text := func(s string) bool { return s != "" && !strings.ContainsAny(s, "\r\n") }
+	mark := func(s string) bool { return s == "" || len(s) == 1 && s[0] > ' ' && s[0] < utf8.RuneSelf }
+	const boolean = "true or false"
+	return []option.Spec{
+		{Name: "format", Help: "delimited, xlsx, parquet or jsonl", Set: option.OneOf(&o.format, formatDelimited, formatXLSX, formatParquet, formatJSONL)},
+		{Name: "encoding", Help: "a name such as utf-8, windows-1252 or shift_jis", Set: option.Text(&d.Encoding, func(s string) bool {
+			_, ok := charset.Lookup(s)
+			return ok
+		})},
+		{Name: "delimiter", Help: "one or more characters", Set: func(s string) bool {
+			d.Delimiter = strings.ReplaceAll(s, `\t`, "\t")
+			return text(s)
+		}},
+		{Name: "quote", Help: "one ASCII character, or '' for none", Set: option.Text(&d.Quote, mark)},
+		{Name: "escape", Help: "one ASCII character, or '' for none", Set: option.Text(&d.Escape, mark)},
+		{Name: "comment", Help: "the text that starts a comment line", Set: option.Text(&d.Comment, text)},
+		{Name: "header", Help: boolean, Set: option.Bool(&o.header)},
+		{Name: "skip_lines", Help: "the number of lines above the header", Set: option.Count(&d.SkipLines)},
+		{Name: "sheet", Help: "the name of a sheet, or its number from 1", Set: option.Text(&o.sheet, text)},
+		{Name: "null", Help: "the text that means NULL", Set: func(s string) bool {
+			o.null = &s
+			return true
+		}},
+		{Name: "trim", Help: boolean, Set: option.Bool(&d.Trim)},
+		{Name: "round", Help: boolean, Set: option.Bool(&o.Round)},
+		{Name: "allow_extra_fields", Help: boolean, Set: option.Bool(&d.AllowExtra)},
+		{Name: "allow_missing_fields", Help: boolean, Set: option.Bool(&d.AllowMissing)},
+		{Name: "decimal_separator", Help: "'.' or ','", Set: option.OneOf(&o.DecimalSeparator, ".", ",")},
+		{Name: "thousands_separator", Help: "a comma, period, space or apostrophe, or '' for none", Set: func(s string) bool {
+			o.ThousandsSeparator = &s
+			return len(s) <= 1 && strings.Contains(",. '", s)
+		}},
+		{Name: "date_format", Help: "a pattern such as 'dd/MM/yyyy'", Set: option.Text(&o.DateFormat, text)},
+		{Name: "list_separator", Help: "one or more characters", Set: option.Text(&o.ListSeparator, func(s string) bool { return s != "" })},
+	}
+}

@@ -1,0 +1,91 @@
+package source
+
+import "github.com/prism/prism/catalog"
+
+// BlockSize is about how many bytes of text a block holds: few enough to stay
+// in a core's cache while it is validated.
+const BlockSize = 512 << 10
+
+// A Block is the records on a run of lines of one file.
+type Block struct {
+	File      string
+	FirstLine int64
+	LineCount int64
+	Note      string // something that was detected on reaching this block
+
+	Text  []byte
+	UTF8  bool    // Text is known to be valid
+	Width int     // cells in a record
+	Cells []Cell  // record by record
+	Lines []int64 // where each record starts
+	Flaws []Flaw  // the records that are not in Cells
+
+	// Decode, unless nil, must be called to fill Cells, Lines and Flaws.
+	Decode func(*Block)
+}
+
+// A Cell is a span of a block's Text, or Null.
+type Cell struct{ Start, End int32 }
+
+// IsNull reports whether the cell has no value, which is not the empty string.
+func (c Cell) IsNull() bool { return c.Start < 0 }
+
+// Null returns the cell that has no value.
+func Null() Cell { return Cell{-1, -1} }
+
+// A Flaw is a record that could not be cut into the source's fields.
+type Flaw struct {
+	Line    int64
+	Code    catalog.Reason
+	Message string
+	Values  []*string // Width of them, as far as they can be told
+}
+
+// Reset empties the block for records of the given width, and keeps its memory.
+func (b *Block) Reset(file string, firstLine int64, width int) {
+	*b = Block{
+		File: file, FirstLine: firstLine, Width: width,
+		Text: b.Text[:0], Cells: b.Cells[:0], Lines: b.Lines[:0],
+	}
+}
+
+// Record returns the cells of record i.
+func (b *Block) Record(i int) []Cell { return b.Cells[i*b.Width:][:b.Width] }
+
+// Bytes returns the text of a cell, which is nil for Null.
+func (b *Block) Bytes(c Cell) []byte {
+	if c.IsNull() {
+		return nil
+	}
+	return b.Text[c.Start:c.End]
+}
+
+// Values copies cells out of the block, as exactly Width values. NULL is nil.
+func (b *Block) Values(cells []Cell) []*string {
+	values := make([]*string, b.Width)
+	for i, c := range cells[:min(len(cells), b.Width)] {
+		if !c.IsNull() {
+			values[i] = new(string(b.Bytes(c)))
+		}
+	}
+	return values
+}
+
+// AppendCell adds a cell to the record being built.
+func (b *Block) AppendCell(text []byte) {
+	start := len(b.Text)
+	b.Text = append(b.Text, text...)
+	b.Cells = append(b.Cells, Cell{int32(start), int32(len(b.Text))})
+}
+
+// AppendNull adds a NULL to the record being built.
+func (b *Block) AppendNull() { b.Cells = append(b.Cells, Null()) }
+
+// EndRecord ends the record being built, which starts on the given line.
+func (b *Block) EndRecord(line int64) {
+	b.Lines = append(b.Lines, line)
+	b.LineCount = line - b.FirstLine + 1
+}
+
+// Full reports whether a block that is being built has reached its size.
+func (b *Block) Full() bool { return len(b.Text)+8*(len(b.Cells)+len(b.Flaws)*b.Width) >= BlockSize }

@@ -1,0 +1,58 @@
+// Package source holds the types in which rows reach the engine. Whatever
+// their origin, they come as blocks of text cells, so that one validator
+// judges them all.
+package source
+
+import (
+	"io"
+
+	"github.com/prism/prism/catalog"
+)
+
+// A File is a named file that can be opened any number of times, and holds
+// the same bytes each time.
+type File struct {
+	Name string
+	Size int64
+	Open func() (Contents, error)
+}
+
+// Contents is an open File.
+type Contents interface {
+	io.ReadCloser
+	io.ReaderAt
+}
+
+// A Source is rows that can be read any number of times.
+type Source struct {
+	Fields []catalog.SourceField
+	// Notes say what had to be detected to read the rows.
+	Notes []string
+	// Corrections is set when the rows come from an error file.
+	Corrections bool
+	Open        func() (Reader, error)
+}
+
+// A Reader cuts a source into blocks, the same ones on each reading.
+type Reader interface {
+	// Next fills b, reusing its memory, or returns io.EOF. It leaves what work
+	// it can to b.Decode, which may run beside later calls.
+	Next(b *Block) error
+	Close() error
+}
+
+// A Stream is rows that can be read once, such as the result of a query.
+type Stream struct {
+	Fields []catalog.SourceField
+	// Next adds one record to b with AppendCell and AppendNull, or returns io.EOF.
+	Next  func(b *Block) error
+	Close func() error
+}
+
+// The columns that an error file has after the source's own.
+const (
+	ErrorCode    = "Error Code"
+	ErrorMessage = "Error Message"
+	ErrorFile    = "Error File"
+	ErrorLine    = "Error Line"
+)
