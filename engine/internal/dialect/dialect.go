@@ -1,0 +1,93 @@
+// Package dialect renders query trees as DuckDB's SQL. Every constant becomes
+// a bound parameter, so that no user's text reaches DuckDB as SQL.
+package dialect
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/query"
+)
+
+// Select renders a query and the text of its parameters. Each result column
+// has exactly the Type of its expression's ResultType.
+func Select(s *query.Select) (sql string, args []string) {
+	r := renderer{positions: map[string]int{}}
+	sql = r.query(s)
+	return sql, r.args
+}
+
+// Type is the DuckDB type that holds a field type's values.
+func Type(t catalog.Type) string {
+	switch {
+	case t.Bits() > 0 && t.Unsigned:
+		return "U" + integer(t.Bits())
+	case t.Bits() > 0:
+		return integer(t.Bits())
+	case t.Kind == catalog.Decimal:
+		return fmt.Sprintf("DECIMAL(%d,%d)", t.Size, t.Scale)
+	case t.Kind == catalog.Boolean, t.Kind == catalog.Double, t.Kind == catalog.Date:
+		return string(t.Kind)
+	case t.IsTime():
+		return "TIMESTAMP"
+	}
+	return "VARCHAR"
+}
+
+func integer(bits int) string {
+	switch {
+	case bits <= 8:
+		return "TINYINT"
+	case bits <= 16:
+		return "SMALLINT"
+	case bits <= 32:
+		return "INTEGER"
+	}
+	return "BIGINT"
+}
+
+// Rows is the name of the table that holds stored rows.
+func Rows(r query.Rows) string {
+	prefix := "t"
+	if r.Old {
+		prefix = "h"
+	}
+	return fmt.Sprintf("%s%d_%d", prefix, r.Table, r.Generation)
+}
+
+// Temp is the name of a transaction's own table.
+func Temp(t query.Temp) string { return "temp.s" + strconv.FormatInt(t.ID, 10) }
+
+// Quote makes an identifier of a name.
+func Quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+
+// A renderer collects the parameters of one statement.
+type renderer struct {
+	args      []string
+	positions map[string]int
+}
+
+// parameter binds a text. Equal texts share a parameter, because DuckDB
+// matches a result column to a GROUP BY key by its spelling.
+func (r *renderer) parameter(text string) string {
+	position, ok := r.positions[text]
+	if !ok {
+		r.args = append(r.args, text)
+		position = len(r.args)
+		r.positions[text] = position
+	}
+	return "$" + strconv.Itoa(position) + "::VARCHAR"
+}
+
+func cast(sql string, t catalog.Type) string { return "CAST(" + sql + " AS " + Type(t) + ")" }
+
+// list renders items with a separator between them.
+func list[T any](items []T, separator string, render func(T) string) string {
+	parts := make([]string, len(items))
+	for i, item := range items {
+		parts[i] = render(item)
+	}
+	return strings.Join(parts, separator)
+}
