@@ -36,7 +36,7 @@ func Glob(root *os.Root, pattern string) ([]source.File, error) {
 			return nil, fmt.Errorf("FILE '%s': cannot read within --import-dir: %w", pattern, err)
 		}
 		if info.Mode().IsRegular() {
-			files = append(files, source.File{Name: name, Size: info.Size(), Open: func() (source.Contents, error) {
+			files = append(files, source.File{Name: name, Size: info.Size(), Modified: info.ModTime(), Open: func() (source.Contents, error) {
 				f, err := root.Open(name)
 				if err != nil {
 					return nil, err

@@ -5,6 +5,7 @@ package source
 
 import (
 	"io"
+	"time"
 
 	"github.com/prism/prism/catalog"
 )
@@ -14,7 +15,9 @@ import (
 type File struct {
 	Name string
 	Size int64
-	Open func() (Contents, error)
+	// Modified is zero where the file's store does not tell.
+	Modified time.Time
+	Open     func() (Contents, error)
 }
 
 // Contents is an open File.
