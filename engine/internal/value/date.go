@@ -1,0 +1,226 @@
+package value
+
+import "bytes"
+
+// An order says which of a date's three numbers is which. Orders combine as a set.
+type order uint8
+
+const (
+	dayFirst order = 1 << iota
+	monthFirst
+	yearFirst
+)
+
+// A writtenDate is a date in any everyday spelling, with its time.
+type writtenDate struct {
+	moment
+	// candidates is empty when the spelling itself shows which part is which.
+	// Otherwise the date is in parts, and not yet in moment.
+	candidates order
+	parts      [3]int
+	separator  string
+	shortYear  bool
+	named      bool // the month is a word
+	compact    bool // 20241231
+	clock      clock
+}
+
+// A clock is how the time after a date is written.
+type clock struct{ present, seconds, fraction, meridiem, zone bool }
+
+// scanDate reads a date that has no pattern.
+func scanDate(text []byte) (w writtenDate, ok bool) {
+	c := cursor{text}
+	if c.name(&w.weekday, weekdayNames) {
+		c.skip(",", ".")
+		c.skipSpaces()
+	}
+	for _, scan := range [...]func(*writtenDate, []byte) ([]byte, bool){scanCompact, scanNumeric, scanNamed} {
+		attempt := w
+		if rest, ok := scan(&attempt, c.rest); ok {
+			ok = attempt.scanClock(rest)
+			return attempt, ok
+		}
+	}
+	return w, false
+}
+
+// scanCompact reads 20241231, which may go on as 235959 or T235959.
+func scanCompact(w *writtenDate, text []byte) (rest []byte, ok bool) {
+	c := cursor{text}
+	if size := countDigits(text); size != 8 && size != 14 {
+		return nil, false
+	}
+	// Earlier years are likelier to be the day and month of 01122024.
+	w.compact = c.number(&w.year, 4, 4) && c.number(&w.month, 2, 2) && c.number(&w.day, 2, 2) && w.year > 1231
+	if clock := (cursor{bytes.TrimPrefix(c.rest, []byte("T"))}); countDigits(clock.rest) == 6 {
+		w.clock.present = clock.number(&w.hour, 2, 2) && clock.number(&w.minute, 2, 2) && clock.number(&w.second, 2, 2)
+		if c = clock; c.skip(".") && !c.fraction(&w.moment) || len(c.rest) > 0 && !c.zone(&w.moment) {
+			return nil, false
+		}
+		return nil, w.compact && len(c.rest) == 0
+	}
+	return c.rest, w.compact
+}
+
+// scanNumeric reads three numbers with the same separator between them.
+func scanNumeric(w *writtenDate, text []byte) (rest []byte, ok bool) {
+	c := cursor{text}
+	first := countDigits(text)
+	if !c.number(&w.parts[0], 1, 4) {
+		return nil, false
+	}
+	for _, separator := range [...]string{"/", "-", ". ", ".", "年"} {
+		if c.skip(separator) {
+			w.separator = separator
+			break
+		}
+	}
+	second := w.separator
+	if second == "年" {
+		second = "月"
+	}
+	if w.separator == "" || !c.number(&w.parts[1], 1, 2) || !c.skip(second) {
+		return nil, false
+	}
+	last := countDigits(c.rest)
+	c.number(&w.parts[2], 1, 4)
+	switch {
+	case first == 4 && (last == 1 || last == 2):
+		w.year, w.month, w.day = w.parts[0], w.parts[1], w.parts[2]
+		c.skip("日")
+	case first > 2 || second == "月":
+		return nil, false
+	case last == 4:
+		w.candidates = dayFirst | monthFirst
+	case last == 2 && first == 2:
+		w.candidates, w.shortYear = dayFirst|monthFirst|yearFirst, true
+	case last == 2:
+		w.candidates, w.shortYear = dayFirst|monthFirst, true
+	default:
+		return nil, false
+	}
+	return c.rest, true
+}
+
+// scanNamed reads 31 Dec 2024, 31-Dec-24, December 31st, 2024 and 2024-Dec-31.
+func scanNamed(w *writtenDate, text []byte) (rest []byte, ok bool) {
+	c := cursor{text}
+	gap := func() bool {
+		c.skip(".")
+		c.skip(",", "-", "/", " de ", " of ")
+		c.skipSpaces()
+		return true
+	}
+	month := func() bool { return c.name(&w.month, monthNames) }
+	day := func() bool {
+		ok := countDigits(c.rest) <= 2 && c.number(&w.day, 1, 2)
+		c.skipWord("st", "nd", "rd", "th", "er")
+		return ok
+	}
+	year := func() bool {
+		if w.shortYear = countDigits(c.rest) == 2; !w.shortYear {
+			return c.number(&w.year, 4, 4)
+		}
+		c.number(&w.year, 2, 2)
+		w.year = fullYear(w.year)
+		return true
+	}
+	switch countDigits(text) {
+	case 0:
+		w.named = month() && gap() && day() && gap() && year()
+	case 4:
+		w.named = year() && gap() && month() && gap() && day()
+	default:
+		w.named = day() && gap() && month() && gap() && year()
+	}
+	return c.rest, w.named
+}
+
+// scanClock reads all that follows the date.
+func (w *writtenDate) scanClock(text []byte) bool {
+	if len(text) == 0 {
+		return true
+	}
+	c := cursor{text}
+	if marked := c.skip("T", "t", ",", " at "); !c.skipSpaces() && !marked || !c.number(&w.hour, 1, 2) {
+		return false
+	}
+	minutes := c.skip(":")
+	if minutes && !c.number(&w.minute, 2, 2) {
+		return false
+	}
+	if w.clock.seconds = minutes && c.skip(":"); w.clock.seconds && !c.number(&w.second, 2, 2) {
+		return false
+	}
+	if w.clock.fraction = w.clock.seconds && c.skip(".", ","); w.clock.fraction && !c.fraction(&w.moment) {
+		return false
+	}
+	c.skipSpaces()
+	if afternoon, ok := c.meridiem(); ok {
+		if w.hour < 1 || w.hour > 12 {
+			return false
+		}
+		w.hour, w.clock.meridiem = w.hour%12+afternoon, true
+		c.skipSpaces()
+	}
+	w.clock.present, w.clock.zone = true, len(c.rest) > 0
+	return (minutes || w.clock.meridiem) && (!w.clock.zone || c.zone(&w.moment)) && len(c.rest) == 0
+}
+
+// isSQL reports whether MySQL takes this spelling.
+func (w *writtenDate) isSQL() bool {
+	return w.candidates == 0 && !w.named && w.weekday == 0 && !w.clock.meridiem
+}
+
+// in returns the moment that the parts make in one order.
+func (w *writtenDate) in(o order) moment {
+	m, p := w.moment, w.parts
+	switch o & w.candidates {
+	case dayFirst:
+		m.day, m.month, m.year = p[0], p[1], p[2]
+	case monthFirst:
+		m.month, m.day, m.year = p[0], p[1], p[2]
+	case yearFirst:
+		m.year, m.month, m.day = p[0], p[1], p[2]
+	default:
+		return m
+	}
+	if w.shortYear {
+		m.year = fullYear(m.year)
+	}
+	return m
+}
+
+// orders returns those in which the date is real.
+func (w *writtenDate) orders() (valid order) {
+	for o := dayFirst; o <= yearFirst; o <<= 1 {
+		if m := w.in(o); m.valid() {
+			valid |= o
+		}
+	}
+	return valid
+}
+
+// read gives the date in its column's order. If the column has none, it gives
+// the date that every order agrees on.
+func (w *writtenDate) read(m *moment, column order) bool {
+	if column != 0 || w.candidates == 0 {
+		*m = w.in(column)
+		return true
+	}
+	return w.agreed(m, w.orders())
+}
+
+func (w *writtenDate) agreed(m *moment, orders order) (ok bool) {
+	for o := dayFirst; o <= yearFirst; o <<= 1 {
+		if orders&o == 0 {
+			continue
+		}
+		if ok && *m != w.in(o) {
+			return false
+		}
+		*m, ok = w.in(o), true
+	}
+	return ok
+}

@@ -1,0 +1,163 @@
+package value
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/batch"
+)
+
+// Times are counted in microseconds from 1970.
+const (
+	second = 1_000_000
+	day    = 24 * 60 * 60 * second
+
+	firstDay = -719_162  // 0001-01-01
+	lastDay  = 2_932_896 // 9999-12-31
+)
+
+// A moment is a date and time as they are written.
+type moment struct {
+	year, month, day     int
+	hour, minute, second int
+	nanos                int
+	offset               int // seconds east of UTC
+	weekday              int // from 1 for Monday; 0 if not written
+}
+
+// valid reports whether the calendar and the clock have such a moment.
+func (m *moment) valid() bool {
+	return m.year >= 1 && m.month >= 1 && m.month <= 12 && m.day >= 1 && m.day <= daysIn(m.year, m.month) &&
+		m.hour < 24 && m.minute < 60 && m.second < 60 &&
+		(m.weekday == 0 || (m.days()-firstDay)%7 == int64(m.weekday-1))
+}
+
+func daysIn(year, month int) int {
+	switch {
+	case month != 2:
+		return 30 + (month+month/8)%2
+	case year%4 == 0 && (year%100 != 0 || year%400 == 0):
+		return 29
+	}
+	return 28
+}
+
+// days counts from 1970. Years start in March here, so that a leap day is last.
+func (m *moment) days() int64 {
+	year, month := m.year, m.month-3
+	if month < 0 {
+		year, month = year-1, month+12
+	}
+	return int64(year*365 + year/4 - year/100 + year/400 + (153*month+2)/5 + m.day - 719_469)
+}
+
+// A timeReader reads DATE, DATETIME and TIMESTAMP.
+type timeReader struct {
+	Notation
+	typ         catalog.Type
+	pattern     pattern // nil without a DateFormat
+	isDate      bool
+	unit        int   // nanoseconds in the last digit of a second
+	first, last int64 // the range
+}
+
+func newTimeReader(t catalog.Type, n Notation) (r *timeReader, err error) {
+	r = &timeReader{Notation: n, typ: t, isDate: t.Kind == catalog.Date, unit: int(math.Pow10(9 - t.Scale))}
+	r.first, r.last = firstDay*day, (lastDay+1)*day-1
+	if t.Kind == catalog.Timestamp {
+		r.first, r.last = second, (math.MaxInt32+1)*second-1
+	}
+	if n.DateFormat != "" {
+		r.pattern, err = compile(n.DateFormat)
+	}
+	return r, err
+}
+
+func (r *timeReader) append(v *batch.Vector, text []byte) error {
+	var m moment
+	if err := r.read(&m, text); err != nil {
+		return err
+	}
+	if !m.valid() {
+		return refusal{catalog.BadDate, "is not a real date or time"}.of(text, r.typ)
+	}
+	micros := m.days()*day + int64((m.hour*60+m.minute)*60+m.second-m.offset)*second
+	if m.nanos != 0 {
+		if m.nanos%r.unit != 0 && !r.Round {
+			return refusal{catalog.BadDate, fmt.Sprintf("has more digits of a second than the %d that fit", r.typ.Scale)}.of(text, r.typ)
+		}
+		micros += int64((m.nanos + r.unit/2) / r.unit * r.unit / 1000)
+	}
+	switch {
+	case micros < r.first || micros > r.last:
+		show := func(micros int64) string { return time.UnixMicro(micros).UTC().Format(time.DateTime) }
+		return refusal{catalog.BadDate, fmt.Sprintf("is not from %s to %s UTC", show(r.first), show(r.last))}.of(text, r.typ)
+	case !r.isDate:
+		v.AppendInt(micros)
+	case micros%day != 0 && !r.likeInsert():
+		return refusal{catalog.BadDate, "has a time other than midnight UTC, which would be lost"}.of(text, r.typ)
+	default:
+		v.AppendInt((micros-r.first)/day + firstDay)
+	}
+	return nil
+}
+
+func (r *timeReader) read(m *moment, text []byte) error {
+	if r.pattern != nil {
+		if !r.pattern.read(m, text) {
+			return refusal{catalog.BadDate, fmt.Sprintf("does not have the format '%s'", r.DateFormat)}.of(text, r.typ)
+		}
+		return nil
+	}
+	if readISO(m, text) {
+		return nil
+	}
+	problem := "is not a date, like 2024-12-31"
+	written, ok := scanDate(text)
+	switch {
+	case !ok, r.canonical && !written.isSQL():
+	case !r.settled && written.orders() != 0:
+		return ErrUnsettled
+	case written.read(m, r.order):
+		return nil
+	case written.orders() == 0:
+		problem = "is not a real date or time"
+	default:
+		problem = "has a day and a month whose order its column does not show; write it like 2024-12-31, or give a FORMAT"
+	}
+	return refusal{catalog.BadDate, problem}.of(text, r.typ)
+}
+
+// readISO reads 2024-12-31, with or without a 24-hour time and an offset.
+func readISO(m *moment, text []byte) bool {
+	if len(text) < len(time.DateOnly) || text[4] != '-' || text[7] != '-' {
+		return false
+	}
+	century, year := twoDigits(text), twoDigits(text[2:])
+	*m = moment{year: century*100 + year, month: twoDigits(text[5:]), day: twoDigits(text[8:])}
+	if century|year|m.month|m.day < 0 {
+		return false
+	}
+	if len(text) == len(time.DateOnly) {
+		return true
+	}
+	if len(text) < len(time.DateTime) || text[10] != ' ' && text[10] != 'T' || text[13] != ':' || text[16] != ':' {
+		return false
+	}
+	m.hour, m.minute, m.second = twoDigits(text[11:]), twoDigits(text[14:]), twoDigits(text[17:])
+	c := cursor{text[len(time.DateTime):]}
+	if len(c.rest) > 0 && (c.skip(".") && !c.fraction(m) || len(c.rest) > 0 && !c.zone(m)) {
+		return false
+	}
+	return m.hour|m.minute|m.second >= 0 && len(c.rest) == 0
+}
+
+// twoDigits returns the number that text starts with, or -1.
+func twoDigits(text []byte) int {
+	if !isDigit(text[0]) || !isDigit(text[1]) {
+		return -1
+	}
+	return int(text[0]-'0')*10 + int(text[1]-'0')
+}

@@ -1,0 +1,148 @@
+// Package value is the one validator of text cells: it turns the text of a
+// file, a query result or an INSERT into a value of a field's type, or says why
+// it is none. Nothing is rounded, cut or guessed.
+//
+// Detection is lazy, so that a clean file pays nothing for it. A [Parser] whose
+// [Notation] leaves something open reads the plain spellings, and returns
+// [ErrUnsettled] for a cell that needs more. The caller then passes the whole
+// column through a [Survey], and starts again with the notation that it
+// settles. A [Guess] does the same for a column that has no type yet.
+package value
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/batch"
+)
+
+// ErrUnsettled is returned for a cell that only its whole column can tell how
+// to read.
+var ErrUnsettled = errors.New("the column's notation is not settled")
+
+// Notation says how a source spells one field's values.
+type Notation struct {
+	Decimal    string  // "." or ","; empty to detect it
+	Thousands  *string // empty for none; nil to detect it
+	DateFormat string  // a Java-style pattern; empty to detect it
+	List       string  // between the ids of a MULTI_INSTANCE; empty for ","
+	// Round rounds extra digits half away from zero, in place of refusing them.
+	Round bool
+
+	canonical bool
+	settled   bool
+	symbol    string // the currency sign that a column of numbers carries
+	order     order  // of dates that are all digits
+}
+
+// Canonical returns the notation of [batch.Vector.Format] and of MySQL, which
+// is settled. With Round it reads as a strict MySQL's INSERT does.
+func Canonical() Notation {
+	return Notation{Decimal: ".", Thousands: new(""), canonical: true, settled: true}
+}
+
+func (n Notation) likeInsert() bool { return n.canonical && n.Round }
+
+// A Parser reads the cells of one field. It is safe for concurrent use.
+type Parser struct {
+	read func(v *batch.Vector, text []byte) error
+	// keepsSpaces is set for text, keepsBlank where a blank is not NULL.
+	keepsSpaces, keepsBlank bool
+}
+
+// NewParser returns a parser for values of type t that are spelled in n.
+func NewParser(t catalog.Type, n Notation) (*Parser, error) {
+	p := &Parser{keepsSpaces: t.IsText(), keepsBlank: n.likeInsert()}
+	switch {
+	case t.IsText():
+		p.read = newTextReader(t).append
+	case t.IsNumber():
+		p.read = newNumberReader(t, n).append
+	case t.IsTime():
+		r, err := newTimeReader(t, n)
+		if err != nil {
+			return nil, err
+		}
+		p.read = r.append
+	case t.Kind == catalog.Boolean:
+		p.read = appendBoolean
+	case t.Kind == catalog.Currency:
+		p.read = newNumberReader(t, n).appendCurrency
+	case t.Kind == catalog.Instance:
+		p.read, p.keepsBlank = newTextReader(t).append, false
+	case t.Kind == catalog.MultiInstance:
+		p.read, p.keepsBlank = newListReader(t, n).append, false
+	default:
+		return nil, catalog.Unsupported.Errorf("there is no type %q", t.Kind)
+	}
+	return p, nil
+}
+
+// Append adds the value of text, which is valid UTF-8, to v. On an error it
+// adds nothing. Unless the type is text, spaces around the value are ignored
+// and a blank is NULL, except that an INSERT refuses it as MySQL does.
+func (p *Parser) Append(v *batch.Vector, text []byte) error {
+	if !p.keepsSpaces {
+		if text = trim(text); len(text) == 0 && !p.keepsBlank {
+			v.AppendNull()
+			return nil
+		}
+	}
+	return p.read(v, text)
+}
+
+func trim(text []byte) []byte {
+	if n := len(text); n > 0 && isGraphic(text[0]) && isGraphic(text[n-1]) {
+		return text
+	}
+	return bytes.TrimSpace(text)
+}
+
+func isGraphic(c byte) bool { return ' ' < c && c < utf8.RuneSelf }
+
+func isDigit(c byte) bool { return c-'0' <= 9 }
+
+// countDigits returns the length of the run of digits that text starts with.
+func countDigits(text []byte) int {
+	for i, c := range text {
+		if !isDigit(c) {
+			return i
+		}
+	}
+	return len(text)
+}
+
+// cutAny removes the first of the prefixes that text starts with.
+func cutAny(text []byte, prefixes ...string) (rest []byte, found bool) {
+	for _, prefix := range prefixes {
+		if len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix {
+			return text[len(prefix):], true
+		}
+	}
+	return text, false
+}
+
+// quote shows a cell in a message.
+func quote(text []byte) string {
+	const most = 60
+	if utf8.RuneCount(text) > most {
+		return fmt.Sprintf("%.*q…", most, text)
+	}
+	return fmt.Sprintf("%q", text)
+}
+
+// A refusal is why a cell is not a value. Unlike an error it costs nothing to
+// make, so a cell can be tried under several notations.
+type refusal struct {
+	reason  catalog.Reason
+	problem string // to follow the cell
+}
+
+func (r refusal) refused() bool { return r.reason != "" }
+
+func (r refusal) of(text []byte, t catalog.Type) error {
+	return r.reason.Errorf("%s %s (%s)", quote(text), r.problem, t)
+}
