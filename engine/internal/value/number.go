@@ -98,31 +98,38 @@ func (r *numberReader) append(v *batch.Vector, text []byte) error {
 	return nil
 }
 
-// readPlain is a short cut for the exact numbers of a clean file. It leaves
-// all else, and every refusal, to read.
+// readPlain is a short cut for the numbers of a clean file. It leaves all else,
+// and every refusal, to read.
 func (r *numberReader) readPlain(text []byte) (n number, ok bool) {
 	if n.negative = len(text) > 0 && text[0] == '-'; n.negative {
 		text = text[1:]
 	}
-	if len(text) == 0 || len(text) > 19 || r.scale > 18 || r.layout == batch.Floats {
+	if len(text) == 0 || len(text) > 19 || r.scale > 18 {
 		return n, false
 	}
 	var digits uint64
-	point, missing := -1, r.scale
+	pointed, places := false, 0
 	for i, c := range text {
 		switch {
 		case isDigit(c):
 			digits = digits*10 + uint64(c-'0')
-		case c == r.point && point < 0 && i > 0:
-			point, missing = i, r.scale-(len(text)-1-i)
+		case c == r.point && !pointed && i > 0:
+			pointed, places = true, len(text)-1-i
 		default:
 			return n, false
 		}
 	}
-	for n.magnitude.lo = digits; missing > 0; missing-- {
+	if r.layout == batch.Floats {
+		// Both operands are exact, so the quotient is correctly rounded.
+		if n.float = float64(digits) / math.Pow10(places); n.negative && digits > 0 {
+			n.float = -n.float
+		}
+		return n, digits < 1<<53 && !r.typ.Unsigned
+	}
+	for n.magnitude.lo = digits; places < r.scale; places++ {
 		n.magnitude = n.magnitude.mulAdd(10, 0)
 	}
-	return n, missing == 0 && r.inRange(n)
+	return n, places == r.scale && r.inRange(n)
 }
 
 func (r *numberReader) inRange(n number) bool {
