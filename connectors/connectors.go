@@ -4,8 +4,6 @@
 package connectors
 
 import (
-	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,7 +11,10 @@ import (
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/connectors/internal/delimited"
+	"github.com/prism/prism/connectors/internal/jsonl"
+	"github.com/prism/prism/connectors/internal/parquet"
 	"github.com/prism/prism/connectors/internal/unpack"
+	"github.com/prism/prism/connectors/internal/xlsx"
 	"github.com/prism/prism/connectors/source"
 )
 
@@ -60,25 +61,26 @@ func Read(files []source.File, o Options, hints Hints) (*source.Source, error) {
 }
 
 func (o Options) open(m unpack.Member) (*source.Source, error) {
-	if bytes.HasPrefix(m.Head, []byte("\xd0\xcf\x11\xe0")) {
-		return nil, errors.New("it is an old Excel file (.xls), or one with a password; save it as xlsx or CSV without one")
+	format := o.format
+	if format == "" {
+		var err error
+		if format, err = detectFormat(m.Name, m.Head); err != nil {
+			return nil, err
+		}
 	}
-	switch format := cmp.Or(o.format, detectFormat(m.Head)); format {
+	d := o.delimited
+	switch format {
 	case formatDelimited:
-		return delimited.Open(m.Name, m.Open, o.delimited)
-	default:
-		return nil, catalog.Unsupported.Errorf("Prism does not read %s; save it as CSV", format)
+		return delimited.Open(m.Name, m.Open, d)
+	case formatJSONL:
+		return jsonl.Open(m.Name, m.Open, jsonl.Options{Encoding: d.Encoding, SkipLines: d.SkipLines, DecimalComma: o.decimalComma()})
 	}
-}
-
-func detectFormat(head []byte) string {
-	switch text := bytes.TrimLeft(head, "\ufeff \t\r\n"); {
-	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
-		return formatXLSX
-	case bytes.HasPrefix(head, []byte("PAR1\x15")):
-		return formatParquet
-	case bytes.HasPrefix(text, []byte("{")) && bytes.Contains(text, []byte(`"`)):
-		return formatJSONL
+	file, err := m.Seekable()
+	switch {
+	case err != nil:
+		return nil, err
+	case format == formatParquet:
+		return parquet.Open(file)
 	}
-	return formatDelimited
+	return xlsx.Open(file, xlsx.Options{Rules: d.Rules, Sheet: o.sheet, AllowExtra: d.AllowExtra, DecimalComma: o.decimalComma()})
 }

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/prism/prism/connectors/source"
 )
@@ -28,6 +30,8 @@ func Glob(root *os.Root, pattern string) ([]source.File, error) {
 		if names, err = fs.Glob(root.FS(), names[0]); err != nil {
 			return nil, fmt.Errorf("FILE '%s': %w", pattern, err)
 		}
+		// As in a shell, * passes over hidden files: they are locks and unfinished copies.
+		names = slices.DeleteFunc(names, func(name string) bool { return isHidden(name) && !isHidden(relative) })
 	}
 	var files []source.File
 	for _, name := range names {
@@ -49,6 +53,11 @@ func Glob(root *os.Root, pattern string) ([]source.File, error) {
 		return nil, fmt.Errorf("FILE '%s' matches no file in the import directory", pattern)
 	}
 	return files, nil
+}
+
+func isHidden(name string) bool {
+	base := filepath.Base(name)
+	return strings.HasPrefix(base, ".") || strings.HasPrefix(base, "~$")
 }
 
 // A pinnedFile fails when it is no longer the file that was listed: half of a

@@ -11,14 +11,6 @@ import (
 	"github.com/prism/prism/connectors/internal/option"
 )
 
-// The formats of files.
-const (
-	formatDelimited = "delimited"
-	formatXLSX      = "xlsx"
-	formatParquet   = "parquet"
-	formatJSONL     = "jsonl"
-)
-
 // Options is a checked OPTIONS clause. The exported fields say how values
 // are spelled, and are nil or empty where that is to be detected.
 type Options struct {
@@ -53,6 +45,10 @@ func ParseOptions(given []catalog.Option) (Options, error) {
 		return o, errors.New("decimal_separator and thousands_separator must differ")
 	}
 	return o, nil
+}
+
+func (o Options) decimalComma() bool {
+	return o.DecimalSeparator == "," || o.ThousandsSeparator != nil && *o.ThousandsSeparator == "."
 }
 
 func (o *Options) specs() []option.Spec {

@@ -42,7 +42,7 @@ func (u *union) add(name string, rows *source.Source) error {
 			u.Fields = append(u.Fields, rows.Fields[i])
 		}
 	}
-	for _, want := range u.Fields {
+	for field, want := range u.Fields {
 		at := slices.IndexFunc(spare, func(i int) bool { return rows.Fields[i].Name == want.Name })
 		if at < 0 {
 			at = slices.IndexFunc(spare, func(i int) bool { return catalog.Simplify(rows.Fields[i].Name) == catalog.Simplify(want.Name) })
@@ -50,8 +50,12 @@ func (u *union) add(name string, rows *source.Source) error {
 		if at < 0 {
 			return fmt.Errorf("it lacks the field %q, which %s has; files that load together must have the same fields", want.Name, u.parts[0].name)
 		}
-		if got := rows.Fields[spare[at]].Type; got.Kind != want.Type.Kind {
+		got := rows.Fields[spare[at]]
+		if got.Type.Kind != want.Type.Kind {
 			return fmt.Errorf("its field %q has another type than in %s; load them one by one", want.Name, u.parts[0].name)
+		}
+		if got.Format != want.Format {
+			u.Fields[field].Format = ""
 		}
 		p.order = append(p.order, spare[at])
 		spare = slices.Delete(spare, at, at+1)

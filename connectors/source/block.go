@@ -6,6 +6,10 @@ import "github.com/prism/prism/catalog"
 // in a core's cache while it is validated.
 const BlockSize = 512 << 10
 
+// MaxLines is the most lines that a block of the given width should hold. Even
+// a short line takes room for a whole record.
+func MaxLines(width int) int64 { return int64(BlockSize / max(width, 8)) }
+
 // A Block is the records on a run of lines of one file.
 type Block struct {
 	File      string
@@ -71,11 +75,21 @@ func (b *Block) Values(cells []Cell) []*string {
 	return values
 }
 
-// AppendCell adds a cell to the record being built.
-func (b *Block) AppendCell(text []byte) {
+// Store copies text into the block, and returns the cell that spans it.
+func (b *Block) Store(text []byte) Cell {
 	start := len(b.Text)
 	b.Text = append(b.Text, text...)
-	b.Cells = append(b.Cells, Cell{int32(start), int32(len(b.Text))})
+	return Cell{int32(start), int32(len(b.Text))}
+}
+
+// AppendCell adds a cell to the record being built.
+func (b *Block) AppendCell(text []byte) { b.Cells = append(b.Cells, b.Store(text)) }
+
+// PadNulls adds NULLs until the block has n cells.
+func (b *Block) PadNulls(n int) {
+	for len(b.Cells) < n {
+		b.AppendNull()
+	}
 }
 
 // AppendNull adds a NULL to the record being built.

@@ -42,9 +42,6 @@ func (f *file) source() (*source.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.AllowMissing { // a short line then makes a whole record
-		f.blockSize /= 1 + len(f.Fields)/16
-	}
 	return &source.Source{Fields: f.Fields, Notes: notes, Open: f.read}, nil
 }
 
@@ -66,7 +63,8 @@ func (f *file) read() (source.Reader, error) {
 		_ = r.Close()
 		return nil, err
 	}
-	return &reader{r, f, text, splitter{Dialect: f.Dialect, r: body, size: f.blockSize, line: f.BodyLine}}, nil
+	split := splitter{Dialect: f.Dialect, r: body, size: f.blockSize, maxLines: source.MaxLines(len(f.Fields)), line: f.BodyLine}
+	return &reader{r, f, text, split}, nil
 }
 
 func (r *reader) Next(b *source.Block) (err error) {

@@ -15,17 +15,21 @@ const maxRecord = 2 * maxQuoted
 // A splitter cuts a file into runs of whole records.
 type splitter struct {
 	Dialect
-	r     io.Reader
-	size  int    // of a run, unless one record is longer
-	rest  []byte // read, but part of the next run
+	r io.Reader
+	// A run has at most size bytes and maxLines lines, but for its last record.
+	size     int
+	maxLines int64
+
+	rest  []byte // read, but part of later runs
+	spare []byte // the memory that rest lies in
 	line  int64  // on which rest starts
-	ended bool
+	ended bool   // r has no more
 	cells []source.Cell
 }
 
 // next returns the next run, in buf's memory, and its number of lines.
 func (s *splitter) next(buf []byte) (run []byte, lines int64, err error) {
-	buf = append(buf[:0], s.rest...)
+	buf = buf[:0]
 	for size := s.size; ; size *= 2 {
 		if buf, err = s.fill(buf, size); err != nil {
 			return nil, 0, err
@@ -34,8 +38,8 @@ func (s *splitter) next(buf []byte) (run []byte, lines int64, err error) {
 			return nil, 0, io.EOF
 		}
 		if end := s.wholeRecords(buf); end > 0 {
-			s.rest = append(s.rest[:0], buf[end:]...)
-			lines = int64(bytes.Count(buf[:end], []byte{s.newline}))
+			s.unread(buf[end:])
+			lines = s.countLines(buf[:end])
 			s.line += lines
 			return buf[:end], lines, nil
 		}
@@ -47,6 +51,8 @@ func (s *splitter) next(buf []byte) (run []byte, lines int64, err error) {
 
 // fill reads until buf holds size bytes. It ends the file with a newline.
 func (s *splitter) fill(buf []byte, size int) ([]byte, error) {
+	n := min(len(s.rest), size-len(buf))
+	buf, s.rest = append(buf, s.rest[:n]...), s.rest[n:]
 	for len(buf) < size && !s.ended {
 		// Growing in steps spares a small file a large buffer.
 		buf = slices.Grow(buf, min(size-len(buf), max(len(buf), 4096)))
@@ -56,20 +62,33 @@ func (s *splitter) fill(buf []byte, size int) ([]byte, error) {
 			return nil, err
 		}
 	}
-	if s.ended && len(buf) > 0 && buf[len(buf)-1] != s.newline {
+	if s.drained() && len(buf) > 0 && buf[len(buf)-1] != s.newline {
 		buf = append(buf, s.newline)
 	}
 	return buf, nil
 }
 
-// wholeRecords returns the length of the records that end within buf.
+func (s *splitter) drained() bool { return s.ended && len(s.rest) == 0 }
+
+// unread puts back the end of what fill gave.
+func (s *splitter) unread(text []byte) {
+	if len(s.rest) == 0 {
+		s.spare = append(s.spare[:0], text...)
+	}
+	s.rest = s.spare[len(s.spare)-len(s.rest)-len(text):]
+}
+
+func (s *splitter) countLines(text []byte) int64 { return int64(bytes.Count(text, []byte{s.newline})) }
+
+// wholeRecords returns the length of a run of records that end within buf.
 // Only a line with a quote can be more or less than a record.
 func (s *splitter) wholeRecords(buf []byte) int {
 	text := buf[:bytes.LastIndexByte(buf, s.newline)+1]
-	scan := scanner{Dialect: s.Dialect, text: text, partial: !s.ended, cells: s.cells}
+	scan := scanner{Dialect: s.Dialect, text: text, partial: !s.drained(), cells: s.cells}
 	defer func() { s.cells = scan.cells }()
-	for pos := 0; s.Quote != ""; {
-		quote := bytes.IndexByte(text[pos:], s.Quote[0])
+	pos, goal := 0, s.goal(text)
+	for s.Quote != "" && pos < goal {
+		quote := bytes.IndexByte(text[pos:goal], s.Quote[0])
 		if quote < 0 {
 			break
 		}
@@ -80,5 +99,17 @@ func (s *splitter) wholeRecords(buf []byte) int {
 			return start
 		}
 	}
-	return len(text)
+	return max(pos, goal)
+}
+
+// goal returns the end of as many lines of text as a run has room for.
+func (s *splitter) goal(text []byte) int {
+	end := min(len(text), s.size)
+	for s.countLines(text[:end]) > s.maxLines {
+		end /= 2
+	}
+	if last := bytes.LastIndexByte(text[:end], s.newline); last >= 0 {
+		return last + 1
+	}
+	return bytes.IndexByte(text, s.newline) + 1
 }

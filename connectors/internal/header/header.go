@@ -16,8 +16,8 @@ const (
 	// SampleRows is how many rows, not counting empty ones, Find looks at.
 	SampleRows = 200
 	maxTitles  = 30
-	// maxFields leaves room for a full table, its WPA_ fields and an error file's columns.
-	maxFields = catalog.MaxFields + 24
+	// MaxFields leaves room for a full table, its WPA_ fields and an error file's columns.
+	MaxFields = catalog.MaxFields + 24
 )
 
 // ErrEmpty is returned for a file that has no header.
@@ -72,7 +72,7 @@ func (r Rules) Find(rows []Row) (Layout, error) {
 			width = max(width, used(row.Cells))
 		}
 	}
-	if width > maxFields {
+	if width > MaxFields {
 		return layout, fmt.Errorf("it has %d fields, and a table holds at most 1000", width)
 	}
 	layout.Padding = len(names) - width
@@ -82,10 +82,15 @@ func (r Rules) Find(rows []Row) (Layout, error) {
 		layout.Notes = append(layout.Notes, "a delimiter at the end of each row")
 	}
 	for i, name := range names[:width] {
-		name = strings.TrimSpace(strings.ToValidUTF8(name, "\uFFFD"))
-		layout.Fields = append(layout.Fields, catalog.SourceField{Name: cmp.Or(name, fmt.Sprint("Column ", i+1))})
+		layout.Fields = append(layout.Fields, Field(name, i))
 	}
 	return layout, nil
+}
+
+// Field returns the field at an index from 0, named as its header says.
+func Field(name string, index int) catalog.SourceField {
+	name = strings.TrimSpace(strings.ToValidUTF8(name, "\uFFFD"))
+	return catalog.SourceField{Name: cmp.Or(name, fmt.Sprint("Column ", index+1))}
 }
 
 // Prefers reports whether a is a likelier reading of a file than b: one with
@@ -145,7 +150,7 @@ func (r Rules) known(cells []string) int {
 	if r.Known == nil {
 		return 0
 	}
-	return count(cells[:min(len(cells), maxFields)], r.Known)
+	return count(cells[:min(len(cells), MaxFields)], r.Known)
 }
 
 func filled(cells []string) int {

@@ -23,6 +23,9 @@ const (
 	maxRatio = 200
 )
 
+// maxMembers bounds the work on a zip, whose index is read for each member.
+const maxMembers = 1000
+
 var errTooLarge = errors.New("it unpacks to more than 256 MiB plus 200 times its own size; if that is right, load it unpacked")
 
 // A Member is a file, or one of the files packed in it.
@@ -30,14 +33,13 @@ type Member struct {
 	Name string
 	Head []byte // its first bytes
 	Open func() (io.ReadCloser, error)
-	// File is the file itself when it is not packed, for formats that must seek.
-	File *source.File
+	file *source.File // the file itself, when it is not packed
 }
 
 // Members returns the data files in f, in order of name. A workbook, though a
 // zip, is one file.
 func Members(f source.File) ([]Member, error) {
-	m := Member{Name: f.Name, File: &f, Open: func() (io.ReadCloser, error) { return f.Open() }}
+	m := Member{Name: f.Name, file: &f, Open: func() (io.ReadCloser, error) { return f.Open() }}
 	if err := m.peek(); err != nil {
 		return nil, err
 	}
@@ -52,12 +54,45 @@ func Members(f source.File) ([]Member, error) {
 	default:
 		return []Member{m}, nil
 	}
-	m.File = nil
+	m.file = nil
 	return []Member{m}, m.peek()
 }
 
-// Limit is the most that f may unpack to.
-func Limit(f source.File) int64 { return freeSize + maxRatio*f.Size }
+// limit is the most that f may unpack to.
+func limit(f source.File) int64 { return freeSize + maxRatio*f.Size }
+
+// Seekable returns the member for a format that is not read from start to end.
+// One that is packed is unpacked into memory each time that it is opened.
+func (m *Member) Seekable() (source.File, error) {
+	if m.file != nil {
+		return *m.file, nil
+	}
+	size, err := m.copyTo(io.Discard)
+	return source.File{Name: m.Name, Size: size, Open: func() (source.Contents, error) {
+		buf := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+		if _, err := m.copyTo(buf); err != nil {
+			return nil, err
+		}
+		return inMemory{bytes.NewReader(buf.Bytes())}, nil
+	}}, err
+}
+
+func (m *Member) copyTo(w io.Writer) (int64, error) {
+	r, err := m.Open()
+	if err != nil {
+		return 0, err
+	}
+	defer r.Close()
+	size, err := io.Copy(w, io.LimitReader(r, freeSize+1))
+	if size > freeSize {
+		err = errors.New("an xlsx or Parquet file inside gzip, zstd or zip may take at most 256 MiB; load it unpacked")
+	}
+	return size, err
+}
+
+type inMemory struct{ *bytes.Reader }
+
+func (inMemory) Close() error { return nil }
 
 func (m *Member) peek() error {
 	r, err := m.Open()
@@ -91,7 +126,7 @@ func zipMembers(f source.File, whole Member) ([]Member, error) {
 	var total uint64
 	for i, entry := range archive.File {
 		// archive/zip holds an entry to the size that it declares.
-		if total += min(entry.UncompressedSize64, 1<<62); total > uint64(Limit(f)) {
+		if total += min(entry.UncompressedSize64, 1<<62); total > uint64(limit(f)) {
 			return nil, errTooLarge
 		}
 		if entry.Flags&1 != 0 {
@@ -99,6 +134,9 @@ func zipMembers(f source.File, whole Member) ([]Member, error) {
 		}
 		if entry.FileInfo().IsDir() || strings.HasPrefix(entry.Name, "__MACOSX/") || strings.HasPrefix(path.Base(entry.Name), ".") {
 			continue
+		}
+		if len(members) == maxMembers {
+			return nil, errors.New("the zip holds more than 1000 files; load them unpacked")
 		}
 		members = append(members, Member{Name: f.Name + "/" + entry.Name, Open: through(f, whole.Open, zipEntry(f.Size, i))})
 	}
@@ -144,7 +182,7 @@ func through(f source.File, open func() (io.ReadCloser, error), decode func(io.R
 			_ = packed.Close()
 			return nil, damaged(err)
 		}
-		return &unpacked{decoded: decoded, packed: packed, room: Limit(f)}, nil
+		return &unpacked{decoded: decoded, packed: packed, room: limit(f)}, nil
 	}
 }
 

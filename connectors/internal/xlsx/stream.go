@@ -1,0 +1,183 @@
+package xlsx
+
+import (
+	"bytes"
+	"encoding/xml"
+	"errors"
+	"io"
+	"strconv"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+const (
+	maxItem    = 32 << 20  // bytes of XML in a row or a string
+	maxStrings = 256 << 20 // bytes that the shared strings take in memory
+)
+
+var (
+	errLongItem    = errors.New("a row takes more than 32 MiB")
+	errManyStrings = errors.New("its text takes more than 256 MiB; save it as CSV")
+)
+
+// A stream reads the XML of a part that may be too large to hold.
+type stream struct {
+	io.ReadCloser
+	decoder *xml.Decoder
+	room    int // bytes left for the item being read
+}
+
+func (w *workbook) stream(part string) (*stream, error) {
+	r, err := w.open(part)
+	if err != nil {
+		return nil, err
+	}
+	s := &stream{ReadCloser: r}
+	s.decoder = xml.NewDecoder(s)
+	return s, nil
+}
+
+func (s *stream) Read(p []byte) (int, error) {
+	if s.room <= 0 {
+		return 0, errLongItem
+	}
+	n, err := s.ReadCloser.Read(p)
+	s.room -= n
+	return n, err
+}
+
+// token fails at the end of the part, since every caller awaits a closing tag.
+func (s *stream) token() (xml.Token, error) {
+	token, err := s.decoder.RawToken()
+	switch {
+	case err == nil, errors.Is(err, errLongItem):
+		return token, err
+	case err == io.EOF:
+		err = io.ErrUnexpectedEOF
+	}
+	return nil, damaged(err)
+}
+
+// next returns the next element of the given name, or io.EOF at the end of
+// their parent.
+func (s *stream) next(name, parent string) (xml.StartElement, error) {
+	for {
+		s.room = maxItem
+		token, err := s.token()
+		if err != nil {
+			return xml.StartElement{}, err
+		}
+		if start, ok := token.(xml.StartElement); ok && start.Name.Local == name {
+			return start, nil
+		}
+		if end, ok := token.(xml.EndElement); ok && end.Name.Local == parent {
+			// The part's checksum is verified at its end.
+			if _, err := io.Copy(io.Discard, s.ReadCloser); err != nil {
+				return xml.StartElement{}, damaged(err)
+			}
+			return xml.StartElement{}, io.EOF
+		}
+	}
+}
+
+// children says which elements a cell has.
+type children struct{ formula, value bool }
+
+// appendText appends the value of the cell or string that has just started,
+// without its phonetic guide.
+func (s *stream) appendText(dst []byte, element string) (text []byte, has children, err error) {
+	start, wanted, phonetic := len(dst), false, false
+	for {
+		token, err := s.token()
+		if err != nil {
+			return nil, has, err
+		}
+		switch t := token.(type) {
+		case xml.StartElement:
+			name := t.Name.Local
+			wanted, phonetic = name == "v" || name == "t", phonetic || name == "rPh"
+			has = children{formula: has.formula || name == "f", value: has.value || wanted}
+		case xml.CharData:
+			if wanted && !phonetic {
+				dst = append(dst, t...)
+			}
+		case xml.EndElement:
+			if t.Name.Local == element {
+				return append(dst[:start], unescape(dst[start:])...), has, nil
+			}
+			wanted, phonetic = false, phonetic && t.Name.Local != "rPh"
+		}
+	}
+}
+
+// unescape decodes _x000D_, Excel's spelling of what XML cannot hold.
+func unescape(text []byte) []byte {
+	if !bytes.Contains(text, []byte("_x")) {
+		return text
+	}
+	const size = len("_x000D_")
+	var out []byte
+	for len(text) > 0 {
+		r, ok := escaped(text)
+		if !ok {
+			out, text = append(out, text[0]), text[1:]
+			continue
+		}
+		text = text[size:]
+		if low, ok := escaped(text); ok && utf16.IsSurrogate(r) {
+			r, text = utf16.DecodeRune(r, low), text[size:]
+		}
+		out = utf8.AppendRune(out, r)
+	}
+	return out
+}
+
+func escaped(text []byte) (rune, bool) {
+	if len(text) < 7 || string(text[:2]) != "_x" || text[6] != '_' {
+		return 0, false
+	}
+	code, err := strconv.ParseUint(string(text[2:6]), 16, 16)
+	return rune(code), err == nil
+}
+
+// sharedStrings is the texts that cells refer to by number.
+type sharedStrings struct {
+	text []byte
+	ends []uint32
+}
+
+func (w *workbook) sharedStrings() (all sharedStrings, err error) {
+	part := w.target("sharedStrings")
+	if part == "" {
+		return all, nil
+	}
+	s, err := w.stream(part)
+	if err != nil {
+		return all, err
+	}
+	defer s.Close()
+	for len(all.text)+4*len(all.ends) <= maxStrings {
+		if _, err = s.next("si", "sst"); err == io.EOF {
+			return all, nil
+		}
+		if err == nil {
+			all.text, _, err = s.appendText(all.text, "si")
+		}
+		if err != nil {
+			return all, err
+		}
+		all.ends = append(all.ends, uint32(len(all.text)))
+	}
+	return all, errManyStrings
+}
+
+func (s sharedStrings) at(index []byte) ([]byte, bool) {
+	i, err := strconv.Atoi(string(bytes.TrimSpace(index)))
+	switch {
+	case err != nil || i < 0 || i >= len(s.ends):
+		return nil, false
+	case i == 0:
+		return s.text[:s.ends[0]], true
+	}
+	return s.text[s.ends[i-1]:s.ends[i]], true
+}
