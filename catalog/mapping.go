@@ -50,7 +50,7 @@ func (c *Change) Bind(t *Table, source []SourceField) (*Mapping, error) {
 	}
 	key, _ := c.key(t)
 	m := &Mapping{Source: slices.Clone(source), Key: key}
-	if err := m.override(c.Fields); err != nil {
+	if err := m.Override(c.Fields); err != nil {
 		return nil, err
 	}
 	for _, a := range c.Map {
@@ -92,7 +92,8 @@ func (c *Change) checkUseful(m *Mapping) error {
 	return nil
 }
 
-func (m *Mapping) override(fields []SourceField) error {
+// Override applies a FIELDS clause to the source's fields.
+func (m *Mapping) Override(fields []SourceField) error {
 	seen := map[int]bool{}
 	for _, f := range fields {
 		i, err := m.Lookup(f.Name)
@@ -221,11 +222,11 @@ func Simplify(name string) string {
 	}, norm.NFC.String(name))
 }
 
-func simplifyDerived(header string) string { return Simplify(deriveName(header)) }
+func simplifyDerived(header string) string { return Simplify(DeriveName(header)) }
 
-// deriveName makes an API name of a header: "Worker ID" gives Worker_ID and
+// DeriveName makes an API name of a header: "Worker ID" gives Worker_ID and
 // "Prénom ($)" gives Prenom. It is empty if the header has no Latin letters or digits.
-func deriveName(header string) string {
+func DeriveName(header string) string {
 	plain := strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Mn, r) {
 			return -1

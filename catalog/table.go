@@ -22,6 +22,13 @@ type Table struct {
 	ExternalID  []string `json:"external_id,omitempty"`
 	RetainDays  int      `json:"retain_days"`
 	LastFieldID int      `json:"last_field_id"`
+
+	// Dataset is set when the rows are a base dataset's files, as last read.
+	Dataset *Dataset `json:"dataset,omitempty"`
+	// Published names the dataset of which the table is a snapshot.
+	Published *Name `json:"published,omitempty"`
+	// Session is the connection that a temporary table belongs to.
+	Session uint32 `json:"session,omitempty"`
 }
 
 // Clone returns a copy that can be changed.
@@ -34,6 +41,17 @@ func (t *Table) Clone() *Table {
 
 // Label is the display name, which is the API name until one is given.
 func (t *Table) Label() string { return cmp.Or(t.DisplayName, t.Name.Name) }
+
+// CheckWritable reports why no task or statement may change the table's rows.
+func (t *Table) CheckWritable() error {
+	switch {
+	case t.Dataset != nil:
+		return ReadOnly.Errorf("%s is a dataset, whose rows are its files; use IMPORT INTO DATASET or TRUNCATE DATASET", t.Name.Name)
+	case t.Published != nil:
+		return ReadOnly.Errorf("%s is a read-only snapshot of dataset %s; use PUBLISH DATASET or UNPUBLISH DATASET", t.Name.Name, t.Published.Name)
+	}
+	return nil
+}
 
 // Field finds one of the table's own fields, or a WPA_ field, by name in any case.
 func (t *Table) Field(name string) (Field, error) {
@@ -149,7 +167,7 @@ func (t *Table) index(name string) (int, error) {
 
 // Check reports the first rule that the definition breaks.
 func (t *Table) Check() error {
-	if err := cmp.Or(CheckName("table", t.Name.Name), checkDisplayName(t.DisplayName)); err != nil {
+	if err := cmp.Or(CheckName("table", t.Name.Name), checkDisplayName(t.DisplayName)); err != nil && t.Session == 0 {
 		return err
 	}
 	if n := len(t.Fields); n == 0 || n > MaxFields {

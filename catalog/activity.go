@@ -1,0 +1,97 @@
+package catalog
+
+import "time"
+
+// A State is how far an activity has come.
+type State string
+
+// The states of an activity.
+const (
+	Queued     State = "Queued"
+	Processing State = "Processing"
+	Success    State = "Success"
+	Warning    State = "Warning" // loaded, and some rows rejected
+	Failed     State = "Failed"
+	Canceled   State = "Canceled"
+)
+
+// Succeeded reports whether the activity ran to its end.
+func (s State) Succeeded() bool { return s == Success || s == Warning }
+
+// Counts accounts for the rows of an activity.
+type Counts struct {
+	Read      int64 `json:"read,omitempty"`
+	Inserted  int64 `json:"inserted,omitempty"`
+	Updated   int64 `json:"updated,omitempty"`
+	Unchanged int64 `json:"unchanged,omitempty"`
+	Deleted   int64 `json:"deleted,omitempty"`
+	Skipped   int64 `json:"skipped,omitempty"`
+	Rejected  int64 `json:"rejected,omitempty"`
+}
+
+// Changed is the number of rows that were inserted, updated or deleted.
+func (c Counts) Changed() int64 { return c.Inserted + c.Updated + c.Deleted }
+
+// An Activity is the record of one change to a table's rows, or of an attempt.
+type Activity struct {
+	ID        int64     `json:"id"`
+	State     State     `json:"state"`
+	Counts    Counts    `json:"counts"`
+	Message   string    `json:"message,omitempty"`
+	Table     Name      `json:"table"`
+	Task      Name      `json:"task,omitzero"`
+	Operation Operation `json:"operation"`
+	Source    string    `json:"source"`
+	User      string    `json:"user"`
+	Label     string    `json:"label,omitempty"`
+	DryRun    bool      `json:"dry_run,omitempty"`
+	StartedAt time.Time `json:"started_at"`
+	EndedAt   time.Time `json:"ended_at,omitzero"`
+	Progress  float64   `json:"-"` // from 0 to 1
+
+	// Undoes and UndoneBy link an undo and the activity that it took back.
+	Undoes   int64 `json:"undoes,omitempty"`
+	UndoneBy int64 `json:"undone_by,omitempty"`
+
+	TableID int64 `json:"table_id"`
+	// Version is the table version that it made, or 0 if it changed no row.
+	Version int64 `json:"version,omitempty"`
+	// Commit orders activities by when they took effect, as IDs do not.
+	Commit int64 `json:"commit,omitempty"`
+
+	// Change and Fields are kept for the error file and its correction.
+	Change *Change       `json:"change,omitempty"`
+	Fields []SourceField `json:"fields,omitempty"`
+
+	Lineage int64 `json:"lineage,omitempty"` // of its task
+	Mark    *Mark `json:"mark,omitempty"`
+}
+
+// Stands reports whether the activity took effect and has not been undone.
+func (a *Activity) Stands() bool { return a.State.Succeeded() && !a.DryRun && a.UndoneBy == 0 }
+
+// A Mark is the value of a source field from which an incremental run reads.
+type Mark struct {
+	Field string `json:"field"`
+	Type  Type   `json:"type"`
+	Text  string `json:"text"`
+}
+
+// A Reject is a source row that was not loaded.
+type Reject struct {
+	Position int64 // orders the rejects of one activity
+	Code     Reason
+	Message  string
+	File     string
+	Line     int64
+	Values   []*string // as sent; nil is NULL
+}
+
+// A LoadedFile is a file that an activity read.
+type LoadedFile struct {
+	Activity int64
+	Name     string
+	Size     int64
+	// Fingerprint changes when the file does. Only incremental runs have one.
+	Fingerprint string
+}

@@ -1,0 +1,146 @@
+package catalog
+
+import (
+	"strconv"
+	"time"
+)
+
+// An Operation is what an activity does to its table.
+type Operation string
+
+// The five operations of a task.
+const (
+	Insert  Operation = "INSERT"
+	Replace Operation = "TRUNCATE AND INSERT"
+	Update  Operation = "UPDATE"
+	Upsert  Operation = "UPSERT"
+	Delete  Operation = "DELETE"
+)
+
+// The operations of other activities.
+const (
+	Merge       Operation = "MERGE" // also a task's, whose Source is then the whole statement
+	ReplaceRows Operation = "REPLACE"
+	Truncate    Operation = "TRUNCATE"
+	Undo        Operation = "UNDO"
+	Import      Operation = "IMPORT"
+	Publish     Operation = "PUBLISH"
+)
+
+// Inserts reports whether the operation can add rows.
+func (o Operation) Inserts() bool { return o == Insert || o == Replace || o == Upsert }
+
+// Matches reports whether the operation looks for stored rows by key.
+func (o Operation) Matches() bool { return o == Update || o == Upsert || o == Delete }
+
+// A Change says how the rows of a source change a table.
+type Change struct {
+	Operation  Operation     `json:"operation"`
+	Target     Name          `json:"target"`
+	Source     Source        `json:"source"`
+	Options    []Option      `json:"options,omitempty"`
+	Fields     []SourceField `json:"fields,omitempty"`
+	Key        []string      `json:"key,omitempty"` // empty for the external ID
+	Map        []Assignment  `json:"map,omitempty"`
+	MapOnly    bool          `json:"map_only,omitempty"`
+	MaxErrors  *Limit        `json:"max_errors,omitempty"`
+	Duplicates Duplicates    `json:"duplicates,omitempty"`
+	AllowEmpty bool          `json:"allow_empty,omitempty"`
+
+	DeleteWhen    string       `json:"delete_when,omitempty"` // an SQL condition
+	DeleteMissing bool         `json:"delete_missing,omitempty"`
+	MaxMissing    *Limit       `json:"max_missing,omitempty"`
+	LatestFile    bool         `json:"latest_file,omitempty"`
+	Incremental   *Incremental `json:"incremental,omitempty"`
+}
+
+// IsSnapshot reports whether the change removes the rows that its source lacks.
+func (c *Change) IsSnapshot() bool { return c.Operation == Replace || c.DeleteMissing }
+
+// Incremental says that a run reads only what earlier runs have not.
+type Incremental struct {
+	By       string        `json:"by,omitempty"` // a source field, or empty to go by file
+	Lookback time.Duration `json:"lookback,omitempty"`
+}
+
+// A SourceKind is a place that rows come from, spelled as in SQL.
+type SourceKind string
+
+// The kinds of source.
+const (
+	Upload        SourceKind = "UPLOAD"
+	LocalFile     SourceKind = "LOCAL FILE"
+	Container     SourceKind = "FILE CONTAINER"
+	ServerFile    SourceKind = "FILE"
+	TableSource   SourceKind = "TABLE"
+	DatasetSource SourceKind = "DATASET"
+	Query         SourceKind = "SELECT"
+)
+
+// A Source is where a change takes its rows from.
+type Source struct {
+	Kind SourceKind `json:"kind"`
+	// Text is the path, the pattern, the name of the container or table, or the SELECT.
+	Text string `json:"text,omitempty"`
+	// Database is the table's, or the one in which the change's SQL finds its tables.
+	Database string `json:"database,omitempty"`
+}
+
+// IsFiles reports whether the source's rows are read from files.
+func (s Source) IsFiles() bool {
+	return s.Kind != TableSource && s.Kind != DatasetSource && s.Kind != Query
+}
+
+// An Option is one entry of OPTIONS. Its name is in lower case.
+type Option struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// A SourceField is a field of a source.
+type SourceField struct {
+	Name   string `json:"name"`
+	Type   Type   `json:"type"`
+	Format string `json:"format,omitempty"`
+}
+
+// An Assignment is one entry of MAP: a target field, and either the source
+// field or the SQL expression that gives its value.
+type Assignment struct {
+	Target string `json:"target"`
+	Field  string `json:"field,omitempty"`
+	Expr   string `json:"expr,omitempty"`
+}
+
+// A Limit is a number of rows, or a percentage of them.
+type Limit struct {
+	Value   float64 `json:"value"`
+	Percent bool    `json:"percent,omitempty"`
+}
+
+func (l Limit) String() string {
+	text := strconv.FormatFloat(l.Value, 'f', -1, 64)
+	if l.Percent {
+		return text + " PERCENT"
+	}
+	return text
+}
+
+// Passed reports whether n out of total is over the limit.
+func (l Limit) Passed(n, total int64) bool {
+	if l.Percent {
+		return float64(n)*100 > l.Value*float64(total)
+	}
+	return float64(n) > l.Value
+}
+
+// Duplicates is the rule for source rows that share a key. Without one, the
+// last wins and the others are rejected.
+type Duplicates string
+
+// The explicit rules.
+const (
+	KeepFirst       Duplicates = "KEEP FIRST"
+	KeepLast        Duplicates = "KEEP LAST"
+	FailOnDuplicate Duplicates = "FAIL"
+)

@@ -1,0 +1,151 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/connectors"
+	"github.com/prism/prism/engine/internal/state"
+	"github.com/prism/prism/engine/internal/value"
+)
+
+// admit refuses a run whose definition is wrong, and otherwise gives it an
+// activity. It returns the activity that has already loaded its label, if any.
+func (r *run) admit(ctx context.Context) (loaded *catalog.Activity, err error) {
+	task, err := r.tx.complete(ctx, &r.Request)
+	if err != nil {
+		return nil, err
+	}
+	c := &r.Change
+	table, err := r.tx.checkChange(ctx, c)
+	switch {
+	case err != nil:
+		return nil, err
+	case c.Source.Kind == catalog.Upload:
+		return nil, errors.New("SOURCE UPLOAD takes its files at each run; add WITH LOCAL FILE '…' or WITH FILE CONTAINER name")
+	case c.Incremental != nil && task == nil:
+		return nil, errors.New("INCREMENTAL keeps its state with a task; save the change with CREATE DATA CHANGE TASK")
+	case utf8.RuneCountInString(r.Label) > 255 || !utf8.ValidString(r.Label):
+		return nil, errors.New("a LABEL is UTF-8 text of at most 255 characters")
+	}
+	if loaded, err := r.labelled(ctx, table); loaded != nil || err != nil {
+		return loaded, err
+	}
+	a := r.tx.newActivity(c.Operation, table.Name, describeSource(c))
+	a.TableID, a.Label, a.DryRun, a.Change = table.ID, r.Label, r.DryRun, c
+	if r.activity = a; task != nil {
+		a.Task, a.Lineage = task.Name, task.Lineage
+	}
+	return nil, nil
+}
+
+func (r *run) labelled(ctx context.Context, table *catalog.Table) (*catalog.Activity, error) {
+	if r.Label == "" {
+		return nil, nil
+	}
+	return r.tx.state.Last(ctx, state.Labelled(table.ID, r.Label))
+}
+
+// complete makes r.Change the change to carry out, and returns its task, if any.
+func (t *Tx) complete(ctx context.Context, r *Request) (task *catalog.Task, err error) {
+	if err := t.Open(ctx); err != nil {
+		return nil, err
+	}
+	if r.Task.Name != "" {
+		if task, err = t.Task(r.Task); err != nil {
+			return nil, err
+		}
+		r.Change = task.Change
+	}
+	c := &r.Change
+	if r.With != nil {
+		if !c.Source.IsFiles() && r.Correcting == 0 {
+			return nil, fmt.Errorf("task %s reads from %s, so it takes no files", r.Task.Name, describeSource(c))
+		}
+		c.Source.Kind, c.Source.Text = r.With.Kind, r.With.Text
+	}
+	if r.Correcting != 0 {
+		err = t.correct(ctx, c, r.Correcting)
+	}
+	return task, err
+}
+
+// correct turns c into the change that loads an activity's corrected error file.
+func (t *Tx) correct(ctx context.Context, c *catalog.Change, id int64) error {
+	a, err := t.Activity(ctx, id)
+	switch {
+	case err != nil:
+		return err
+	case a.Change == nil || a.Operation == catalog.Merge:
+		return fmt.Errorf("CORRECTING: activity %d was not a run of a data change", id)
+	case a.Table.Key() != c.Target.Key():
+		return fmt.Errorf("CORRECTING: activity %d loaded %s, and not %s", id, a.Table, c.Target)
+	case !c.Source.IsFiles():
+		return errors.New("CORRECTING reads an error file; add WITH LOCAL FILE '…'")
+	}
+	files := c.Source
+	*c = *a.Change
+	c.Source.Kind, c.Source.Text = files.Kind, files.Text
+	c.DeleteMissing, c.MaxMissing, c.Incremental, c.LatestFile, c.Fields = false, nil, nil, false, nil
+	if c.Operation == catalog.Replace {
+		c.Operation = catalog.Insert
+	}
+	// The error file has its own punctuation, but spells values as the source did.
+	spelling := []string{"decimal_separator", "thousands_separator", "date_format", "list_separator", "round", "null", "trim"}
+	c.Options = slices.DeleteFunc(slices.Clone(c.Options), func(o catalog.Option) bool { return !slices.Contains(spelling, o.Name) })
+	for _, f := range a.Fields {
+		if f.Type.Kind != "" {
+			c.Fields = append(c.Fields, f)
+		}
+	}
+	return nil
+}
+
+// checkChange reports what is wrong with a change, as far as can be told
+// without its source, and returns its target.
+func (t *Tx) checkChange(ctx context.Context, c *catalog.Change) (*catalog.Table, error) {
+	table, err := t.Table(ctx, c.Target)
+	if err != nil {
+		return nil, err
+	}
+	_, err = parseOptions(c)
+	return table, cmp.Or(table.CheckWritable(), c.Check(table), err)
+}
+
+func parseOptions(c *catalog.Change) (connectors.Options, error) {
+	o, err := connectors.ParseOptions(c.Options)
+	if err == nil && o.DateFormat != "" {
+		err = value.CheckFormat(o.DateFormat)
+	}
+	for _, f := range c.Fields {
+		if err == nil && f.Format != "" {
+			err = value.CheckFormat(f.Format)
+		}
+	}
+	return o, err
+}
+
+func describeSource(c *catalog.Change) string {
+	switch s := c.Source; {
+	case c.Operation == catalog.Merge || s.Kind == catalog.Query:
+		return fmt.Sprintf("%.1000s", s.Text)
+	case s.Kind == catalog.LocalFile:
+		return string(s.Kind) + " " + uploadName(s.Text)
+	default:
+		return strings.TrimSpace(string(s.Kind) + " " + s.Text)
+	}
+}
+
+// uploadName is a client's path without its folders, or the prefix by which
+// Go's driver names a reader.
+func uploadName(clientPath string) string {
+	name := path.Base(strings.ReplaceAll(strings.TrimPrefix(clientPath, "Reader::"), `\`, "/"))
+	return strings.ToValidUTF8(name, "\uFFFD")
+}

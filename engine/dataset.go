@@ -1,0 +1,279 @@
+package engine
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/connectors"
+	"github.com/prism/prism/connectors/source"
+	"github.com/prism/prism/engine/internal/spool"
+	"github.com/prism/prism/engine/internal/state"
+	"github.com/prism/prism/engine/internal/validate"
+)
+
+// A base dataset keeps its files, and beside them a table of what its schema
+// reads in them. The table is made again whenever the schema changes, so a
+// query costs no more than on any other. After a method in this file fails,
+// the transaction must be rolled back.
+
+// CreateDataset makes a base dataset from the source, options and fields of
+// r.Change, and imports the source unless that is an UPLOAD.
+func (t *Tx) CreateDataset(ctx context.Context, name catalog.Name, displayName string, r Request) (*catalog.Activity, error) {
+	in := &input{Request: &r, tx: t}
+	defer in.close()
+	c := &r.Change
+	if err := cmp.Or(catalog.CheckName("dataset", name.Name), in.receive(ctx), t.claim(ctx, &name)); err != nil {
+		return nil, err
+	}
+	fields := c.Fields
+	var err error
+	if c.Source.Kind != catalog.Upload {
+		fields, _, err = in.describe(ctx)
+	} else if _, err = parseOptions(c); err == nil && len(fields) == 0 {
+		err = errors.New("SOURCE UPLOAD has no file to find the fields in; list them with FIELDS (name type, …), or give a LOCAL FILE")
+	}
+	table := &catalog.Table{Name: name, DisplayName: displayName, Dataset: &catalog.Dataset{Source: c.Source, Options: c.Options, Headers: map[int]string{}}}
+	if err = cmp.Or(err, table.AddSourceFields(fields)); err != nil {
+		return nil, err
+	}
+	for i, f := range table.Fields {
+		table.Dataset.Headers[f.ID] = fields[i].Name
+	}
+	if err := t.CreateTable(ctx, table); err != nil || c.Source.Kind == catalog.Upload {
+		return nil, err
+	}
+	return t.importFiles(ctx, table, in, false)
+}
+
+func (t *Tx) dataset(ctx context.Context, name catalog.Name) (*catalog.Table, error) {
+	if err := t.Lock(ctx, name); err != nil {
+		return nil, err
+	}
+	if view := t.View(name); view != nil && view.IsDataset {
+		return nil, fmt.Errorf("%s is a derived dataset, which has no files; change it with ALTER DATASET %[1]s AS SELECT …", name.Name)
+	}
+	if table := t.view().Tables[name.Key()]; table != nil && table.Dataset != nil {
+		return table, nil
+	}
+	return nil, catalog.NoTable.Errorf("there is no dataset %s; SHOW DATASETS lists them", name)
+}
+
+// Import adds to a base dataset's files, or replaces them, from r.With or else its own source.
+func (t *Tx) Import(ctx context.Context, name catalog.Name, r Request, replace bool) (*catalog.Activity, error) {
+	table, err := t.dataset(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	own := table.Dataset.Source
+	uploaded := own.Kind == catalog.Upload || own.Kind == catalog.LocalFile || own.Kind == catalog.Container
+	r.Change = catalog.Change{Source: own, Options: table.Dataset.Options, Fields: table.SourceFields()}
+	switch {
+	case uploaded && r.With == nil:
+		return nil, fmt.Errorf("dataset %s takes uploaded files; add WITH LOCAL FILE '…' or WITH FILE CONTAINER name", name.Name)
+	case uploaded:
+		r.Change.Source = *r.With
+	case r.With != nil:
+		return nil, fmt.Errorf("dataset %s takes data only from the kind of source that it was created with, which is %s", name.Name, own.Kind)
+	}
+	in := &input{Request: &r, tx: t}
+	defer in.close()
+	if err := in.receive(ctx); err != nil {
+		return nil, err
+	}
+	return t.importFiles(ctx, table, in, replace)
+}
+
+func (t *Tx) importFiles(ctx context.Context, table *catalog.Table, in *input, replace bool) (*catalog.Activity, error) {
+	key := datasetShelf(table)
+	if replace {
+		if err := t.clearShelf(key); err != nil {
+			return nil, err
+		}
+	}
+	added, err := in.keep(ctx)
+	if err != nil {
+		return nil, err
+	}
+	shelf := state.Shelf{Files: added}
+	if old := t.view().Shelves[key]; old != nil {
+		shelf.Files = slices.Concat(old.Files, added)
+	}
+	if err := state.Shelves.Put(t.state, key, &shelf); err != nil {
+		return nil, err
+	}
+	a := t.newActivity(catalog.Import, table.Name, describeSource(&in.Change))
+	if err := t.readFiles(ctx, table, a, added, replace); err != nil {
+		return nil, err
+	}
+	return a, in.consume(ctx, a.ID)
+}
+
+// keep copies the source into the data directory; a query's rows as CSV.
+func (in *input) keep(ctx context.Context) (kept []state.File, err error) {
+	if !in.Change.Source.IsFiles() {
+		rows, err := in.open(ctx, nil, nil)
+		if err != nil {
+			return nil, err
+		}
+		buffer := spool.NewBuffer(in.tx.engine.dir.Temp())
+		defer buffer.Close()
+		if err := writeCSV(buffer, rows); err != nil {
+			return nil, err
+		}
+		file, err := in.tx.keep("rows.csv", buffer.Reader())
+		return []state.File{file}, err
+	}
+	err = in.list(ctx)
+	for _, f := range in.files {
+		var contents source.Contents
+		if err == nil {
+			contents, err = f.Open()
+		}
+		if err != nil {
+			return nil, err
+		}
+		file, keepErr := in.tx.keep(f.Name, contents)
+		kept, err = append(kept, file), cmp.Or(keepErr, contents.Close())
+	}
+	return kept, err
+}
+
+// writeCSV quotes every cell, since to a dataset "" is NULL.
+func writeCSV(to io.Writer, rows *source.Source) error {
+	w := bufio.NewWriter(to)
+	cell := func(i int, text []byte) {
+		end := "\","
+		if i == len(rows.Fields)-1 {
+			end = "\"\n"
+		}
+		_, _ = w.Write(slices.Concat([]byte{'"'}, bytes.ReplaceAll(text, []byte{'"'}, []byte{'"', '"'}), []byte(end))) // Flush reports it
+	}
+	for i, f := range rows.Fields {
+		cell(i, []byte(f.Name))
+	}
+	blocks, err := rows.Open()
+	var b source.Block
+	for err == nil {
+		if err = blocks.Next(&b); err == nil {
+			b.Decode(&b)
+			for i, c := range b.Cells {
+				cell(i%b.Width, b.Bytes(c))
+			}
+		}
+	}
+	if err != io.EOF {
+		return err
+	}
+	return w.Flush()
+}
+
+// readFiles adds what the dataset's schema reads in some files to its table.
+func (t *Tx) readFiles(ctx context.Context, table *catalog.Table, a *catalog.Activity, files []state.File, replace bool) error {
+	l := t.newLoad(table, a)
+	defer l.close()
+	if replace {
+		if err := l.truncate(ctx); err != nil {
+			return err
+		}
+	}
+	var notes []string
+	for _, file := range t.engine.shelved(files) {
+		found, err := l.readFile(ctx, file)
+		if err != nil {
+			return err
+		}
+		notes = append(notes, found...)
+	}
+	slices.Sort(notes)
+	a.Counts.Read, a.Message = a.Counts.Inserted, strings.Join(slices.Compact(notes), ". ")
+	return l.record(ctx)
+}
+
+// readFile reads one file, in which a field that it lacks is NULL.
+func (l *load) readFile(ctx context.Context, file source.File) (notes []string, err error) {
+	d, c := l.table.Dataset, catalog.Change{Options: l.table.Dataset.Options, Fields: l.table.SourceFields()}
+	if !d.Source.IsFiles() {
+		c.Options = []catalog.Option{{Name: "format", Value: "delimited"}, {Name: "delimiter", Value: ","}, {Name: "skip_lines", Value: "0"}, {Name: "decimal_separator", Value: "."}}
+	}
+	options, err := parseOptions(&c)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := connectors.Read([]source.File{file}, options, connectors.Hints{Declared: c.Fields, Known: c.Knows(l.table)})
+	if err != nil {
+		return nil, err
+	}
+	m := catalog.Mapping{Source: rows.Fields}
+	plan := validate.Plan{Source: rows, Fields: rows.Fields, Notation: notation(options), Lenient: true}
+	for _, f := range l.table.Fields {
+		if i, err := m.Lookup(d.Headers[f.ID]); err == nil {
+			plan.Inputs = append(plan.Inputs, validate.Input{Target: f, Source: i})
+		} else {
+			notes = append(notes, fmt.Sprintf("%s has no field %q", file.Name, d.Headers[f.ID]))
+		}
+	}
+	if len(plan.Inputs) == 0 {
+		return nil, fmt.Errorf("%s has none of the fields of dataset %s", file.Name, l.table.Name.Name)
+	}
+	if l.validator, err = validate.New(plan); err != nil {
+		return nil, err
+	}
+	defer l.validator.Close()
+	if err := l.validator.Settle(ctx); err != nil {
+		return nil, fmt.Errorf("%s: %w", file.Name, err)
+	}
+	return notes, l.insert(ctx, false)
+}
+
+// AlterDataset lets edit change a copy of a base dataset's definition, and
+// reads the files again if that gives them another meaning.
+func (t *Tx) AlterDataset(ctx context.Context, name catalog.Name, edit func(*catalog.Table) error) error {
+	if err := t.define(ctx, name); err != nil {
+		return err
+	}
+	old, err := t.dataset(ctx, name)
+	if err != nil {
+		return err
+	}
+	table, d := old.Clone(), *old.Dataset
+	table.Dataset, d.Headers = &d, maps.Clone(d.Headers)
+	if err := edit(table); err != nil {
+		return err
+	}
+	_, err = parseOptions(&catalog.Change{Options: d.Options})
+	if err = cmp.Or(err, t.saveTable(table)); err != nil {
+		return err
+	}
+	if slices.Equal(d.Options, old.Dataset.Options) && slices.Equal(table.SourceFields(), old.SourceFields()) {
+		return nil
+	}
+	s := t.storage(old).Clone()
+	s.Rows = 0
+	if err := t.rebuild(ctx, table, s); err != nil {
+		return err
+	}
+	var files []state.File
+	if shelf := t.view().Shelves[datasetShelf(table)]; shelf != nil {
+		files = shelf.Files
+	}
+	return t.readFiles(ctx, table, t.newActivity(catalog.Import, table.Name, "ALTER DATASET"), files, false)
+}
+
+// TruncateDataset removes a base dataset's files.
+func (t *Tx) TruncateDataset(ctx context.Context, name catalog.Name) (*catalog.Activity, error) {
+	table, err := t.dataset(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	a := t.newActivity(catalog.Truncate, table.Name, "SQL")
+	return a, cmp.Or(t.clearShelf(datasetShelf(table)), t.readFiles(ctx, table, a, nil, true))
+}

@@ -1,0 +1,207 @@
+// Package engine keeps tables and changes their rows. Every change is an
+// activity, which reads a source, validates it, applies it and records what it
+// did, all in one transaction.
+//
+// An Engine is safe for concurrent use. Run and Undo are transactions of their
+// own; all else happens in a Tx. Readers take no lock. A writer holds its
+// table's lock, granted in order of arrival, until its transaction ends.
+//
+// The engine understands no SQL. What it needs of that it asks of a Resolver.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/batch"
+	"github.com/prism/prism/connectors/source"
+	"github.com/prism/prism/engine/internal/datadir"
+	"github.com/prism/prism/engine/internal/duckdb"
+	"github.com/prism/prism/engine/internal/state"
+	"github.com/prism/prism/engine/internal/store"
+)
+
+// DefaultMemory is the memory that an engine aims to stay within unless told otherwise.
+const DefaultMemory = 4 << 30
+
+// ErrBusy is returned by Open when another process has the data directory.
+var ErrBusy = datadir.ErrBusy
+
+var errShutdown = catalog.Interrupted.Errorf("the server stopped before the run ended")
+
+// Config says where an engine keeps its data, and what it may use.
+type Config struct {
+	Dir       string
+	ImportDir string // the only place that a FILE source reads from; empty for none
+	Memory    int64  // bytes
+	Now       func() time.Time
+	Log       *slog.Logger
+}
+
+// A Resolver gives the engine the meaning of the SQL in a change. Names
+// without a database are looked up in the one that is given.
+type Resolver interface {
+	// Select runs a table, dataset or SELECT source in tx. It may leave out
+	// the rows before a mark that is not nil.
+	Select(ctx context.Context, tx *Tx, from catalog.Source, since *catalog.Mark) (*source.Stream, error)
+	// Expression compiles a value, or a condition, over a source's fields.
+	Expression(ctx context.Context, database, text string, over *catalog.Mapping) (*batch.Expression, error)
+	// Merge starts a MERGE statement in tx.
+	Merge(ctx context.Context, tx *Tx, database, text string) (*Edit, error)
+}
+
+// An Engine is an open data directory.
+type Engine struct {
+	dir     *datadir.Dir
+	store   store.Store
+	db      *state.DB
+	imports *os.Root
+	now     func() time.Time
+	log     *slog.Logger
+
+	runs sync.WaitGroup
+	mu   sync.Mutex
+	live map[int64]*liveRun // nil once the engine is closing
+}
+
+// Open opens a data directory, and makes it if need be. Runs that a crash cut
+// off are recorded as failed.
+func Open(ctx context.Context, config Config) (*Engine, error) {
+	now := config.Now
+	if now == nil {
+		now = time.Now
+	}
+	e := &Engine{
+		now:  func() time.Time { return now().UTC().Truncate(time.Microsecond) },
+		log:  cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
+		live: map[int64]*liveRun{},
+	}
+	if err := e.open(ctx, config); err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	return e, nil
+}
+
+func (e *Engine) open(ctx context.Context, config Config) (err error) {
+	if config.ImportDir != "" {
+		path, err := filepath.Abs(config.ImportDir)
+		if err == nil {
+			e.imports, err = os.OpenRoot(path)
+		}
+		if err != nil {
+			return fmt.Errorf("--import-dir: %w", err)
+		}
+	}
+	if e.dir, err = datadir.Open(config.Dir); err != nil {
+		return err
+	}
+	// The rest of the memory is for blocks, batches and the SQL layer.
+	memory := cmp.Or(config.Memory, DefaultMemory) / 4 * 3
+	duck, err := duckdb.Open(ctx, duckdb.Config{Path: e.dir.Store(), TempDir: e.dir.Temp(), Memory: memory})
+	if err != nil {
+		return err
+	}
+	if e.store = duck; e.dir.Fresh {
+		if err := state.Create(ctx, e.store); err != nil {
+			return err
+		}
+		if err := e.dir.Seal(); err != nil {
+			return err
+		}
+	}
+	if e.db, err = state.Open(ctx, e.store, e.now); err != nil {
+		return err
+	}
+	if err := e.recover(ctx); err != nil {
+		return err
+	}
+	e.maintain(ctx)
+	return nil
+}
+
+// recover clears up after the process that had the directory before.
+func (e *Engine) recover(ctx context.Context) error {
+	err := e.update(ctx, func(tx *Tx) error {
+		for _, running := range tx.view().Running {
+			a := *running
+			a.State, a.Message = catalog.Failed, errShutdown.Error()
+			if err := cmp.Or(tx.end(&a), tx.noteOutcome(&a)); err != nil {
+				return err
+			}
+		}
+		for _, t := range tx.view().Tables {
+			if t.Session != 0 {
+				if err := tx.drop(ctx, t); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	inUse := map[string]bool{}
+	for _, shelf := range e.db.Latest().Shelves {
+		for _, f := range shelf.Files {
+			inUse[f.Blob] = true
+		}
+	}
+	return e.dir.Sweep(inUse)
+}
+
+// update runs a transaction of the engine's own.
+func (e *Engine) update(ctx context.Context, work func(*Tx) error) error {
+	tx := e.Begin("")
+	defer tx.Rollback()
+	if err := tx.Open(ctx); err != nil {
+		return err
+	}
+	if err := work(tx); err != nil {
+		return err
+	}
+	return tx.Commit(ctx)
+}
+
+// Close fails the runs that are under way, and frees the data directory.
+func (e *Engine) Close() (err error) {
+	e.mu.Lock()
+	for _, run := range e.live {
+		run.cancel(errShutdown)
+	}
+	e.live = nil
+	e.mu.Unlock()
+	e.runs.Wait()
+	if e.store != nil {
+		err = e.store.Close()
+	}
+	if e.imports != nil {
+		err = errors.Join(err, e.imports.Close())
+	}
+	if e.dir != nil {
+		err = errors.Join(err, e.dir.Close())
+	}
+	return err
+}
+
+// Verifiers returns what a user's password is checked against, by way of
+// logging in, or nil if there is no such user.
+func (e *Engine) Verifiers(user string) map[string][]byte {
+	if account := e.db.Latest().Accounts[user]; account != nil {
+		return account.Verifiers
+	}
+	return nil
+}
+
+// SetVerifiers makes a user, or changes a password.
+func (e *Engine) SetVerifiers(ctx context.Context, user string, verifiers map[string][]byte) error {
+	return e.update(ctx, func(tx *Tx) error { return state.Accounts.Put(tx.state, user, &state.Account{Verifiers: verifiers}) })
+}

@@ -1,0 +1,108 @@
+package apply
+
+import (
+	"slices"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/query"
+)
+
+// The columns that staged rows have beside their fields.
+var (
+	// Position orders a source's rows, and is unique among them.
+	Position = integer("position")
+	// Gone marks a row that deletes its match.
+	Gone = query.Ref{Name: "gone", Type: catalog.Type{Kind: catalog.Boolean}}
+	// Rejected marks a row that is staged only so that its key is not missing.
+	Rejected = query.Ref{Name: "rejected", Type: catalog.Type{Kind: catalog.Boolean}}
+)
+
+var (
+	rowID    = integer("wpa_rowid")
+	updateID = integer("wpa_updateid")
+	born     = integer(query.Born)
+	died     = integer(query.Died)
+)
+
+// Staged is a source's valid rows.
+type Staged struct {
+	// Relation has Position and a column for each of Fields, and may have Gone.
+	Relation query.Relation
+	Fields   []catalog.Field
+	HasGone  bool
+}
+
+func (s Staged) sets(f catalog.Field) bool {
+	return !f.IsSystem() && slices.ContainsFunc(s.Fields, func(g catalog.Field) bool { return g.ID == f.ID })
+}
+
+func (s Staged) columns() []query.Ref {
+	columns := append(refs(s.Fields), Position)
+	if s.HasGone {
+		columns = append(columns, Gone)
+	}
+	return columns
+}
+
+// Without leaves out the rows at some positions.
+func (s Staged) Without(positions query.Relation) Staged {
+	s.Relation = filter(query.Anti, s.Relation, s.columns(), positions, []query.Ref{Position})
+	return s
+}
+
+// Accepted leaves out the rows that are marked Rejected.
+func (s Staged) Accepted() Staged {
+	s.Relation = &query.Select{Columns: query.Pick(s.columns()...), From: s.Relation, Where: query.Test(query.Not, Rejected)}
+	return s
+}
+
+func integer(name string) query.Ref {
+	return query.Ref{Name: name, Type: catalog.Type{Kind: catalog.BigInt}}
+}
+
+func refs(fields []catalog.Field) []query.Ref {
+	columns := make([]query.Ref, len(fields))
+	for i, f := range fields {
+		columns[i] = query.FieldRef("", f)
+	}
+	return columns
+}
+
+// stored lists the columns of a table's current rows.
+func stored(table *catalog.Table) []query.Ref { return append(refs(table.AllFields()), born) }
+
+func old(rows query.Rows) query.Rows {
+	rows.Old = true
+	return rows
+}
+
+func is(column query.Expr, n int64) query.Expr { return query.Test(query.Equal, column, query.Int(n)) }
+
+func exprs(columns []query.Ref) []query.Expr {
+	list := make([]query.Expr, len(columns))
+	for i, c := range columns {
+		list[i] = c
+	}
+	return list
+}
+
+// join pairs left, as l, with right, as r, where they agree on some columns.
+func join(kind query.JoinKind, left, right query.Relation, on []query.Ref) query.Join {
+	equal := make([]query.Expr, len(on))
+	for i, c := range on {
+		equal[i] = query.Test(query.Equal, c.Of("l"), c.Of("r"))
+	}
+	return query.Join{
+		Kind: kind, On: query.Test(query.And, equal...),
+		Left: query.Alias{Relation: left, Name: "l"}, Right: query.Alias{Relation: right, Name: "r"},
+	}
+}
+
+// filter selects columns of the left rows that have a match (Semi), or none (Anti).
+func filter(kind query.JoinKind, left query.Relation, columns []query.Ref, right query.Relation, on []query.Ref) *query.Select {
+	s := &query.Select{From: join(kind, left, right, on)}
+	for _, c := range columns {
+		s.Columns = append(s.Columns, query.Column{Name: c.Name, Expr: c.Of("l")})
+	}
+	return s
+}

@@ -1,0 +1,180 @@
+package apply
+
+import (
+	"context"
+	"slices"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/batch"
+	"github.com/prism/prism/catalog/query"
+	"github.com/prism/prism/engine/internal/store"
+)
+
+// What becomes of a staged row.
+const (
+	inserts int64 = iota
+	updates
+	leaves
+	deletes
+	skips
+)
+
+var outcome = integer("outcome")
+
+// A Rule says how staged rows meet stored ones.
+type Rule struct {
+	Key    []catalog.Field
+	Insert bool // a row without a match is inserted, not skipped
+	Delete bool // every row deletes its match
+}
+
+// Matches is what a set of staged rows would do to the table.
+type Matches struct {
+	Counts catalog.Counts
+	staged Staged
+	// rows has each staged row with its outcome, and its match's columns as before() names them.
+	rows query.Temp
+}
+
+func before(column query.Ref) query.Ref {
+	return query.Ref{Name: "was_" + column.Name, Type: column.Type}
+}
+
+// Match joins count staged rows, no two with one key, to the table, and
+// changes nothing. It is the only scan of the table's values that a change takes.
+func (t *Target) Match(ctx context.Context, staged Staged, count int64, rule Rule) (*Matches, error) {
+	result := t.outcome(staged, rule)
+	s := &query.Select{
+		Columns: []query.Column{{Name: outcome.Name, Expr: result}},
+		From:    join(query.Left, staged.Relation, t.Storage.Current(), refs(rule.Key)),
+	}
+	for _, c := range staged.columns() {
+		s.Columns = append(s.Columns, query.Column{Name: c.Name, Expr: c.Of("l")})
+	}
+	for _, c := range stored(t.table) {
+		s.Columns = append(s.Columns, query.Column{Name: before(c).Name, Expr: c.Of("r")})
+	}
+	// Where a row has one match at most, the unchanged need not be kept to be counted.
+	oneToOne := rule.Key[0].ID != catalog.LoadID
+	if oneToOne {
+		s.Where = query.Test(query.NotEqual, result, query.Int(leaves))
+	}
+	rows, kept, err := t.tx.Stage(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	m := &Matches{staged: staged, rows: rows}
+	c := &m.Counts
+	if oneToOne {
+		c.Unchanged = count - kept
+	}
+	counters := [...]*int64{inserts: &c.Inserted, updates: &c.Updated, leaves: &c.Unchanged, deletes: &c.Deleted, skips: &c.Skipped}
+	totals := &query.Select{
+		Columns: append(query.Pick(outcome), query.Column{Name: "n", Expr: query.CountRows()}),
+		From:    rows, GroupBy: []query.Expr{outcome},
+	}
+	return m, store.Each(ctx, t.tx, totals, func(b batch.Batch, i int) error {
+		*counters[b[0].Ints[i]] = b[1].Ints[i]
+		return nil
+	})
+}
+
+func (t *Target) outcome(staged Staged, rule Rule) query.Expr {
+	unmatched := query.Test(query.IsNull, rowID.Of("r"))
+	if rule.Delete {
+		return query.Apply(query.Case, unmatched, query.Int(skips), query.Int(deletes))
+	}
+	var cases, differences []query.Expr
+	if staged.HasGone {
+		cases = append(cases, Gone.Of("l"), query.Apply(query.Case, unmatched, query.Int(skips), query.Int(deletes)))
+	}
+	if cases = append(cases, unmatched, query.Int(skips)); rule.Insert {
+		cases[len(cases)-1] = query.Int(inserts)
+	}
+	for _, f := range staged.Fields {
+		if !slices.ContainsFunc(rule.Key, func(k catalog.Field) bool { return k.ID == f.ID }) {
+			differences = append(differences, query.Test(query.Differs, query.FieldRef("l", f), query.FieldRef("r", f)))
+		}
+	}
+	return query.Apply(query.Case, append(cases, query.Test(query.Or, differences...), query.Int(updates), query.Int(leaves))...)
+}
+
+// Apply makes the changes that Match has found.
+func (t *Target) Apply(ctx context.Context, m *Matches) error {
+	if m.Counts.Updated+m.Counts.Deleted > 0 {
+		s := &query.Select{From: m.rows, Where: query.Test(query.Or, is(outcome, updates), is(outcome, deletes))}
+		for _, c := range stored(t.table) {
+			s.Columns = append(s.Columns, query.Column{Name: c.Name, Expr: before(c)})
+		}
+		if err := t.retire(ctx, s); err != nil {
+			return err
+		}
+	}
+	if m.Counts.Updated+m.Counts.Inserted == 0 {
+		return nil
+	}
+	_, err := t.add(ctx, m.rows, query.Test(query.Or, is(outcome, updates), is(outcome, inserts)),
+		func(f catalog.Field) query.Expr { return t.after(m, f) })
+	return err
+}
+
+// after is the value of a field in a row that is inserted or updated.
+func (t *Target) after(m *Matches, f catalog.Field) query.Expr {
+	var updated query.Expr = before(query.FieldRef("", f))
+	switch {
+	case m.staged.sets(f):
+		return query.FieldRef("", f)
+	case f.ID == catalog.UpdateID:
+		updated = query.Int(t.activity)
+	case f.ID == catalog.UpdateTimestamp:
+		updated = instant(t.now, f.Type)
+	}
+	return query.Apply(query.Case, is(outcome, inserts), t.inserted(m.staged, f), updated)
+}
+
+// Clashes finds, among rows that were matched by WPA_RowID, some that would
+// take an external ID which another row has or takes. Once those are left out,
+// more may show.
+func (t *Target) Clashes(ctx context.Context, m *Matches) (Losers, error) {
+	key := t.table.Key()
+	if !slices.ContainsFunc(key, m.staged.sets) || m.Counts.Updated+m.Counts.Inserted == 0 {
+		return Losers{}, nil
+	}
+	movers := &query.Select{Columns: query.Pick(Position), From: m.rows}
+	var differences []query.Expr
+	for _, f := range key {
+		movers.Columns = append(movers.Columns, query.Column{Name: f.Column(), Expr: t.after(m, f)})
+		differences = append(differences, query.Test(query.Differs, t.after(m, f), before(query.FieldRef("", f))))
+	}
+	moves := query.Test(query.And, is(outcome, updates), query.Test(query.Or, differences...))
+	movers.Where = query.Test(query.Or, moves, is(outcome, inserts))
+	leavers := &query.Select{
+		Columns: []query.Column{{Name: rowID.Name, Expr: before(rowID)}},
+		From:    m.rows, Where: query.Test(query.Or, moves, is(outcome, deletes)),
+	}
+	stayers := filter(query.Anti, t.Storage.Current(), refs(key), leavers, []query.Ref{rowID})
+	if losers, err := t.existing(ctx, movers, stayers); err != nil || losers.Count > 0 {
+		return losers, err
+	}
+	return t.Superseded(ctx, Staged{Relation: movers}, key, false)
+}
+
+// Pairs returns each staged row as it would be inserted, and then the
+// WPA_RowID and fields of the stored row that has its external ID. Rows with
+// one external ID come together, in source order.
+func (t *Target) Pairs(ctx context.Context, staged Staged) (batch.Reader, error) {
+	key := refs(t.table.Key())
+	whole := &query.Select{Columns: query.Pick(Position), From: staged.Relation}
+	s := &query.Select{From: join(query.Left, whole, t.Storage.Current(), key)}
+	for _, f := range t.table.Fields {
+		whole.Columns = append(whole.Columns, query.Column{Name: f.Column(), Expr: t.inserted(staged, f)})
+		s.Columns = append(s.Columns, query.Column{Name: "new_" + f.Column(), Expr: query.FieldRef("l", f)})
+	}
+	for _, c := range append([]query.Ref{rowID}, refs(t.table.Fields)...) {
+		s.Columns = append(s.Columns, query.Column{Name: before(c).Name, Expr: c.Of("r")})
+	}
+	for _, c := range append(key, Position) {
+		s.OrderBy = append(s.OrderBy, query.Order{Expr: c.Of("l")})
+	}
+	return t.tx.Query(ctx, s)
+}

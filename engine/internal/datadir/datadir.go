@@ -1,0 +1,197 @@
+// Package datadir lays out the data directory, and keeps it to one process.
+//
+//	format        the format's version, written last when the directory is made
+//	prism.duckdb  definitions, rows, old versions, activities and rejects
+//	files/        the files of file containers and base datasets
+//	secret.key    encrypts the secrets of connections
+//	tmp/          uploads and spilled work; emptied at each start
+//	lock          held by the process that has the directory open
+package datadir
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gofrs/flock"
+)
+
+// Format is the version of the data format that this release writes.
+const Format = 1
+
+const (
+	formatFile = "format"
+	storeFile  = "prism.duckdb"
+	filesDir   = "files"
+	tempDir    = "tmp"
+	lockFile   = "lock"
+	keyFile    = "secret.key"
+)
+
+// ErrBusy is returned when another process has the directory open.
+var ErrBusy = errors.New("is in use by another Prism process")
+
+// A Dir is an open data directory.
+type Dir struct {
+	path string
+	lock *flock.Flock
+	// Fresh says that the store must be filled, and then Seal called.
+	Fresh bool
+}
+
+// Open takes a directory, and makes it if it is missing or empty.
+func Open(path string) (*Dir, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	d := &Dir{path: path, lock: flock.New(filepath.Join(path, lockFile), flock.SetPermissions(0o600))}
+	if err := cmp.Or(os.MkdirAll(path, 0o700), d.checkFormat()); err != nil {
+		return nil, err
+	}
+	if locked, err := d.lock.TryLock(); err != nil {
+		return nil, err
+	} else if !locked {
+		return nil, fmt.Errorf("the data directory %s %w; stop that one, or give another --data", path, ErrBusy)
+	}
+	// Another process may have made the directory between the check and the lock.
+	if err = d.checkFormat(); err == nil {
+		err = d.prepare()
+	}
+	if err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+func (d *Dir) checkFormat() error {
+	text, err := os.ReadFile(d.join(formatFile))
+	if d.Fresh = errors.Is(err, fs.ErrNotExist); d.Fresh {
+		return d.checkUnused()
+	}
+	if err != nil {
+		return err
+	}
+	switch version, err := strconv.Atoi(strings.TrimSpace(string(text))); {
+	case err != nil || version < 1:
+		return fmt.Errorf("%s does not hold a format version; is %s a Prism data directory?", d.join(formatFile), d.path)
+	case version > Format:
+		return fmt.Errorf("the data directory %s has format %d, and this Prism reads up to %d; upgrade Prism", d.path, version, Format)
+	}
+	return nil
+}
+
+// checkUnused refuses to make a data directory among someone's files, or over
+// a store whose format file is lost.
+func (d *Dir) checkUnused() error {
+	entries, err := os.ReadDir(d.path)
+	if _, unfinished := os.Stat(d.join(formatFile + ".new")); unfinished == nil {
+		return err
+	}
+	for _, e := range entries {
+		if !slices.Contains([]string{lockFile, "lost+found"}, e.Name()) {
+			return fmt.Errorf("%s holds %s, and is not a Prism data directory; give --data an empty or new one", d.path, e.Name())
+		}
+	}
+	return err
+}
+
+func (d *Dir) prepare() error {
+	stale := []string{tempDir}
+	if d.Fresh {
+		stale = append(stale, storeFile, storeFile+".wal")
+		if err := cmp.Or(os.Chmod(d.path, 0o700), d.write(formatFile+".new", strings.NewReader(strconv.Itoa(Format)+"\n"))); err != nil { //nolint:gosec // a directory needs x
+			return err
+		}
+	}
+	for _, name := range stale {
+		if err := os.RemoveAll(d.join(name)); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(os.MkdirAll(d.Temp(), 0o700), os.MkdirAll(d.join(filesDir), 0o700))
+}
+
+// Seal marks a fresh directory as whole.
+func (d *Dir) Seal() error {
+	return cmp.Or(os.Chmod(d.Store(), 0o600), os.Rename(d.join(formatFile+".new"), d.join(formatFile)), syncDir(d.path))
+}
+
+// Close lets another process open the directory.
+func (d *Dir) Close() error { return d.lock.Close() }
+
+// Store is the path of the store's file.
+func (d *Dir) Store() string { return d.join(storeFile) }
+
+// Temp is a directory for files that need not outlive the process.
+func (d *Dir) Temp() string { return d.join(tempDir) }
+
+func (d *Dir) join(name ...string) string { return filepath.Join(append([]string{d.path}, name...)...) }
+
+// write makes a file durable before it returns.
+func (d *Dir) write(name string, r io.Reader) error {
+	f, err := os.OpenFile(d.join(name), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(f, r)
+	if err = cmp.Or(err, f.Sync(), f.Close(), syncDir(filepath.Dir(f.Name()))); err != nil {
+		_ = os.Remove(f.Name())
+	}
+	return err
+}
+
+func syncDir(path string) error {
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(f.Sync(), f.Close())
+}
+
+// Keep stores a file under a new name, which it returns with the size.
+func (d *Dir) Keep(r io.Reader) (blob string, size int64, err error) {
+	blob = rand.Text()
+	if err := d.write(filepath.Join(filesDir, blob), r); err != nil {
+		return "", 0, err
+	}
+	info, err := os.Stat(d.Blob(blob))
+	if err != nil {
+		return "", 0, err
+	}
+	return blob, info.Size(), nil
+}
+
+// Blob is the path of a file that Keep has stored.
+func (d *Dir) Blob(blob string) string { return d.join(filesDir, blob) }
+
+// Sweep removes the kept files that are not in use.
+func (d *Dir) Sweep(inUse map[string]bool) error {
+	entries, err := os.ReadDir(d.join(filesDir))
+	for _, e := range entries {
+		if !inUse[e.Name()] {
+			err = errors.Join(err, os.Remove(d.Blob(e.Name())))
+		}
+	}
+	return err
+}
+
+// Key returns the 32 bytes that encrypt secrets, and makes them on first use.
+func (d *Dir) Key() ([]byte, error) {
+	key, err := os.ReadFile(d.join(keyFile))
+	if !errors.Is(err, fs.ErrNotExist) {
+		return key, err
+	}
+	if err := cmp.Or(d.write(keyFile+".new", io.LimitReader(rand.Reader, 32)), os.Rename(d.join(keyFile+".new"), d.join(keyFile)), syncDir(d.path)); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(d.join(keyFile))
+}

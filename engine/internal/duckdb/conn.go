@@ -1,0 +1,105 @@
+package duckdb
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	duck "github.com/duckdb/duckdb-go-bindings"
+
+	"github.com/prism/prism/catalog"
+)
+
+// A conn is a connection, which runs one statement at a time.
+type conn struct {
+	handle duck.Connection
+	fatal  bool // a failure has invalidated the whole database
+}
+
+func connect(db duck.Database) (*conn, error) {
+	c := &conn{}
+	if duck.Connect(db, &c.handle) == duck.StateError {
+		return nil, errors.New("cannot connect to DuckDB")
+	}
+	return c, nil
+}
+
+func (c *conn) close() { duck.Disconnect(&c.handle) }
+
+// exec runs a statement, and returns how many rows it wrote.
+func (c *conn) exec(ctx context.Context, sql string, args ...string) (int64, error) {
+	result, err := c.run(ctx, duck.ExecutePrepared, sql, args)
+	if err != nil {
+		return 0, err
+	}
+	defer duck.DestroyResult(result)
+	if duck.ColumnCount(result) != 1 || duck.ColumnType(result, 0) != duck.TypeBigInt {
+		return 0, nil
+	}
+	chunk := duck.FetchChunk(*result)
+	if chunk.Ptr == nil {
+		return 0, nil
+	}
+	defer duck.DestroyDataChunk(&chunk)
+	return values[int64](duck.DataChunkGetVector(chunk, 0), 1)[0], nil
+}
+
+func (c *conn) run(ctx context.Context, execute func(duck.PreparedStatement, *duck.Result) duck.State, sql string, args []string) (*duck.Result, error) {
+	defer c.watch(ctx)()
+	var statement duck.PreparedStatement
+	defer duck.DestroyPrepare(&statement)
+	if duck.Prepare(c.handle, sql, &statement) == duck.StateError {
+		return nil, c.failure(ctx, duck.PrepareError(statement))
+	}
+	for i, arg := range args {
+		if duck.BindVarcharLength(statement, duck.IdxT(i+1), arg, duck.IdxT(len(arg))) == duck.StateError {
+			return nil, catalog.BadValue.Errorf("%.60q is not UTF-8 text", arg)
+		}
+	}
+	result := new(duck.Result)
+	if execute(statement, result) == duck.StateError {
+		defer duck.DestroyResult(result)
+		return nil, c.failure(ctx, duck.ResultError(result))
+	}
+	return result, nil
+}
+
+// watch interrupts the connection once ctx ends, until stop is called. It
+// repeats itself, since DuckDB forgets an interrupt when a statement starts.
+func (c *conn) watch(ctx context.Context) (stop func()) {
+	stopped, finished := make(chan struct{}), make(chan struct{})
+	unwatch := context.AfterFunc(ctx, func() {
+		defer close(finished)
+		for {
+			duck.Interrupt(c.handle)
+			select {
+			case <-stopped:
+				return
+			case <-time.After(10 * time.Millisecond):
+			}
+		}
+	})
+	return func() {
+		if !unwatch() {
+			close(stopped)
+			<-finished
+		}
+	}
+}
+
+// failure makes an error of DuckDB's message, which starts with its class.
+func (c *conn) failure(ctx context.Context, message string) error {
+	message, _, _ = strings.Cut(message, "\n")
+	class, cause, _ := strings.Cut(message, " Error: ")
+	c.fatal = c.fatal || class == "FATAL" || class == "INTERNAL"
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case class == "Out of Memory":
+		return errors.New("out of memory: " + cause + "; raise --memory")
+	case class == "Out of Range":
+		return catalog.OutOfRange.Errorf("%s", cause)
+	}
+	return errors.New("store: " + message)
+}

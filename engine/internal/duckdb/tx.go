@@ -1,0 +1,168 @@
+package duckdb
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/prism/prism/catalog/query"
+	"github.com/prism/prism/engine/internal/dialect"
+	"github.com/prism/prism/engine/internal/store"
+)
+
+type tx struct {
+	store *Store
+	conn  *conn // nil once the transaction has ended
+	// aborted is tracked here because DuckDB's COMMIT of an aborted
+	// transaction rolls back and reports success.
+	aborted bool
+	stream  *stream  // the result that occupies conn
+	feeds   []*feed  // attached since the last Release
+	temps   []string // statements that drop what was made since then
+}
+
+// ready frees the connection for a statement.
+func (t *tx) ready(ctx context.Context) error {
+	if t.stream != nil {
+		t.stream.spill()
+	}
+	if t.Aborted() {
+		return store.ErrAborted
+	}
+	return context.Cause(ctx)
+}
+
+func (t *tx) exec(ctx context.Context, sql string, args ...string) (int64, error) {
+	if err := t.ready(ctx); err != nil {
+		return 0, err
+	}
+	n, err := t.conn.exec(ctx, sql, args...)
+	t.aborted = err != nil
+	for _, f := range t.feeds {
+		err = cmp.Or(f.takeError(), err)
+	}
+	return n, err
+}
+
+func (t *tx) execf(ctx context.Context, format string, args ...any) error {
+	_, err := t.exec(ctx, fmt.Sprintf(format, args...))
+	return err
+}
+
+func (t *tx) Create(ctx context.Context, rows query.Rows, columns []query.Ref) error {
+	list := make([]string, len(columns))
+	for i, c := range columns {
+		list[i] = dialect.Quote(c.Name) + " " + dialect.Type(c.Type)
+	}
+	return t.execf(ctx, "CREATE TABLE %s (%s)", dialect.Rows(rows), strings.Join(list, ", "))
+}
+
+func (t *tx) Drop(ctx context.Context, rows query.Rows) error {
+	return t.execf(ctx, "DROP TABLE %s", dialect.Rows(rows))
+}
+
+func (t *tx) AddColumn(ctx context.Context, rows query.Rows, name string, fill query.Literal) error {
+	definition := dialect.Quote(name) + " " + dialect.Type(fill.Type)
+	if !fill.Null { // DDL takes no parameters, so the text travels as hex
+		definition += fmt.Sprintf(" DEFAULT CAST(decode(unhex('%x')) AS %s)", fill.Text, dialect.Type(fill.Type))
+	}
+	return t.execf(ctx, "ALTER TABLE %s ADD COLUMN %s", dialect.Rows(rows), definition)
+}
+
+func (t *tx) DropColumn(ctx context.Context, rows query.Rows, name string) error {
+	return t.execf(ctx, "ALTER TABLE %s DROP COLUMN %s", dialect.Rows(rows), dialect.Quote(name))
+}
+
+func (t *tx) Attach(ctx context.Context, source store.Feed) (query.Temp, error) {
+	f := newFeed(source)
+	t.feeds = append(t.feeds, f)
+	temp := query.Temp{ID: t.store.temps.Add(1), Columns: source.Columns}
+	t.temps = append(t.temps, "DROP VIEW IF EXISTS "+dialect.Temp(temp))
+	return temp, t.execf(ctx, "CREATE TEMP VIEW %s AS FROM %s(%d)", dialect.Temp(temp), feedFunction, f.handle)
+}
+
+func (t *tx) Stage(ctx context.Context, s *query.Select) (query.Temp, int64, error) {
+	temp := query.Temp{ID: t.store.temps.Add(1)}
+	for _, c := range s.Columns {
+		temp.Columns = append(temp.Columns, query.Ref{Name: c.Name, Type: c.Expr.ResultType()})
+	}
+	t.temps = append(t.temps, "DROP TABLE IF EXISTS "+dialect.Temp(temp))
+	n, err := t.write(ctx, "CREATE TEMP TABLE "+dialect.Temp(temp)+" AS %s", s)
+	return temp, n, err
+}
+
+func (t *tx) Release(ctx context.Context) error {
+	for len(t.temps) > 0 {
+		last := len(t.temps) - 1
+		if _, err := t.exec(ctx, t.temps[last]); err != nil {
+			return err
+		}
+		t.temps = t.temps[:last]
+	}
+	t.freeFeeds()
+	return nil
+}
+
+func (t *tx) freeFeeds() {
+	for _, f := range t.feeds {
+		f.free()
+	}
+	t.feeds = nil
+}
+
+func (t *tx) Insert(ctx context.Context, rows query.Rows, s *query.Select) (int64, error) {
+	names := make([]string, len(s.Columns))
+	for i, c := range s.Columns {
+		names[i] = dialect.Quote(c.Name)
+	}
+	return t.write(ctx, "INSERT INTO "+dialect.Rows(rows)+" ("+strings.Join(names, ", ")+") %s", s)
+}
+
+func (t *tx) Delete(ctx context.Context, rows query.Rows, column string, values *query.Select) (int64, error) {
+	return t.write(ctx, "DELETE FROM "+dialect.Rows(rows)+" WHERE "+dialect.Quote(column)+" IN (%s)", values)
+}
+
+func (t *tx) write(ctx context.Context, format string, s *query.Select) (int64, error) {
+	sql, args := dialect.Select(s)
+	return t.exec(ctx, fmt.Sprintf(format, sql), args...)
+}
+
+func (t *tx) Aborted() bool { return t.aborted || t.conn == nil }
+
+func (t *tx) Commit(ctx context.Context) error {
+	// Once COMMIT starts, only its own outcome says whether it happened.
+	ctx = context.WithoutCancel(ctx)
+	t.closeStream()
+	err := t.Release(ctx)
+	if err == nil {
+		err = t.execf(ctx, "COMMIT")
+	}
+	if err != nil {
+		t.Rollback()
+		return err
+	}
+	t.end(true)
+	return nil
+}
+
+func (t *tx) Rollback() {
+	if t.conn == nil {
+		return
+	}
+	t.closeStream()
+	_, err := t.conn.exec(context.Background(), "ROLLBACK")
+	t.end(err == nil)
+}
+
+func (t *tx) closeStream() {
+	if t.stream != nil {
+		t.stream.finish(store.ErrAborted)
+	}
+}
+
+func (t *tx) end(reusable bool) {
+	t.store.give(t.conn, reusable)
+	t.conn = nil
+	t.freeFeeds()
+}

@@ -1,0 +1,140 @@
+package state
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/batch"
+	"github.com/prism/prism/catalog/query"
+	"github.com/prism/prism/engine/internal/store"
+)
+
+// An activity is stored as JSON, beside the parts that it is found by.
+var (
+	activities      = query.Rows{Table: 2}
+	activityID      = integer("id")
+	activityTable   = integer("table_id")
+	activityVersion = integer("version")
+	activityCommit  = integer("commit_seq")
+	activityEnded   = integer("ended_micros")
+	activityLineage = integer("lineage")
+	activityLabel   = text("label")
+	activityStands  = query.Ref{Name: "stands", Type: catalog.Type{Kind: catalog.Boolean}}
+	activityMarked  = query.Ref{Name: "marked", Type: catalog.Type{Kind: catalog.Boolean}}
+	activityDoc     = text("doc")
+
+	activityColumns = []query.Ref{
+		activityID, activityTable, activityVersion, activityCommit, activityEnded,
+		activityLineage, activityLabel, activityStands, activityMarked, activityDoc,
+	}
+)
+
+// Record adds an activity that has ended. The commit gives it its place in
+// order and its end time.
+func (t *Tx) Record(a *catalog.Activity) { t.pending, t.touched = append(t.pending, a), true }
+
+// Amend replaces the record of an activity that is already committed.
+func (t *Tx) Amend(ctx context.Context, a *catalog.Activity) error {
+	t.Record(a)
+	_, err := t.Rows.Delete(ctx, activities, activityID.Name, &query.Select{Columns: []query.Column{{Name: "id", Expr: query.Int(a.ID)}}})
+	return err
+}
+
+func (t *Tx) writeActivities(ctx context.Context, seq int64) error {
+	rows := make([][]string, len(t.pending))
+	for i, a := range t.pending {
+		if a.Commit == 0 {
+			a.Commit, a.EndedAt = seq, t.db.now()
+		}
+		doc, err := json.Marshal(a)
+		if err != nil {
+			return err
+		}
+		rows[i] = []string{
+			IDKey(a.ID), IDKey(a.TableID), IDKey(a.Version), IDKey(a.Commit), IDKey(a.EndedAt.UnixMicro()),
+			IDKey(a.Lineage), a.Label, strconv.FormatBool(a.Stands()), strconv.FormatBool(a.Mark != nil), string(doc),
+		}
+	}
+	return insert(ctx, t.Rows, activities, activityColumns, rows)
+}
+
+// A Filter selects activities.
+type Filter struct{ where query.Expr }
+
+func all(conditions ...query.Expr) Filter { return Filter{query.Test(query.And, conditions...)} }
+
+func is(column query.Ref, n int64) query.Expr { return query.Test(query.Equal, column, query.Int(n)) }
+
+// Made selects the activity that made a version of a table.
+func Made(table, version int64) Filter {
+	return all(is(activityTable, table), is(activityVersion, version))
+}
+
+// Labelled selects the activity that holds a label in a table.
+func Labelled(table int64, label string) Filter {
+	return all(is(activityTable, table), equal(activityLabel, label), activityStands)
+}
+
+// RunOf selects a task's runs.
+func RunOf(lineage int64) Filter { return all(is(activityLineage, lineage)) }
+
+// Standing selects the activities that took effect and have not been undone.
+func Standing() Filter { return Filter{activityStands} }
+
+// Marked selects the runs that left a mark for the next.
+func Marked() Filter { return Filter{activityMarked} }
+
+// On selects the activities of a table.
+func On(table int64) Filter { return all(is(activityTable, table)) }
+
+// And selects what both filters do.
+func (f Filter) And(g Filter) Filter { return all(f.where, g.where) }
+
+// Activity finds an activity by its ID, or returns nil.
+func (t *Tx) Activity(ctx context.Context, id int64) (*catalog.Activity, error) {
+	if i := slices.IndexFunc(t.pending, func(a *catalog.Activity) bool { return a.ID == id }); i >= 0 {
+		return t.pending[i], nil
+	}
+	return t.Last(ctx, all(is(activityID, id)))
+}
+
+// Last returns the selected activity that was committed last, or nil.
+func (t *Tx) Last(ctx context.Context, f Filter) (found *catalog.Activity, err error) {
+	s := &query.Select{
+		Columns: query.Pick(activityDoc), From: activities, Where: f.where,
+		OrderBy: []query.Order{{Expr: activityCommit, Descending: true}}, Limit: new(int64(1)),
+	}
+	err = store.Each(ctx, t.Rows, s, func(b batch.Batch, i int) error { return json.Unmarshal(b[0].Text(i), &found) })
+	return found, err
+}
+
+// Activities reads all committed activities, in order of ID.
+func (t *Tx) Activities(ctx context.Context) (*Cursor[*catalog.Activity], error) {
+	s := &query.Select{Columns: query.Pick(activityDoc), From: activities, OrderBy: []query.Order{{Expr: activityID}}}
+	return newCursor(ctx, t.Rows, s, func(b batch.Batch, i int) (a *catalog.Activity, err error) {
+		err = json.Unmarshal(b[0].Text(i), &a)
+		return a, err
+	})
+}
+
+// VersionAfter returns the version that a table had just after an activity.
+func (t *Tx) VersionAfter(ctx context.Context, table int64, a *catalog.Activity) (int64, error) {
+	if a.TableID == table && a.Version > 0 {
+		return a.Version, nil
+	}
+	return t.versionBy(ctx, table, activityCommit, a.Commit)
+}
+
+// VersionAt returns the version that a table had at an instant.
+func (t *Tx) VersionAt(ctx context.Context, table int64, at time.Time) (int64, error) {
+	return t.versionBy(ctx, table, activityEnded, at.UnixMicro())
+}
+
+func (t *Tx) versionBy(ctx context.Context, table int64, column query.Ref, limit int64) (int64, error) {
+	f := all(is(activityTable, table), query.Test(query.LessOrEqual, column, query.Int(limit)))
+	return store.Int(ctx, t.Rows, query.Apply(query.Max, activityVersion), activities, f.where)
+}

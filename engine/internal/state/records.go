@@ -1,0 +1,47 @@
+package state
+
+import "time"
+
+// The JSON form of these types is part of the data format.
+
+// A Timer is how far a task's schedule has been followed.
+type Timer struct {
+	// Since is the instant after which the next scheduled time counts.
+	Since time.Time `json:"since"`
+	// After is the last run of the task ahead that this one has followed.
+	After    int64     `json:"after,omitempty"`
+	Failures int       `json:"failures,omitempty"`
+	RetryAt  time.Time `json:"retry_at,omitzero"`
+}
+
+// A Success is a task's last run that loaded.
+type Success struct {
+	Activity int64     `json:"activity"`
+	At       time.Time `json:"at"`
+}
+
+// A Connection is an outside service.
+type Connection struct {
+	Name   string `json:"name"`
+	Type   string `json:"type"`
+	Sealed []byte `json:"sealed"` // its options, encrypted
+}
+
+// A Shelf is files that are kept in the data directory.
+type Shelf struct {
+	Files   []File    `json:"files"`
+	Expires time.Time `json:"expires,omitzero"`
+}
+
+// A File is one file of a Shelf.
+type File struct {
+	Name string `json:"name"`
+	Blob string `json:"blob"`
+	Size int64  `json:"size"`
+}
+
+// An Account is a user who may connect.
+type Account struct {
+	// Verifiers has what each way of logging in checks a password against.
+	Verifiers map[string][]byte `json:"verifiers"`
+}

@@ -1,0 +1,129 @@
+package state
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/batch"
+	"github.com/prism/prism/catalog/query"
+	"github.com/prism/prism/engine/internal/spool"
+	"github.com/prism/prism/engine/internal/store"
+)
+
+var (
+	rejects        = query.Rows{Table: 3}
+	rejectActivity = integer("activity_id")
+	rejectPosition = integer("position")
+
+	rejectColumns = []query.Ref{
+		rejectActivity, rejectPosition, text("code"), text("message"), text("file"), integer("line"), text("cells"),
+	}
+)
+
+// Rejects gathers an activity's rejects outside any transaction, so that they
+// outlive a failed one. It is safe for concurrent use.
+type Rejects struct {
+	activity int64
+	mu       sync.Mutex
+	full     *spool.List[batch.Batch]
+	last     batch.Batch
+	count    int64
+}
+
+// NewRejects returns an empty set that overflows into dir.
+func NewRejects(activity int64, dir string) *Rejects {
+	s := query.Select{Columns: query.Pick(rejectColumns...)}
+	return &Rejects{activity: activity, full: spool.New[batch.Batch](dir), last: batch.New(s.Types()...)}
+}
+
+// Add keeps a reject, and returns how many there are.
+func (r *Rejects) Add(reject catalog.Reject) (int64, error) {
+	cells, err := json.Marshal(reject.Values)
+	if err != nil {
+		return 0, err
+	}
+	valid := func(s string) []byte { return []byte(strings.ToValidUTF8(s, "\uFFFD")) }
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	b := r.last
+	b[0].AppendInt(r.activity)
+	b[1].AppendInt(reject.Position)
+	b[2].AppendText(valid(string(reject.Code)))
+	b[3].AppendText(valid(reject.Message))
+	b[4].AppendText(valid(reject.File))
+	b[5].AppendInt(reject.Line)
+	b[6].AppendText(cells)
+	if len(b[3].Bytes)+len(b[6].Bytes) > 1<<20 {
+		err = r.full.Add(b)
+		b.Reset()
+	}
+	r.count++
+	return r.count, err
+}
+
+// Count is the number of rejects.
+func (r *Rejects) Count() int64 {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.count
+}
+
+// Close frees the rejects.
+func (r *Rejects) Close() error { return r.full.Close() }
+
+// Save stores an activity's rejects.
+func (t *Tx) Save(ctx context.Context, r *Rejects) error {
+	if r.count == 0 {
+		return nil
+	}
+	t.Touch()
+	full, last := r.full.Values(), r.last
+	next := func() (b batch.Batch, err error) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if err = full.Next(&b); err == io.EOF && last != nil {
+			b, last, err = last, nil, nil
+		}
+		return b, err
+	}
+	feed, err := t.Rows.Attach(ctx, store.Feed{Columns: rejectColumns, Cursor: func() store.Cursor { return next }})
+	if err == nil {
+		_, err = t.Rows.Insert(ctx, rejects, &query.Select{Columns: query.Pick(rejectColumns...), From: feed})
+	}
+	return err
+}
+
+// Rejects reads an activity's rejects, in source order.
+func (t *Tx) Rejects(ctx context.Context, activity int64) (*Cursor[catalog.Reject], error) {
+	s := &query.Select{
+		Columns: query.Pick(rejectColumns...), From: rejects, Where: is(rejectActivity, activity),
+		OrderBy: []query.Order{{Expr: rejectPosition}},
+	}
+	return newCursor(ctx, t.Rows, s, func(b batch.Batch, i int) (catalog.Reject, error) {
+		r := catalog.Reject{
+			Position: b[1].Ints[i], Code: catalog.Reason(b[2].Text(i)), Message: string(b[3].Text(i)),
+			File: string(b[4].Text(i)), Line: b[5].Ints[i],
+		}
+		err := json.Unmarshal(b[6].Text(i), &r.Values)
+		return r, err
+	})
+}
+
+// HasRejects reports whether an activity's rejects are still kept.
+func (t *Tx) HasRejects(ctx context.Context, activity int64) (bool, error) {
+	n, err := store.Int(ctx, t.Rows, query.Int(1), rejects, is(rejectActivity, activity))
+	return n > 0, err
+}
+
+// ExpireRejects removes the rejects of a table's activities that ended by an instant.
+func (t *Tx) ExpireRejects(ctx context.Context, table int64, by time.Time) error {
+	f := all(is(activityTable, table), query.Test(query.LessOrEqual, activityEnded, query.Int(by.UnixMicro())))
+	n, err := t.Rows.Delete(ctx, rejects, rejectActivity.Name, &query.Select{Columns: query.Pick(activityID), From: activities, Where: f.where})
+	t.touched = t.touched || n > 0
+	return err
+}

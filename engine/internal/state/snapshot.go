@@ -1,0 +1,139 @@
+// Package state keeps everything but a table's rows: definitions, activities
+// and rejects. They live in the same store as the rows, and commit with them.
+//
+// Definitions are an append-only log of JSON records, folded in memory into an
+// immutable Snapshot. A transaction reads the log's last sequence number to
+// learn which snapshot goes with the rows that it sees, so readers never wait
+// for a commit. Writers take named locks, which keep their records apart.
+package state
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"sync/atomic"
+
+	"github.com/prism/prism/catalog"
+)
+
+// A Snapshot is all definitions as of one commit. Nothing in it may be changed.
+type Snapshot struct {
+	sets
+	seq  int64
+	next atomic.Pointer[Snapshot] // set just before the next commit
+}
+
+type sets struct {
+	Databases   Set[string]
+	Tables      Set[catalog.Table]
+	Storage     Set[Storage] // by table ID
+	Views       Set[catalog.View]
+	Tasks       Set[catalog.Task]
+	Timers      Set[Timer]         // by task
+	Outcomes    Set[catalog.State] // of each task's last run
+	Successes   Set[Success]       // by task
+	Connections Set[Connection]
+	Shelves     Set[Shelf]            // file containers, and datasets' files
+	Accounts    Set[Account]          // by user name
+	Running     Set[catalog.Activity] // runs that have begun and not ended
+}
+
+// A Kind is a sort of record. Its name is part of the data format.
+type Kind[T any] struct {
+	name string
+	set  func(*sets) *Set[T]
+}
+
+// The kinds of record.
+var (
+	Databases   = Kind[string]{"database", func(s *sets) *Set[string] { return &s.Databases }}
+	Tables      = Kind[catalog.Table]{"table", func(s *sets) *Set[catalog.Table] { return &s.Tables }}
+	Storages    = Kind[Storage]{"storage", func(s *sets) *Set[Storage] { return &s.Storage }}
+	Views       = Kind[catalog.View]{"view", func(s *sets) *Set[catalog.View] { return &s.Views }}
+	Tasks       = Kind[catalog.Task]{"task", func(s *sets) *Set[catalog.Task] { return &s.Tasks }}
+	Timers      = Kind[Timer]{"timer", func(s *sets) *Set[Timer] { return &s.Timers }}
+	Outcomes    = Kind[catalog.State]{"outcome", func(s *sets) *Set[catalog.State] { return &s.Outcomes }}
+	Successes   = Kind[Success]{"success", func(s *sets) *Set[Success] { return &s.Successes }}
+	Connections = Kind[Connection]{"connection", func(s *sets) *Set[Connection] { return &s.Connections }}
+	Shelves     = Kind[Shelf]{"shelf", func(s *sets) *Set[Shelf] { return &s.Shelves }}
+	Accounts    = Kind[Account]{"account", func(s *sets) *Set[Account] { return &s.Accounts }}
+	Running     = Kind[catalog.Activity]{"running", func(s *sets) *Set[catalog.Activity] { return &s.Running }}
+
+	kinds = []kind{Databases, Tables, Storages, Views, Tasks, Timers, Outcomes, Successes, Connections, Shelves, Accounts, Running}
+)
+
+type kind interface {
+	fold(s *sets, records []record) (applied int, err error)
+}
+
+// A Set is the records of one kind, by key.
+type Set[T any] map[string]*T
+
+// Sorted returns the values in order of key.
+func (s Set[T]) Sorted() []*T {
+	values := make([]*T, 0, len(s))
+	for _, key := range slices.Sorted(maps.Keys(s)) {
+		values = append(values, s[key])
+	}
+	return values
+}
+
+// IDKey is the key of a record that is known by a number.
+func IDKey(id int64) string { return strconv.FormatInt(id, 10) }
+
+// A record sets one key, or removes it if doc is empty.
+type record struct{ kind, key, doc string }
+
+// Put sets a record in a transaction that is open.
+func (k Kind[T]) Put(tx *Tx, key string, value *T) error {
+	doc, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return tx.add(record{k.name, key, string(doc)})
+}
+
+// Delete removes a record in a transaction that is open.
+func (k Kind[T]) Delete(tx *Tx, key string) error { return tx.add(record{k.name, key, ""}) }
+
+func (k Kind[T]) fold(s *sets, records []record) (applied int, err error) {
+	set := k.set(s)
+	for _, r := range records {
+		if r.kind != k.name {
+			continue
+		}
+		if applied++; applied == 1 {
+			shared := *set
+			*set = make(Set[T], len(shared)+1)
+			maps.Copy(*set, shared)
+		}
+		if r.doc == "" {
+			delete(*set, r.key)
+			continue
+		}
+		value := new(T)
+		if err := json.Unmarshal([]byte(r.doc), value); err != nil {
+			return 0, fmt.Errorf("the record of %s %s is damaged: %w", r.kind, r.key, err)
+		}
+		(*set)[r.key] = value
+	}
+	return applied, nil
+}
+
+// with returns the snapshot that follows from s and some records.
+func (s *Snapshot) with(seq int64, records ...record) (*Snapshot, error) {
+	next, left := &Snapshot{sets: s.sets, seq: seq}, len(records)
+	for _, k := range kinds {
+		applied, err := k.fold(&next.sets, records)
+		if err != nil {
+			return nil, err
+		}
+		left -= applied
+	}
+	if left > 0 {
+		return nil, fmt.Errorf("%d records are of a kind that this version of Prism does not know", left)
+	}
+	return next, nil
+}

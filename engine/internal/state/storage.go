@@ -1,0 +1,70 @@
+package state
+
+import (
+	"slices"
+
+	"github.com/prism/prism/catalog/query"
+)
+
+// Storage says where a table's rows are.
+//
+// Each activity that changes rows makes a new version of the table. A row
+// carries the version in which it was born, and when it is updated or deleted
+// moves among the old rows with the version in which it died. Truncating
+// starts a new generation in place of that, and undoing it goes back to the
+// one before.
+type Storage struct {
+	Table   int64 `json:"table"`
+	Version int64 `json:"version"`
+	// Horizon is the earliest version that can still be read.
+	Horizon   int64 `json:"horizon,omitempty"`
+	Eras      []Era `json:"eras"`
+	Rows      int64 `json:"rows"`
+	LastRowID int64 `json:"last_row_id"`
+}
+
+// An Era is the run of versions, starting at From, that one generation holds.
+type Era struct {
+	From       int64 `json:"from"`
+	Generation int64 `json:"generation"`
+}
+
+// Clone returns a copy that can be changed.
+func (s *Storage) Clone() *Storage {
+	c := *s
+	c.Eras = slices.Clone(s.Eras)
+	return &c
+}
+
+// EraOf returns the era of a version at or after the horizon.
+func (s *Storage) EraOf(version int64) Era {
+	i := len(s.Eras) - 1
+	for i > 0 && s.Eras[i].From > version {
+		i--
+	}
+	return s.Eras[i]
+}
+
+// Current returns the rows that the table has now.
+func (s *Storage) Current() query.Rows {
+	return query.Rows{Table: s.Table, Generation: s.Eras[len(s.Eras)-1].Generation}
+}
+
+// Generations lists each generation that is kept, once.
+func (s *Storage) Generations() []int64 {
+	generations := make([]int64, len(s.Eras))
+	for i, era := range s.Eras {
+		generations[i] = era.Generation
+	}
+	slices.Sort(generations)
+	return slices.Compact(generations)
+}
+
+// All returns the current and the old rows of every generation.
+func (s *Storage) All() []query.Rows {
+	var all []query.Rows
+	for _, g := range s.Generations() {
+		all = append(all, query.Rows{Table: s.Table, Generation: g}, query.Rows{Table: s.Table, Generation: g, Old: true})
+	}
+	return all
+}

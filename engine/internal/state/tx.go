@@ -1,0 +1,174 @@
+package state
+
+import (
+	"context"
+	"slices"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/query"
+	"github.com/prism/prism/engine/internal/lock"
+	"github.com/prism/prism/engine/internal/store"
+)
+
+// A Tx is a transaction over rows and definitions. It costs nothing until it
+// is opened, and can be used again after Commit or Rollback.
+type Tx struct {
+	// Rows is nil until Open.
+	Rows store.Tx
+
+	db      *DB
+	owner   *lock.Owner
+	held    []string
+	view    *Snapshot
+	records []record
+	pending []*catalog.Activity
+	touched bool
+}
+
+// Begin returns a transaction that is not yet open.
+func (db *DB) Begin() *Tx { return &Tx{db: db, owner: db.locks.NewOwner()} }
+
+// Open fixes what the transaction sees, unless that is done.
+func (t *Tx) Open(ctx context.Context) error {
+	if t.Rows != nil {
+		return nil
+	}
+	view := t.db.Latest() // no later than what the store will show
+	rows, err := t.db.store.Begin(ctx)
+	if err != nil {
+		return err
+	}
+	head, err := store.Int(ctx, rows, query.Apply(query.Max, recordSeq), records, nil)
+	for view != nil && view.seq < head {
+		view = view.next.Load()
+	}
+	if err == nil && view == nil {
+		view, err = t.db.reload(ctx, rows)
+	}
+	if err != nil {
+		rows.Rollback()
+		return err
+	}
+	t.Rows, t.view = rows, view
+	return nil
+}
+
+// reload catches up with a commit that reported failure and yet was durable.
+func (db *DB) reload(ctx context.Context, rows store.Tx) (*Snapshot, error) {
+	view, err := load(ctx, rows)
+	if err != nil {
+		return nil, err
+	}
+	db.commits.Lock()
+	defer db.commits.Unlock()
+	if view.seq > db.Latest().seq {
+		db.latest.Store(view)
+	}
+	return view, nil
+}
+
+// View returns the definitions that the transaction sees, with its own
+// changes. Until Open, they are the latest.
+func (t *Tx) View() *Snapshot {
+	if t.Rows == nil {
+		return t.db.Latest()
+	}
+	return t.view
+}
+
+// Queue takes a place in line for a lock.
+func (t *Tx) Queue(name string) { t.owner.Queue(name) }
+
+// Lock waits for a lock, and opens the transaction so that it sees all that
+// was committed under it. One that has written nothing is opened anew for
+// that; any other fails with catalog.Conflict, and must be rolled back.
+func (t *Tx) Lock(ctx context.Context, name string) error {
+	if slices.Contains(t.held, name) {
+		return t.Open(ctx)
+	}
+	if err := t.owner.Acquire(ctx, name); err != nil {
+		return err
+	}
+	t.held = append(t.held, name)
+	if t.Rows != nil && t.db.lastWrite(name) > t.view.seq {
+		if t.touched {
+			return catalog.Conflict.Errorf("%s was changed after this transaction began; try restarting the transaction", name)
+		}
+		t.Restart()
+	}
+	return t.Open(ctx)
+}
+
+func (db *DB) lastWrite(name string) int64 {
+	value, _ := db.written.Load(name)
+	seq, _ := value.(int64)
+	return seq
+}
+
+// Touch notes that the transaction writes rows.
+func (t *Tx) Touch() { t.touched = true }
+
+// Touched reports whether there is anything to commit.
+func (t *Tx) Touched() bool { return t.touched }
+
+func (t *Tx) add(r record) error {
+	view, err := t.view.with(t.view.seq, r)
+	if err != nil {
+		return err
+	}
+	t.records = slices.DeleteFunc(t.records, func(old record) bool { return old.kind == r.kind && old.key == r.key })
+	t.view, t.records, t.touched = view, append(t.records, r), true
+	return nil
+}
+
+// Commit makes the changes durable, or else none of them, and frees the locks.
+func (t *Tx) Commit(ctx context.Context) error {
+	defer t.Rollback()
+	if !t.touched {
+		return nil
+	}
+	db := t.db
+	db.commits.Lock()
+	defer db.commits.Unlock()
+	latest := db.Latest()
+	seq, log := latest.seq, make([][]string, len(t.records))
+	for i, r := range t.records {
+		seq = db.NewID()
+		log[i] = r.row(seq)
+	}
+	next, err := latest.with(seq, t.records...)
+	if err == nil {
+		err = insert(ctx, t.Rows, records, recordColumns, log)
+	}
+	if err == nil {
+		err = t.writeActivities(ctx, seq)
+	}
+	if err != nil {
+		return err
+	}
+	latest.next.Store(next)
+	if err := t.Rows.Commit(ctx); err != nil {
+		latest.next.Store(nil)
+		return err
+	}
+	db.latest.Store(next)
+	for _, name := range t.held {
+		db.written.Store(name, seq)
+	}
+	return nil
+}
+
+// Restart discards the changes and keeps the locks.
+func (t *Tx) Restart() {
+	if t.Rows != nil {
+		t.Rows.Rollback()
+	}
+	t.Rows, t.view, t.records, t.pending, t.touched = nil, nil, nil, nil, false
+}
+
+// Rollback discards the changes and frees the locks.
+func (t *Tx) Rollback() {
+	t.Restart()
+	t.owner.Release()
+	t.held = nil
+}

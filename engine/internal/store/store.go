@@ -1,0 +1,96 @@
+// Package store is the seam between the engine and whatever keeps its rows.
+// It is set-based: a store is told which rows to add or remove as a query,
+// never row by row, and knows nothing of keys, versions or activities.
+package store
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/prism/prism/catalog/batch"
+	"github.com/prism/prism/catalog/query"
+)
+
+// ErrAborted is returned by a transaction that an earlier failure has ended.
+var ErrAborted = errors.New("the transaction was rolled back after an earlier failure")
+
+// A Store keeps rows durably.
+type Store interface {
+	Begin(ctx context.Context) (Tx, error)
+	Close() error
+}
+
+// A Tx sees the store as it was at its first query, with its own changes.
+// One goroutine uses it at a time. After any failure it may be Aborted.
+type Tx interface {
+	Create(ctx context.Context, rows query.Rows, columns []query.Ref) error
+	Drop(ctx context.Context, rows query.Rows) error
+	// AddColumn gives the rows that are already stored the value fill.
+	AddColumn(ctx context.Context, rows query.Rows, name string, fill query.Literal) error
+	DropColumn(ctx context.Context, rows query.Rows, name string) error
+
+	// Attach makes a relation of a feed, which one later call may read.
+	Attach(ctx context.Context, feed Feed) (query.Temp, error)
+	// Stage keeps the result of a query, and counts its rows.
+	Stage(ctx context.Context, s *query.Select) (query.Temp, int64, error)
+	// Release frees all that Attach and Stage have made.
+	Release(ctx context.Context) error
+
+	// Insert adds the result of a query to the columns of the same names.
+	Insert(ctx context.Context, rows query.Rows, s *query.Select) (int64, error)
+	// Delete removes the rows whose column holds one of the values of a query.
+	Delete(ctx context.Context, rows query.Rows, column string, values *query.Select) (int64, error)
+	// Query streams a result. Later calls on the Tx do not change it.
+	Query(ctx context.Context, s *query.Select) (batch.Reader, error)
+
+	Aborted() bool
+	// Commit ends the transaction, whether or not it succeeds.
+	Commit(ctx context.Context) error
+	Rollback()
+}
+
+// A Feed is rows that are made while the store reads them, in no fixed order.
+// Its failure fails the call that reads it, which may have written some of
+// its rows, but does not abort the transaction.
+type Feed struct {
+	Columns []query.Ref
+	// Cursor is called once for each thread that will read.
+	Cursor func() Cursor
+}
+
+// A Cursor returns a batch that is valid until its next call, or io.EOF.
+type Cursor func() (batch.Batch, error)
+
+// Each calls visit for every row of a query's result.
+func Each(ctx context.Context, tx Tx, s *query.Select, visit func(b batch.Batch, row int) error) error {
+	r, err := tx.Query(ctx, s)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	for {
+		b, err := r.Next()
+		if err == io.EOF {
+			return nil
+		}
+		for i := 0; i < b.Len() && err == nil; i++ {
+			err = visit(b, i)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// Int returns the one value of a query for an integer; 0 for NULL or no row.
+func Int(ctx context.Context, tx Tx, value query.Expr, from query.Relation, where query.Expr) (n int64, err error) {
+	s := &query.Select{Columns: []query.Column{{Name: "n", Expr: value}}, From: from, Where: where, Limit: new(int64(1))}
+	err = Each(ctx, tx, s, func(b batch.Batch, i int) error {
+		if !b[0].Nulls[i] {
+			n = b[0].Ints[i]
+		}
+		return nil
+	})
+	return n, err
+}

@@ -1,0 +1,230 @@
+package validate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/batch"
+	"github.com/prism/prism/catalog/query"
+	"github.com/prism/prism/connectors/source"
+	"github.com/prism/prism/engine/internal/value"
+)
+
+// maxFaults is how many of a row's bad values its message names.
+const maxFaults = 5
+
+var errRequired = catalog.Required.Errorf("a value is required")
+
+// A cursor is one thread's share of the work.
+type cursor struct {
+	*Validator
+	block     source.Block
+	out       batch.Batch
+	verdicts  []verdict // by row
+	drop      []bool
+	unsettled bool
+}
+
+// A verdict is what has been found out about a row.
+type verdict struct {
+	code    catalog.Reason // empty while the row is good
+	message string
+	faults  int8
+	passed  bool // an earlier run has read it
+	gone    bool
+	keyless bool
+}
+
+func newCursor(v *Validator, columns []query.Ref) *cursor {
+	s := query.Select{Columns: query.Pick(columns...)}
+	return &cursor{Validator: v, out: batch.New(s.Types()...)}
+}
+
+func (c *cursor) next(ctx context.Context) (batch.Batch, error) {
+	if err := context.Cause(ctx); err != nil {
+		return nil, err
+	}
+	b := &c.block
+	start, err := c.take(b)
+	if err != nil {
+		return nil, err
+	}
+	decode(b)
+	c.admitFlaws()
+	c.out.Reset()
+	positions, extra := &c.out[len(c.columns)], c.out[len(c.columns)+1:]
+	for _, line := range b.Lines {
+		positions.AppendInt(start + line - b.FirstLine)
+	}
+	c.applyWindow()
+	if c.gone != nil {
+		c.fill(c.gone, b, &extra[0], c.faultIn(c.gone))
+		for row, n := range extra[0].Ints {
+			c.verdicts[row].gone = n != 0
+		}
+	}
+	for i, column := range c.columns {
+		c.fill(column, b, &c.out[i], c.faultIn(column))
+		c.checkNulls(column, &c.out[i])
+	}
+	if c.unsettled {
+		return nil, value.ErrUnsettled
+	}
+	c.checkLengths()
+	return c.out, c.sort(positions)
+}
+
+// admitFlaws makes records of the block's flaws, already judged, so that they
+// take the same way as other bad rows.
+func (c *cursor) admitFlaws() {
+	b := &c.block
+	c.verdicts = slices.Grow(c.verdicts[:0], len(b.Lines))[:len(b.Lines)]
+	clear(c.verdicts)
+	for _, flaw := range b.Flaws {
+		for _, text := range flaw.Values {
+			if text == nil {
+				b.AppendNull()
+			} else {
+				b.AppendCell([]byte(*text))
+			}
+		}
+		b.Lines = append(b.Lines, flaw.Line)
+		c.verdicts = append(c.verdicts, verdict{code: flaw.Code, message: flaw.Message, faults: maxFaults})
+	}
+}
+
+func (c *cursor) faultIn(column *column) fault {
+	return func(row int, err error) {
+		if !c.verdicts[row].gone || column.Key {
+			c.fault(row, column.Target.Name, err)
+		}
+	}
+}
+
+func (c *cursor) fault(row int, field string, err error) {
+	switch v := &c.verdicts[row]; {
+	case v.faults == maxFaults:
+	case errors.Is(err, value.ErrUnsettled):
+		c.unsettled = true
+	case v.faults == 0:
+		v.code, v.message, v.faults = catalog.BadValue, field+": "+err.Error(), 1
+		errors.As(err, &v.code)
+	default:
+		v.message += "; " + field + ": " + err.Error()
+		v.faults++
+	}
+}
+
+func (c *cursor) checkNulls(column *column, values *batch.Vector) {
+	if c.plan.Lenient {
+		for row, end := range values.Ends {
+			values.Nulls[row] = values.Start(row) == end
+		}
+	}
+	if !column.Target.Required || !slices.Contains(values.Nulls, true) {
+		return
+	}
+	for row, null := range values.Nulls {
+		v := &c.verdicts[row]
+		v.keyless = v.keyless || null && column.Key
+		if null && v.code == "" { // or the NULL may stand for a bad value
+			c.faultIn(column)(row, errRequired)
+		}
+	}
+}
+
+func (c *cursor) checkLengths() {
+	texts := slices.DeleteFunc(slices.Clone(c.out), func(v batch.Vector) bool { return len(v.Bytes) == 0 })
+	if len(texts)*catalog.MaxTextLength <= catalog.MaxRowLength {
+		return
+	}
+	for row := range c.verdicts {
+		size := func(measure func([]byte) int) (n int) {
+			for i := range texts {
+				n += measure(texts[i].Text(row))
+			}
+			return n
+		}
+		if size(func(b []byte) int { return len(b) }) > catalog.MaxRowLength && size(utf8.RuneCount) > catalog.MaxRowLength {
+			c.fault(row, "the row", catalog.TooLong.Errorf("it has %d characters, and at most 500,000 are allowed", size(utf8.RuneCount)))
+		}
+	}
+}
+
+// sort hands over the rejected rows, and leaves in the batch those to stage.
+func (c *cursor) sort(positions *batch.Vector) error {
+	c.drop = c.drop[:0]
+	read := int64(0)
+	for row := range c.verdicts {
+		v := &c.verdicts[row]
+		rejected := v.code != "" && !v.passed && !c.plan.Lenient
+		if !v.passed {
+			read++
+		}
+		if rejected {
+			if err := c.reject(&c.block, row, positions.Ints[row], v.code, v.message); err != nil {
+				c.read.Add(read)
+				return err
+			}
+		}
+		if c.plan.KeepRejected {
+			c.out[len(c.out)-1].AppendInt(boolInt(rejected))
+		}
+		c.drop = append(c.drop, v.passed || rejected && (!c.plan.KeepRejected || v.keyless))
+	}
+	c.read.Add(read)
+	if slices.Contains(c.drop, true) {
+		for i := range c.out {
+			c.out[i].Remove(c.drop)
+		}
+	}
+	return nil
+}
+
+func boolInt(b bool) int64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+func (v *Validator) reject(b *source.Block, row int, position int64, code catalog.Reason, message string) error {
+	cells := b.Record(row)
+	v.window.holdBack(b, cells)
+	return v.plan.Reject(catalog.Reject{
+		Position: position, Code: code, Message: message, File: b.File, Line: b.Lines[row], Values: b.Values(cells),
+	})
+}
+
+// Recall reads the source again, to reject rows that were found wanting after
+// they were staged. The function that it returns takes them in order of position.
+func (v *Validator) Recall() (reject func(position int64, code catalog.Reason, message string) error, err error) {
+	if err := v.Close(); err != nil {
+		return nil, err
+	}
+	if v.blocks, err = v.plan.Source.Open(); err != nil {
+		return nil, err
+	}
+	var b source.Block
+	start := int64(0)
+	return func(position int64, code catalog.Reason, message string) error {
+		for position >= start+b.LineCount {
+			start += b.LineCount
+			if err := v.blocks.Next(&b); err != nil {
+				return fmt.Errorf("cannot read the source again: %w", err)
+			}
+			if position < start+b.LineCount {
+				decode(&b)
+			}
+		}
+		row, found := slices.BinarySearch(b.Lines, b.FirstLine+position-start)
+		if !found {
+			return errors.New("the source changed while it was being loaded")
+		}
+		return v.reject(&b, row, position, code, message)
+	}, nil
+}

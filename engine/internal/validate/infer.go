@@ -1,0 +1,60 @@
+package validate
+
+import (
+	"context"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/batch"
+	"github.com/prism/prism/connectors/source"
+	"github.com/prism/prism/engine/internal/value"
+)
+
+// Infer reads a whole source, and gives a type to each of its fields that has
+// none in fields. It also returns each one's first value.
+func Infer(ctx context.Context, rows *source.Source, fields []catalog.SourceField, n value.Notation) (samples []*string, err error) {
+	guesses := make([]*value.Guess, len(fields))
+	for i, f := range fields {
+		if f.Type.Kind == "" {
+			guesses[i] = value.NewGuess(n)
+		}
+	}
+	samples = make([]*string, len(fields))
+	err = eachBlock(ctx, rows, func(b *source.Block) {
+		for i, guess := range guesses {
+			if guess != nil {
+				eachValue(b, i, guess.Add)
+			}
+			if samples[i] == nil {
+				eachValue(b, i, func(text []byte) {
+					if samples[i] == nil && len(text) > 0 {
+						samples[i] = new(string(text))
+					}
+				})
+			}
+		}
+	})
+	for i, guess := range guesses {
+		if f := &fields[i]; guess != nil && err == nil {
+			f.Type, f.Format, _, err = guess.Result(f.Name)
+		}
+	}
+	return samples, err
+}
+
+// Canonical returns text as a value of type t is stored, rounded as INSERT rounds.
+func Canonical(t catalog.Type, text string) (string, error) {
+	n := value.Canonical()
+	n.Round = true
+	p, err := value.NewParser(t, n)
+	if err != nil {
+		return "", err
+	}
+	v := batch.Vector{Type: t}
+	if err := p.Append(&v, []byte(text)); err != nil {
+		return "", err
+	}
+	if v.Nulls[0] {
+		return "", catalog.BadValue.Errorf("%q is blank", text)
+	}
+	return string(v.Format(nil, 0)), nil
+}
