@@ -6,7 +6,7 @@ import (
 	"github.com/prism/prism/catalog"
 )
 
-// An Expr computes a value from a row: Ref, Literal, Call or Window.
+// An Expr computes a value from a row: Ref, Literal, Call, Window or Subquery.
 type Expr interface {
 	ResultType() catalog.Type
 }
@@ -27,16 +27,33 @@ type Literal struct {
 
 // A Call applies an operator, function or aggregate.
 type Call struct {
-	Op   Op
-	Args []Expr
-	Type catalog.Type
+	Op       Op
+	Args     []Expr
+	Type     catalog.Type
+	Distinct bool // an aggregate takes equal values once
 }
 
 // A Window applies an aggregate to the rows of the current row's partition.
 type Window struct {
 	Call        Call
 	PartitionBy []Expr
+	OrderBy     []Order
+	// Frame narrows the partition. Without one, an ordered window ends at the
+	// last row that sorts equal to the current one.
+	Frame *Frame
 }
+
+// A Frame is the rows between two offsets from the current row, which are
+// negative before it. A nil offset is the partition's edge.
+type Frame struct {
+	Range      bool // offsets are distances in the one integer sort key, and not counts of rows
+	Start, End *int64
+}
+
+// A Subquery is the value in the one column of at most one row, or as the
+// argument of Exists or In, any number of rows. It may refer to the relations
+// of the queries around it.
+type Subquery struct{ Select *Select }
 
 // ResultType implements Expr.
 func (e Ref) ResultType() catalog.Type { return e.Type }
@@ -50,32 +67,8 @@ func (e Call) ResultType() catalog.Type { return e.Type }
 // ResultType implements Expr.
 func (e Window) ResultType() catalog.Type { return e.Call.Type }
 
-// An Op is an operator, function or aggregate, with standard SQL's meaning
-// unless its comment gives another.
-type Op int
-
-// The operators.
-const (
-	And Op = iota
-	Or
-	Not
-	Equal
-	NotEqual
-	Less
-	LessOrEqual
-	Greater
-	GreaterOrEqual
-	Differs // IS DISTINCT FROM
-	IsNull
-	Add
-	Coalesce
-	Case // conditions and results in turn, and then the result when none holds
-	Hash // 64 bits that are equal for equal arguments
-
-	Count // of rows when it has no argument
-	Min
-	Max
-)
+// ResultType implements Expr.
+func (e Subquery) ResultType() catalog.Type { return e.Select.Columns[0].Expr.ResultType() }
 
 // FieldRef refers to a table's field in the relation with the given alias.
 func FieldRef(alias string, f catalog.Field) Ref { return Ref{alias, f.Column(), f.Type} }
@@ -98,10 +91,14 @@ func Int(n int64) Literal {
 }
 
 // Test applies an operator whose result is true, false or NULL.
-func Test(op Op, args ...Expr) Call { return Call{op, args, catalog.Type{Kind: catalog.Boolean}} }
+func Test(op Op, args ...Expr) Call {
+	return Call{Op: op, Args: args, Type: catalog.Type{Kind: catalog.Boolean}}
+}
 
 // Apply applies an operator whose result has the type of its last argument.
-func Apply(op Op, args ...Expr) Call { return Call{op, args, args[len(args)-1].ResultType()} }
+func Apply(op Op, args ...Expr) Call {
+	return Call{Op: op, Args: args, Type: args[len(args)-1].ResultType()}
+}
 
 // CountRows is COUNT(*).
 func CountRows() Call { return Call{Op: Count, Type: catalog.Type{Kind: catalog.BigInt}} }

@@ -6,7 +6,7 @@ package query
 import "github.com/prism/prism/catalog"
 
 // A Relation is something that rows are selected from: Rows, Temp, *Select,
-// Alias, Join or Union.
+// Alias, Join, Union or Overlap.
 type Relation interface{ relation() }
 
 // Rows is one generation of a table's stored rows. Its columns are each
@@ -34,14 +34,15 @@ type Temp struct {
 
 // A Select is one level of a query.
 type Select struct {
-	Columns []Column
-	From    Relation
-	Where   Expr
-	GroupBy []Expr
-	Having  Expr
-	OrderBy []Order
-	Limit   *int64
-	Offset  int64
+	Distinct bool
+	Columns  []Column
+	From     Relation
+	Where    Expr
+	GroupBy  []Expr
+	Having   Expr
+	OrderBy  []Order
+	Limit    *int64
+	Offset   int64
 }
 
 // A Column is a result column of a Select.
@@ -85,12 +86,21 @@ type Join struct {
 // A Union is all the rows of its parts, under the first one's column names.
 type Union []*Select
 
+// An Overlap is INTERSECT or EXCEPT: the left rows that are among the right
+// ones, or that are not.
+type Overlap struct {
+	Left, Right *Select
+	Except      bool
+	All         bool // keeps duplicates
+}
+
 func (Rows) relation()    {}
 func (Temp) relation()    {}
 func (*Select) relation() {}
 func (Alias) relation()   {}
 func (Join) relation()    {}
 func (Union) relation()   {}
+func (Overlap) relation() {}
 
 // Types returns the types of the result's columns.
 func (s *Select) Types() []catalog.Type {

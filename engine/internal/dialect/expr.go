@@ -22,75 +22,102 @@ func (r *renderer) expr(e query.Expr) string {
 	case query.Call:
 		return r.call(e)
 	case query.Window:
-		if len(e.PartitionBy) == 0 {
-			return r.call(e.Call) + " OVER ()"
-		}
-		return r.call(e.Call) + " OVER (PARTITION BY " + list(e.PartitionBy, ", ", r.expr) + ")"
+		return r.window(e)
+	case query.Subquery:
+		return r.subquery(e.Select)
 	}
 	panic(fmt.Sprintf("dialect: unknown expression %T", e))
 }
 
 func (r *renderer) call(c query.Call) string {
-	infix := func(operator string) string { return "(" + list(c.Args, " "+operator+" ", r.expr) + ")" }
-	function := func(name string) string { return name + "(" + list(c.Args, ", ", r.expr) + ")" }
-	switch c.Op {
-	case query.And:
-		if len(c.Args) == 0 {
-			return "true"
-		}
-		return infix("AND")
-	case query.Or:
-		if len(c.Args) == 0 {
-			return "false"
-		}
-		return infix("OR")
-	case query.Not:
-		return "(NOT " + r.expr(c.Args[0]) + ")"
-	case query.Equal:
-		return infix("=")
-	case query.NotEqual:
-		return infix("<>")
-	case query.Less:
-		return infix("<")
-	case query.LessOrEqual:
-		return infix("<=")
-	case query.Greater:
-		return infix(">")
-	case query.GreaterOrEqual:
-		return infix(">=")
-	case query.Differs:
-		return infix("IS DISTINCT FROM")
-	case query.IsNull:
-		return "(" + r.expr(c.Args[0]) + " IS NULL)"
-	case query.Add:
-		return infix("+")
-	case query.Coalesce:
-		return function("coalesce")
-	case query.Case:
-		return r.cases(c.Args)
-	case query.Hash:
-		return function("hash")
-	case query.Count:
-		return function("count")
-	case query.Min:
-		return function("min")
-	case query.Max:
-		return function("max")
+	args := make([]string, len(c.Args))
+	for i, arg := range c.Args {
+		args[i] = r.expr(arg)
 	}
-	panic(fmt.Sprintf("dialect: unknown operator %d", c.Op))
+	if sql, ok := special(c, args); ok {
+		return sql
+	}
+	if operator, ok := infixes[c.Op]; ok {
+		return "(" + strings.Join(args, " "+operator+" ") + ")"
+	}
+	if form, ok := forms[c.Op]; ok {
+		operands := make([]any, len(args))
+		for i, arg := range args {
+			operands[i] = arg
+		}
+		return fmt.Sprintf(form, operands...)
+	}
+	name, ok := functions[c.Op]
+	if !ok {
+		panic(fmt.Sprintf("dialect: unknown operator %d", c.Op))
+	}
+	if c.Distinct {
+		args[0] = "DISTINCT " + args[0]
+	}
+	return name + "(" + strings.Join(args, ", ") + ")"
 }
 
-func (r *renderer) cases(args []query.Expr) string {
+// special renders the calls whose SQL depends on their arguments.
+func special(c query.Call, args []string) (sql string, ok bool) {
+	switch {
+	case c.Op == query.And && len(args) == 0:
+		return "true", true
+	case c.Op == query.Or && len(args) == 0:
+		return "false", true
+	case c.Op == query.Case:
+		return cases(args), true
+	case c.Op == query.In:
+		if _, ok := c.Args[1].(query.Subquery); ok && len(args) == 2 {
+			return fmt.Sprintf("(%s IN %s)", args[0], args[1]), true
+		}
+		return fmt.Sprintf("(%s IN (%s))", args[0], strings.Join(args[1:], ", ")), true
+	case c.Op == query.Like && len(args) == 3:
+		return fmt.Sprintf("(%s LIKE %s ESCAPE %s)", args[0], args[1], args[2]), true
+	}
+	return numeric(c, args)
+}
+
+func cases(args []string) string {
 	if len(args) == 1 {
-		return r.expr(args[0])
+		return args[0]
 	}
 	var b strings.Builder
 	b.WriteString("CASE")
 	for ; len(args) > 1; args = args[2:] {
-		b.WriteString(" WHEN " + r.expr(args[0]) + " THEN " + r.expr(args[1]))
+		b.WriteString(" WHEN " + args[0] + " THEN " + args[1])
 	}
 	if len(args) == 1 {
-		b.WriteString(" ELSE " + r.expr(args[0]))
+		b.WriteString(" ELSE " + args[0])
 	}
 	return b.String() + " END"
+}
+
+func (r *renderer) window(w query.Window) string {
+	var clauses []string
+	if len(w.PartitionBy) > 0 {
+		clauses = append(clauses, "PARTITION BY "+list(w.PartitionBy, ", ", r.expr))
+	}
+	if len(w.OrderBy) > 0 {
+		clauses = append(clauses, "ORDER BY "+list(w.OrderBy, ", ", r.order))
+	}
+	if f := w.Frame; f != nil {
+		unit := "ROWS"
+		if f.Range {
+			unit = "RANGE"
+		}
+		clauses = append(clauses, unit, "BETWEEN", bound(f.Start, "PRECEDING"), "AND", bound(f.End, "FOLLOWING"))
+	}
+	return r.call(w.Call) + " OVER (" + strings.Join(clauses, " ") + ")"
+}
+
+func bound(offset *int64, edge string) string {
+	switch {
+	case offset == nil:
+		return "UNBOUNDED " + edge
+	case *offset < 0:
+		return fmt.Sprintf("%d PRECEDING", -*offset)
+	case *offset > 0:
+		return fmt.Sprintf("%d FOLLOWING", *offset)
+	}
+	return "CURRENT ROW"
 }

@@ -9,7 +9,11 @@ import (
 
 func (r *renderer) query(s *query.Select) string {
 	var b strings.Builder
-	b.WriteString("SELECT " + list(s.Columns, ", ", r.column))
+	b.WriteString("SELECT ")
+	if s.Distinct {
+		b.WriteString("DISTINCT ")
+	}
+	b.WriteString(list(s.Columns, ", ", r.column))
 	if s.From != nil {
 		b.WriteString(" FROM " + r.relation(s.From))
 	}
@@ -66,6 +70,8 @@ func (r *renderer) relation(relation query.Relation) string {
 		return r.join(relation)
 	case query.Union:
 		return "(" + list(relation, " UNION ALL ", r.subquery) + ")"
+	case query.Overlap:
+		return r.overlap(relation)
 	}
 	panic(fmt.Sprintf("dialect: unknown relation %T", relation))
 }
@@ -79,4 +85,15 @@ func (r *renderer) join(j query.Join) string {
 		on = r.expr(j.On)
 	}
 	return fmt.Sprintf("(%s %s JOIN %s ON %s)", left, kind, right, on)
+}
+
+func (r *renderer) overlap(o query.Overlap) string {
+	operator := "INTERSECT"
+	if o.Except {
+		operator = "EXCEPT"
+	}
+	if o.All {
+		operator += " ALL"
+	}
+	return fmt.Sprintf("(%s %s %s)", r.subquery(o.Left), operator, r.subquery(o.Right))
 }
