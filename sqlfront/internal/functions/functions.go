@@ -1,0 +1,93 @@
+// Package functions holds the operators, functions and aggregates whose types
+// or values go-mysql-server gets wrong or lacks, with MySQL's meaning.
+//
+// Each is a Call or an Aggregate, which casts its arguments to the types that
+// it works on and knows its own exactly. Evaluating one here and translating it
+// for a store therefore start from the same facts. Arguments of any other Kind
+// are left to go-mysql-server's own function.
+package functions
+
+import (
+	"maps"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/expression/function"
+	"github.com/dolthub/vitess/go/mysql"
+)
+
+// DistinctWindow names the function that stands for an aggregate with both
+// DISTINCT and OVER, which is refused.
+const DistinctWindow = "distinct over"
+
+// A Provider finds functions by name, ahead of go-mysql-server's own.
+type Provider struct {
+	scalars    map[string]*definition
+	aggregates map[string]*aggregation
+	refused    map[string]error
+	stock      function.Registry
+}
+
+// New returns the provider of every function in the package.
+func New() *Provider {
+	p := &Provider{
+		scalars:    map[string]*definition{},
+		aggregates: aggregations(),
+		stock:      function.NewRegistry(),
+		refused: map[string]error{
+			"load_file": mysql.NewSQLError(mysql.EROptionPreventsStatement, mysql.SSUnknownSQLState,
+				"LOAD_FILE is not allowed: load files with a data change task"),
+			DistinctWindow: mysql.NewSQLError(mysql.ERNotSupportedYet, mysql.SSClientError,
+				"a window function cannot take DISTINCT"),
+		},
+	}
+	maps.Copy(p.aggregates, windowFunctions())
+	for _, family := range []map[string]*definition{arithmetic(), numbers(), conditions(), texts(), times(), currencies()} {
+		maps.Copy(p.scalars, family)
+	}
+	for name, d := range p.scalars {
+		d.name, d.stock = name, p.stock[name]
+	}
+	for name, a := range p.aggregates {
+		a.name, a.stock = name, p.stock[name]
+	}
+	for synonym, name := range map[string]string{
+		"ceiling": "ceil", "pow": "power", "mod": "%", "lcase": "lower", "ucase": "upper", "substr": "substring",
+		"mid": "substring", "octet_length": "length", "character_length": "char_length", "dayofmonth": "day",
+	} {
+		p.scalars[synonym] = p.scalars[name]
+	}
+	p.scalars["%"].stock = p.stock["mod"]
+	for synonym, name := range map[string]string{"std": "stddev_pop", "stddev": "stddev_pop", "variance": "var_pop"} {
+		p.aggregates[synonym] = p.aggregates[name]
+	}
+	return p
+}
+
+// Function implements sql.FunctionProvider.
+func (p *Provider) Function(_ *sql.Context, _, name string) (sql.Function, bool) {
+	f := sql.FunctionN{Name: name}
+	if d, ok := p.scalars[name]; ok {
+		f.Fn = d.call
+	} else if a, ok := p.aggregates[name]; ok {
+		f.Fn = a.call
+	} else if err, ok := p.refused[name]; ok {
+		f.Fn = func(*sql.Context, ...sql.Expression) (sql.Expression, error) { return nil, err }
+	} else {
+		return nil, false
+	}
+	return f, true
+}
+
+// Apply calls a function, an aggregate or an operator, which is named by its sign.
+func (p *Provider) Apply(ctx *sql.Context, name string, args ...sql.Expression) (sql.Expression, error) {
+	f, ok := p.Function(ctx, "", name)
+	if !ok {
+		return nil, sql.ErrFunctionNotFound.New(name)
+	}
+	return f.NewInstance(ctx, args)
+}
+
+func outOfRange(t Type, of string) error {
+	const code = 1690
+	return mysql.NewSQLError(code, mysql.SSDataOutOfRange, "%s value is out of range in '%s'", t.Kind, of)
+}

@@ -1,0 +1,199 @@
+package functions
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dolthub/go-mysql-server/sql"
+)
+
+// MaxText is the most characters that padding makes: past it the result is
+// NULL, as it is in MySQL past max_allowed_packet.
+const MaxText = 1 << 24
+
+func texts() map[string]*definition {
+	text, count := typeFor(Text), integerType(10)
+	mapped := func(f func(string) string) *definition {
+		return plain(text, takes(Text), func(v []Value) Value { return f(as[string](v[0])) })
+	}
+	counted := func(f func(string) int) *definition {
+		return plain(count, takes(Text), func(v []Value) Value { return int64(f(as[string](v[0]))) })
+	}
+	cut := func(f func(s []rune, n int64) []rune) *definition {
+		return plain(text, takes(Text, Integer), func(v []Value) Value {
+			s := []rune(as[string](v[0]))
+			return string(f(s, max(0, min(as[int64](v[1]), int64(len(s))))))
+		})
+	}
+	return map[string]*definition{
+		"concat":    {least: 1, most: many, bind: bindTexts, eval: concat},
+		"concat_ws": {least: 2, most: many, bind: bindTexts, choose: concatWithSeparator},
+
+		"lower":       mapped(strings.ToLower),
+		"upper":       mapped(strings.ToUpper),
+		"reverse":     mapped(reverse),
+		"length":      counted(func(s string) int { return len(s) }),
+		"char_length": counted(utf8.RuneCountInString),
+
+		"left":  cut(func(s []rune, n int64) []rune { return s[:n] }),
+		"right": cut(func(s []rune, n int64) []rune { return s[int64(len(s))-n:] }),
+		"substring": plain(text, takes(Text, Integer, Integer), func(v []Value) Value {
+			return substring(as[string](v[0]), as[int64](v[1]), as[int64](v[2]))
+		}, integerConstant(math.MaxInt32)),
+		"substring_index": plain(text, takes(Text, Text, Integer), func(v []Value) Value {
+			return substringIndex(as[string](v[0]), as[string](v[1]), as[int64](v[2]))
+		}),
+
+		"ltrim":     trimmer(true, false),
+		"rtrim":     trimmer(false, true),
+		"trim both": trimmer(true, true),
+		"lpad":      padder(func(s, padding string) string { return padding + s }),
+		"rpad":      padder(func(s, padding string) string { return s + padding }),
+		"replace":   plain(text, takes(Text, Text, Text), replace),
+
+		"locate": plain(count, takes(Text, Text, Integer), func(v []Value) Value {
+			return locate(as[string](v[0]), as[string](v[1]), as[int64](v[2]))
+		}, integerConstant(1)),
+		"instr": plain(count, takes(Text, Text), func(v []Value) Value {
+			return locate(as[string](v[1]), as[string](v[0]), 1)
+		}),
+		"like": plain(booleanType(), takes(Text, Text, Text), func(v []Value) Value {
+			escape, _ := utf8.DecodeRuneInString(as[string](v[2]))
+			return truth(like([]rune(as[string](v[0])), []rune(as[string](v[1])), escape))
+		}, Constant(`\`, text)),
+	}
+}
+
+func bindTexts(args []Operand) ([]Operand, Type) { return castAll(args, typeFor(Text)), typeFor(Text) }
+
+func concat(_ *sql.Context, _ *Call, v []Value) (Value, error) { return joinTexts(v, ""), nil }
+
+func concatWithSeparator(ctx *sql.Context, operands []Operand, row sql.Row) (Value, error) {
+	v, err := evalAll(ctx, operands, row)
+	if err != nil || v[0] == nil {
+		return nil, err
+	}
+	return joinTexts(v[1:], as[string](v[0])), nil
+}
+
+func joinTexts(values []Value, separator string) string {
+	var parts []string
+	for _, v := range values {
+		if v != nil {
+			parts = append(parts, as[string](v))
+		}
+	}
+	return strings.Join(parts, separator)
+}
+
+func reverse(s string) string {
+	runes := []rune(s)
+	slices.Reverse(runes)
+	return string(runes)
+}
+
+// substring counts from 1, or back from the end where from is negative.
+func substring(s string, from, length int64) string {
+	runes := []rune(s)
+	size := int64(len(runes))
+	if from < 0 {
+		from += size + 1
+	}
+	if from < 1 || from > size || length < 1 {
+		return ""
+	}
+	return string(runes[from-1:][:min(length, size-from+1)])
+}
+
+// substringIndex keeps the first count fields, or the last where it is negative.
+func substringIndex(s, delimiter string, count int64) string {
+	switch {
+	case delimiter == "":
+		return ""
+	case count < 0:
+		return reverse(substringIndex(reverse(s), reverse(delimiter), -max(count, -math.MaxInt64)))
+	}
+	fields := strings.Split(s, delimiter)
+	return strings.Join(fields[:min(count, int64(len(fields)))], delimiter)
+}
+
+func trimmer(leading, trailing bool) *definition {
+	return plain(typeFor(Text), takes(Text, Text), func(v []Value) Value {
+		s, unwanted := as[string](v[0]), as[string](v[1])
+		for found := leading && unwanted != ""; found; {
+			s, found = strings.CutPrefix(s, unwanted)
+		}
+		for found := trailing && unwanted != ""; found; {
+			s, found = strings.CutSuffix(s, unwanted)
+		}
+		return s
+	}, Constant(" ", typeFor(Text)))
+}
+
+func padder(attach func(s, padding string) string) *definition {
+	return plain(typeFor(Text), takes(Text, Integer, Text), func(v []Value) Value {
+		s, length, unit := as[string](v[0]), as[int64](v[1]), as[string](v[2])
+		missing := length - int64(utf8.RuneCountInString(s))
+		switch {
+		case length < 0 || length > MaxText:
+			return nil
+		case missing <= 0:
+			return substring(s, 1, length)
+		case unit == "":
+			return ""
+		}
+		repeats := int(missing)/utf8.RuneCountInString(unit) + 1
+		return attach(s, substring(strings.Repeat(unit, repeats), 1, missing))
+	})
+}
+
+func replace(v []Value) Value {
+	s, old := as[string](v[0]), as[string](v[1])
+	if old == "" {
+		return s
+	}
+	return strings.ReplaceAll(s, old, as[string](v[2]))
+}
+
+func locate(wanted, s string, from int64) int64 {
+	runes := []rune(s)
+	if from < 1 || from > int64(len(runes))+1 {
+		return 0
+	}
+	before, _, found := strings.Cut(string(runes[from-1:]), wanted)
+	if !found {
+		return 0
+	}
+	return from + int64(utf8.RuneCountInString(before))
+}
+
+// like needs to go back only to the last percent sign, which then takes one
+// character more.
+func like(s, pattern []rune, escape rune) bool {
+	var afterPercent, retry []rune
+	canRetry := false
+	for len(s) > 0 || len(pattern) > 0 {
+		if len(pattern) > 0 {
+			want, escaped := pattern[0], pattern[0] == escape && len(pattern) > 1
+			if pattern = pattern[1:]; escaped {
+				want, pattern = pattern[0], pattern[1:]
+			}
+			if want == '%' && !escaped {
+				afterPercent, retry, canRetry = pattern, s, true
+				continue
+			}
+			if len(s) > 0 && (s[0] == want || want == '_' && !escaped) {
+				s = s[1:]
+				continue
+			}
+		}
+		if !canRetry || len(retry) == 0 {
+			return false
+		}
+		retry = retry[1:]
+		s, pattern = retry, afterPercent
+	}
+	return true
+}

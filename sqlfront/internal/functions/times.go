@@ -1,0 +1,151 @@
+package functions
+
+import (
+	"maps"
+	"time"
+
+	"github.com/dolthub/go-mysql-server/sql"
+
+	"github.com/prism/prism/sqlfront/internal/functions/calendar"
+)
+
+// MaxDays is more days than lie between any two dates.
+const MaxDays = 4_000_000
+
+func times() map[string]*definition {
+	number, text, date := integerType(7), typeFor(Text), typeFor(Date)
+	ofDate := func(f func(time.Time) int) *definition {
+		return plain(number, takes(Date), func(v []Value) Value { return int64(f(as[time.Time](v[0]))) })
+	}
+	ofWeek := func(f func(time.Time, calendar.WeekMode) int) *definition {
+		return plain(number, takes(Date, Integer), func(v []Value) Value {
+			return int64(f(as[time.Time](v[0]), calendar.WeekMode(as[int64](v[1]))))
+		}, integerConstant(int64(calendar.SundayWeeks)))
+	}
+	named := func(layout string) *definition {
+		return plain(text, takes(Date), func(v []Value) Value { return calendar.Format(as[time.Time](v[0]), layout) })
+	}
+	definitions := map[string]*definition{
+		"year":       ofDate(time.Time.Year),
+		"quarter":    ofDate(func(t time.Time) int { return (int(t.Month()) + 2) / 3 }),
+		"month":      ofDate(func(t time.Time) int { return int(t.Month()) }),
+		"day":        ofDate(time.Time.Day),
+		"dayofyear":  ofDate(time.Time.YearDay),
+		"dayofweek":  ofDate(func(t time.Time) int { return int(t.Weekday()) + 1 }),
+		"weekday":    ofDate(func(t time.Time) int { return int(t.Weekday()+6) % 7 }),
+		"to_days":    ofDate(func(t time.Time) int { return int(calendar.Days(t)) + calendar.EpochDay }),
+		"weekofyear": ofDate(func(t time.Time) int { return week(t, calendar.ISOWeeks) }),
+		"week":       ofWeek(week),
+		"yearweek":   ofWeek(yearWeek),
+		"dayname":    named("%W"),
+		"monthname":  named("%M"),
+
+		"hour":        ofClock(time.Time.Hour),
+		"minute":      ofClock(time.Time.Minute),
+		"second":      ofClock(time.Time.Second),
+		"microsecond": ofClock(func(t time.Time) int { return t.Nanosecond() / 1000 }),
+
+		"date":      plain(date, takes(Date), func(v []Value) Value { return v[0] }),
+		"timestamp": {least: 1, most: 1, bind: bindTimestamp, choose: chooseFirst},
+		"last_day":  plain(date, takes(Date), func(v []Value) Value { return calendar.LastDay(as[time.Time](v[0])) }),
+		"makedate":  plain(date, takes(Integer, Integer), makeDate),
+		"from_days": plain(date, takes(Integer), func(v []Value) Value {
+			return calendar.Date(1970, 1, 1+int(max(0, min(as[int64](v[0]), MaxDays)))-calendar.EpochDay)
+		}),
+		"datediff": plain(number, takes(Date, Date), func(v []Value) Value {
+			return calendar.Days(as[time.Time](v[0])) - calendar.Days(as[time.Time](v[1]))
+		}),
+
+		"date_format": plain(text, takes(DateTime, Text), formatDate),
+		"str_to_date": {least: 2, most: 2, bind: bindScan, eval: scanDate},
+	}
+	maps.Copy(definitions, intervals())
+	maps.Copy(definitions, instants())
+	return definitions
+}
+
+// ofClock defines a field of the time of day. Text, which may spell a TIME,
+// is not for it.
+func ofClock(f func(time.Time) int) *definition {
+	d := plain(integerType(6), takes(DateTime), func(v []Value) Value { return int64(f(as[time.Time](v[0]))) })
+	bind := d.bind
+	d.bind = func(args []Operand) ([]Operand, Type) {
+		if !args[0].Type.IsTime() {
+			return nil, Type{}
+		}
+		return bind(args)
+	}
+	return d
+}
+
+func week(t time.Time, mode calendar.WeekMode) int {
+	_, week := mode.Week(t)
+	return week
+}
+
+func yearWeek(t time.Time, mode calendar.WeekMode) int {
+	year, week := mode.Spanning().Week(t)
+	return year*100 + week
+}
+
+// instantOf casts to DATETIME, with as many digits of seconds as a constant spells.
+func instantOf(o Operand) Operand {
+	if v, ok := o.literal(); ok && !o.Type.IsTime() {
+		reading, _ := calendar.Parse(Spell(v, o.Type))
+		scale := timeScale
+		for micros := reading.Time.Nanosecond() / 1000; scale > 0 && micros%10 == 0; micros /= 10 {
+			scale--
+		}
+		return o.Cast(Type{Kind: DateTime, Scale: scale})
+	}
+	return o.to(DateTime)
+}
+
+func bindTimestamp(args []Operand) ([]Operand, Type) {
+	t := instantOf(args[0])
+	return []Operand{t}, Type{Kind: DateTime, Scale: t.Type.Scale}
+}
+
+func makeDate(v []Value) Value {
+	year, day := as[int64](v[0]), as[int64](v[1])
+	if year < 0 || year > 9999 || day < 1 || day > MaxDays {
+		return nil
+	}
+	return calendar.Date(calendar.Century(int(year)), 1, int(day))
+}
+
+func formatDate(v []Value) Value {
+	if layout := as[string](v[1]); layout != "" {
+		return calendar.Format(as[time.Time](v[0]), layout)
+	}
+	return nil
+}
+
+// bindScan types STR_TO_DATE by what its layout spells. A layout of only a
+// time of day gives a TIME, which is not for it.
+func bindScan(args []Operand) ([]Operand, Type) {
+	operands := castAll(args, typeFor(Text))
+	layout, ok := operands[1].literal()
+	if !ok {
+		return operands, typeFor(DateTime)
+	}
+	switch date, clock, fraction := calendar.Has(calendar.Split(as[string](layout))); {
+	case clock && !date:
+		return nil, Type{}
+	case fraction:
+		return operands, typeFor(DateTime)
+	case clock:
+		return operands, Type{Kind: DateTime}
+	}
+	return operands, typeFor(Date)
+}
+
+func scanDate(ctx *sql.Context, _ *Call, v []Value) (Value, error) {
+	t, ok := calendar.Scan(as[string](v[0]), as[string](v[1]))
+	if !ok {
+		const wrongValueForFunction = 1411
+		ctx.Warn(wrongValueForFunction, "Incorrect datetime value: '%s' for function str_to_date", v[0])
+		return nil, nil
+	}
+	return t, nil
+}

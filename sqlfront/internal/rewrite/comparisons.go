@@ -1,0 +1,94 @@
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql/plan"
+
+	"github.com/prism/prism/sqlfront/internal/functions"
+)
+
+// compared casts expressions to the kind in which MySQL compares them.
+// Comparisons stay go-mysql-server's own, which it can plan joins by.
+func (m *mender) compared(exprs ...sql.Expression) []sql.Expression {
+	if m.foreign(exprs...) {
+		return exprs
+	}
+	operands := functions.Compared(each(exprs, func(e sql.Expression) functions.Operand { return functions.Typed(m.ctx, e) })...)
+	m.failed(functions.RefuseCurrency(operands...))
+	return each(operands, func(o functions.Operand) sql.Expression { return m.fold(o.Expr) })
+}
+
+func (m *mender) comparison(e expression.Comparer, left, right sql.Expression) sql.Expression {
+	if _, ok := e.(*expression.Equals); ok {
+		return m.equal(left, right)
+	}
+	mended, err := e.WithChildren(m.ctx, m.compared(left, right)...)
+	m.failed(err)
+	return mended
+}
+
+// equal compares two values, or two rows field by field.
+func (m *mender) equal(left, right sql.Expression) sql.Expression {
+	lefts, _ := left.(expression.Tuple)
+	rights, _ := right.(expression.Tuple)
+	if len(lefts) == 0 || len(lefts) != len(rights) {
+		sides := m.compared(left, right)
+		return expression.NewEquals(sides[0], sides[1])
+	}
+	fields := make([]sql.Expression, len(lefts))
+	for i := range fields {
+		fields[i] = m.equal(lefts[i], rights[i])
+	}
+	return expression.JoinAnd(fields...)
+}
+
+// inList becomes a choice of equalities where they would not all compare alike.
+func (m *mender) inList(left, right sql.Expression) sql.Expression {
+	list, ok := right.(expression.Tuple)
+	if !ok {
+		return nil
+	}
+	hasKind := func(kinds ...functions.Kind) bool {
+		return slices.ContainsFunc(list, func(e sql.Expression) bool { return slices.Contains(kinds, functions.TypeOf(m.ctx, e).Kind) })
+	}
+	_, ofRows := left.(expression.Tuple)
+	if ofRows || hasKind(functions.Text) && hasKind(functions.Integer, functions.Decimal, functions.Double) {
+		return expression.JoinOr(each(list, func(item sql.Expression) sql.Expression { return m.equal(left, item) })...)
+	}
+	all := m.compared(append([]sql.Expression{left}, list...)...)
+	return expression.NewInTuple(all[0], expression.Tuple(all[1:]))
+}
+
+// inSubquery gives both sides the very same type, since go-mysql-server cuts
+// the left one to fit the right.
+func (m *mender) inSubquery(e *plan.InSubquery, s scope) sql.Expression {
+	left := m.expr(e.LeftChild, s)
+	subquery, ok := e.RightChild.(*plan.Subquery)
+	if !ok {
+		return e
+	}
+	query, slots := m.node(subquery.Query, s, true)
+	lefts, ofRows := left.(expression.Tuple)
+	if !ofRows {
+		lefts = expression.Tuple{left}
+	}
+	columns := scope{}.with(query.Schema(m.ctx), slots)
+	if len(columns) != len(lefts) {
+		m.failed(sql.ErrInvalidOperandColumns.New(len(lefts), len(columns)))
+		return e
+	}
+	types := make([]sql.Type, len(columns))
+	for i, c := range columns {
+		if types[i] = c.Type; !m.foreign(lefts[i], c.reference()) {
+			sides := m.compared(lefts[i], c.reference())
+			lefts[i], types[i] = sides[0], m.common(sides[0].Type(m.ctx), sides[1].Type(m.ctx))
+		}
+	}
+	if !ofRows {
+		left = lefts[0]
+	}
+	return plan.NewInSubquery(m.ctx, left, subquery.WithQuery(m.convertColumns(query, slots, types)))
+}

@@ -1,0 +1,120 @@
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql/plan"
+
+	"github.com/prism/prism/sqlfront/internal/functions"
+)
+
+// value mends an expression whose result is shown, sorted or grouped.
+func (m *mender) value(e sql.Expression, s scope) sql.Expression { return m.shown(m.expr(e, s)) }
+
+func (m *mender) values(exprs []sql.Expression, s scope) []sql.Expression {
+	return each(exprs, func(e sql.Expression) sql.Expression { return m.value(e, s) })
+}
+
+func (m *mender) shown(e sql.Expression) sql.Expression {
+	if c, ok := e.(*functions.Call); ok {
+		return functions.Typed(m.ctx, c).Shown().Expr
+	}
+	return e
+}
+
+// expr mends an expression, whose result may have hidden digits.
+func (m *mender) expr(expr sql.Expression, s scope) sql.Expression {
+	switch e := expr.(type) {
+	case *expression.Alias:
+		return m.expr(e.Child, s)
+	case *expression.Literal:
+		return m.signed(e)
+	case *expression.GetField:
+		field, slot := s.resolve(e)
+		if slot.hidden == 0 {
+			return field
+		}
+		t := functions.TypeOf(m.ctx, field)
+		t.Hidden, t.Declared = slot.hidden, nil
+		return functions.Typed(m.ctx, field).Cast(t).Expr
+	case *plan.Subquery:
+		query, _ := m.node(e.Query, s, true)
+		return e.WithQuery(query)
+	case *plan.InSubquery:
+		return m.inSubquery(e, s)
+	}
+	args := each(expr.Children(), func(child sql.Expression) sql.Expression { return m.expr(child, s) })
+	if len(args) == 0 {
+		return expr
+	}
+	if f, ok := expr.(sql.FunctionExpression); ok && f.FunctionName() == "coalesce" && len(args) == 1 {
+		return args[0]
+	}
+	if mended := m.operator(expr, args); mended != nil {
+		return m.fold(mended)
+	}
+	switch expr.(type) {
+	case *functions.Call, *functions.Aggregate, expression.Tuple, *expression.Interval:
+	default:
+		args = each(args, m.shown)
+	}
+	mended, err := expr.WithChildren(m.ctx, args...)
+	if m.failed(err) {
+		return expr
+	}
+	return m.fold(mended)
+}
+
+// signed makes a BIGINT of an integer constant, to which the binder gives the
+// narrowest type, signed or not.
+func (m *mender) signed(l *expression.Literal) sql.Expression {
+	if o := functions.Typed(m.ctx, l); o.Type.Kind == functions.Integer && o.Type.Declared == nil {
+		return m.fold(o.Cast(o.Type).Expr)
+	}
+	return l
+}
+
+// fold computes a call of constants. One that fails is left to fail only if
+// it is reached.
+func (m *mender) fold(e sql.Expression) sql.Expression {
+	varies := func(arg sql.Expression) bool {
+		_, constant := arg.(*expression.Literal)
+		return !constant
+	}
+	c, ok := e.(*functions.Call)
+	if !ok || slices.ContainsFunc(c.Children(), varies) || functions.TypeOf(m.ctx, c).Hidden > 0 {
+		return e
+	}
+	v, err := c.Eval(m.ctx, nil)
+	if err != nil {
+		return e
+	}
+	return expression.NewLiteral(v, c.Type(m.ctx))
+}
+
+// apply calls one of package functions'. It is nil where an argument is of a
+// kind that only go-mysql-server knows.
+func (m *mender) apply(name string, args ...sql.Expression) sql.Expression {
+	if m.foreign(args...) {
+		return nil
+	}
+	e, err := m.provider.Apply(m.ctx, name, args...)
+	if m.failed(err) {
+		return nil
+	}
+	return e
+}
+
+func (m *mender) foreign(exprs ...sql.Expression) bool {
+	return slices.ContainsFunc(exprs, func(e sql.Expression) bool { return functions.TypeOf(m.ctx, e).Kind == functions.Other })
+}
+
+func each[T, U any](items []T, f func(T) U) []U {
+	results := make([]U, len(items))
+	for i, item := range items {
+		results[i] = f(item)
+	}
+	return results
+}

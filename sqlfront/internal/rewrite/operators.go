@@ -1,0 +1,158 @@
+package rewrite
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql/expression/function"
+	"github.com/dolthub/go-mysql-server/sql/expression/function/aggregation"
+	"github.com/dolthub/go-mysql-server/sql/types"
+
+	"github.com/prism/prism/sqlfront/internal/functions"
+)
+
+// operator replaces what the binder builds without asking a function provider.
+// It is nil for anything else. The arguments are e's children, mended.
+func (m *mender) operator(expr sql.Expression, args []sql.Expression) sql.Expression {
+	switch e := expr.(type) {
+	case expression.ArithmeticOp:
+		return m.arithmetic(strings.ToLower(e.Operator()), args[0], args[1])
+	case *function.DateAdd:
+		return m.arithmetic("+", args[0], args[1])
+	case *function.DateSub:
+		return m.arithmetic("-", args[0], args[1])
+	case *expression.UnaryMinus:
+		return m.apply("negate", args...)
+	case *expression.InTuple:
+		return m.inList(args[0], args[1])
+	case expression.Comparer:
+		return m.comparison(e, args[0], args[1])
+	case *expression.Between:
+		return m.apply("between", args...)
+	case *expression.Like:
+		if e.Escape != nil {
+			args = append(args[:2:2], e.Escape)
+		}
+		return m.apply("like", args...)
+	case *expression.Case:
+		return m.cases(e, args)
+	case *expression.Convert:
+		return m.cast(e, args[0])
+	case *function.Substring:
+		return m.apply("substring", args...)
+	case *function.Trim:
+		return m.apply(trimName(e), args...)
+	case *function.TimestampDiff:
+		return m.apply("timestampdiff", args...)
+	case *function.Extract:
+		return m.extract(args[0], args[1])
+	case *aggregation.Count:
+		return m.count(e, args, false)
+	case *aggregation.CountDistinct:
+		return m.count(e, args, true)
+	}
+	return nil
+}
+
+func (m *mender) arithmetic(operator string, left, right sql.Expression) sql.Expression {
+	if _, ok := left.(*expression.Interval); ok {
+		left, right = right, left
+	}
+	interval, ok := right.(*expression.Interval)
+	if !ok {
+		return m.apply(operator, left, right)
+	}
+	count, unit := interval.Child, interval.Unit
+	if _, ok := functions.UnitNamed(unit); !ok {
+		return nil
+	}
+	if t := functions.TypeOf(m.ctx, count); unit == "SECOND" && (t.Kind == functions.Double || t.Scale > 0) {
+		count, unit = m.fold(m.apply("*", count, expression.NewLiteral(int64(1e6), types.Int64))), "MICROSECOND"
+	}
+	name := map[string]string{"+": "plus interval", "-": "minus interval"}[operator]
+	return m.apply(name, left, count, expression.NewLiteral(unit, types.LongText))
+}
+
+func (m *mender) cases(e *expression.Case, args []sql.Expression) sql.Expression {
+	if e.Expr != nil {
+		subject := args[0]
+		args = append([]sql.Expression(nil), args[1:]...)
+		for i := range e.Branches {
+			args[2*i] = m.equal(subject, args[2*i])
+		}
+	}
+	if e.Else == nil {
+		args = append(args, expression.NewLiteral(nil, types.Null))
+	}
+	return m.apply("case", args...)
+}
+
+// cast reads the target from the text of the node, which keeps it private and
+// whose type forgets a DECIMAL that has no scale.
+func (m *mender) cast(e *expression.Convert, arg sql.Expression) sql.Expression {
+	text := e.String()
+	name, sizes, _ := strings.Cut(strings.TrimSuffix(text[strings.LastIndex(text, ", ")+2:], ")"), "(")
+	var size, scale int
+	_, _ = fmt.Sscanf(sizes, "%d,%d", &size, &scale) // either may be left out
+
+	to := functions.Describe(e.Type(m.ctx))
+	switch name {
+	case expression.ConvertToDecimal:
+		size = cmp.Or(size, 10)
+		if _, err := types.CreateDecimalType(uint8(min(size, functions.MaxPrecision+1)), uint8(min(scale, size+1))); m.failed(err) {
+			return nil
+		}
+		to = functions.Type{Kind: functions.Decimal, Digits: size - scale, Scale: scale}
+	case expression.ConvertToUnsigned, expression.ConvertToFloat:
+		return nil
+	}
+	if to.Kind == functions.Other || m.foreign(arg) {
+		return nil
+	}
+	converted := m.fold(functions.Typed(m.ctx, arg).Cast(to).Expr)
+	if to.Kind == functions.Text && size > 0 {
+		return m.apply("left", converted, expression.NewLiteral(int64(size), types.Int64))
+	}
+	return converted
+}
+
+// trimName reads the direction from the text of the node, which keeps it private.
+func trimName(e *function.Trim) string {
+	switch text := e.String(); {
+	case strings.HasPrefix(text, "trim(leading "):
+		return "ltrim"
+	case strings.HasPrefix(text, "trim(trailing "):
+		return "rtrim"
+	}
+	return "trim both"
+}
+
+func (m *mender) extract(unit, from sql.Expression) sql.Expression {
+	name := strings.Trim(unit.String(), "'")
+	if _, simple := functions.UnitNamed(name); !simple {
+		return nil
+	}
+	return m.apply(strings.ToLower(name), from)
+}
+
+// count replaces COUNT(*) and COUNT(DISTINCT …), whose children end in those
+// of their window.
+func (m *mender) count(e sql.Aggregation, children []sql.Expression, distinct bool) sql.Expression {
+	split := len(children) - len(e.Window().ToExpressions())
+	args := each(children[:split], m.shown)
+	if m.foreign(args...) {
+		return nil
+	}
+	if distinct {
+		args[0] = expression.NewDistinctExpression(args[0])
+	}
+	window, err := e.Window().FromExpressions(m.ctx, children[split:])
+	count, ok := m.apply("count", args...).(*functions.Aggregate)
+	if m.failed(err) || !ok {
+		return nil
+	}
+	return count.WithWindow(m.ctx, window).WithId(e.Id())
+}

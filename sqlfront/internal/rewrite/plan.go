@@ -1,0 +1,174 @@
+package rewrite
+
+import (
+	"math"
+	"slices"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql/plan"
+
+	"github.com/prism/prism/sqlfront/internal/functions"
+)
+
+// Plan mends a bound query. In the result every column has an id and every
+// reference has its column's id and type; the two sides of a comparison or of
+// a set operation have one kind; and the query's own columns hide no digits.
+// Any other statement is returned as it is.
+func Plan(ctx *sql.Context, provider *functions.Provider, root sql.Node) (sql.Node, error) {
+	m := &mender{ctx: ctx, provider: provider, unusedID: math.MaxUint16}
+	switch n := root.(type) {
+	case *plan.Set:
+		root = m.assignments(n)
+	case *plan.Project, *plan.Distinct, *plan.Sort, *plan.Offset, *plan.Limit, *plan.SetOp, *plan.SubqueryAlias, *plan.Into:
+		root, _ = m.node(root, nil, true)
+	}
+	return root, m.err
+}
+
+// A mender rewrites one statement. It keeps the first error and carries on
+// with what it had, so that each step need not check.
+type mender struct {
+	ctx      *sql.Context
+	provider *functions.Provider
+	unusedID sql.ColumnId // counts down, since the binder's ids count up
+	err      error
+}
+
+// failed notes an error, and reports whether there is one.
+func (m *mender) failed(err error) bool {
+	if m.err == nil {
+		m.err = err
+	}
+	return err != nil
+}
+
+// node mends a plan. It is final where its columns are the result of a query.
+func (m *mender) node(node sql.Node, outer scope, final bool) (sql.Node, []slot) {
+	switch n := node.(type) {
+	case *plan.Project:
+		if final {
+			m.failed(checkGrouping(m.ctx, n))
+		}
+		child, s := m.input(n.Child, outer)
+		exprs, slots := m.outputs(n.Projections, n.Schema(m.ctx), s, final)
+		return m.rebuild(n, exprs, child), slots
+	case *plan.GroupBy:
+		child, s := m.input(n.Child, outer)
+		exprs, slots := m.outputs(n.SelectDeps, n.Schema(m.ctx), s, false)
+		return plan.NewGroupBy(exprs, m.values(n.GroupByExprs, s), child), slots
+	case *plan.Window:
+		child, s := m.input(n.Child, outer)
+		exprs, slots := m.outputs(n.SelectExprs, n.Schema(m.ctx), s, false)
+		return plan.NewWindow(exprs, child), slots
+	case *plan.Filter, *plan.Having, *plan.Sort, *plan.Distinct, *plan.Offset, *plan.Limit, *plan.Into:
+		child, slots := m.node(n.Children()[0], outer, final)
+		var exprs []sql.Expression
+		if e, ok := n.(sql.Expressioner); ok {
+			exprs = m.values(e.Expressions(), outer.with(child.Schema(m.ctx), slots))
+		}
+		return m.rebuild(n, exprs, child), slots
+	case *plan.JoinNode:
+		return m.join(n, outer)
+	case *plan.SubqueryAlias:
+		return m.derivedTable(n, outer)
+	case *plan.SetOp:
+		return m.setOperation(n, outer)
+	case *plan.RecursiveCte:
+		return m.recursion(n, outer)
+	case plan.TableIdNode:
+		return n, slotsOf(n.Columns())
+	}
+	return node, nil
+}
+
+// input mends a node's child, and returns the scope of the node's expressions.
+func (m *mender) input(n sql.Node, outer scope) (sql.Node, scope) {
+	n, slots := m.node(n, outer, false)
+	return n, outer.with(n.Schema(m.ctx), slots)
+}
+
+func (m *mender) rebuild(n sql.Node, exprs []sql.Expression, children ...sql.Node) sql.Node {
+	rebuilt, err := n.WithChildren(m.ctx, children...)
+	if e, ok := rebuilt.(sql.Expressioner); ok && len(exprs) > 0 {
+		rebuilt, err = e.WithExpressions(m.ctx, exprs...)
+	}
+	if m.failed(err) {
+		return n
+	}
+	return rebuilt
+}
+
+// outputs mends the expressions that make a node's columns, which keep their names.
+func (m *mender) outputs(exprs []sql.Expression, schema sql.Schema, s scope, final bool) ([]sql.Expression, []slot) {
+	mended, slots := make([]sql.Expression, len(exprs)), make([]slot, len(exprs))
+	for i, e := range exprs {
+		switch e := e.(type) {
+		case *expression.GetField:
+			mended[i], slots[i] = s.resolve(e)
+			if !final || slots[i].hidden == 0 && !slices.Contains(slots[:i], slots[i]) {
+				continue
+			}
+		case sql.WindowAdaptableExpression:
+			mended[i] = m.expr(e, s)
+			slots[i] = slot{e.Id(), functions.TypeOf(m.ctx, mended[i]).Hidden}
+			continue
+		case sql.IdExpression:
+			slots[i].id = e.Id()
+		}
+		slots[i].hidden = 0
+		if slots[i].id == 0 || slices.Contains(slots[:i], slots[i]) {
+			slots[i].id = m.unusedID
+			m.unusedID--
+		}
+		mended[i] = expression.NewAlias(m.ctx, schema[i].Name, m.stored(m.value(e, s))).WithId(slots[i].id)
+	}
+	return mended, slots
+}
+
+// stored gives a text constant the collation of all other text, before it
+// becomes a column that may be compared or sorted.
+func (m *mender) stored(e sql.Expression) sql.Expression {
+	if t := functions.TypeOf(m.ctx, e); t.Kind == functions.Text && t.Declared == nil && !t.SQL().Equals(e.Type(m.ctx)) {
+		return m.fold(functions.Typed(m.ctx, e).Cast(t).Expr)
+	}
+	return e
+}
+
+func (m *mender) join(n *plan.JoinNode, outer scope) (sql.Node, []slot) {
+	left, leftSlots := m.node(n.Left(), outer, false)
+	s := outer.with(left.Schema(m.ctx), leftSlots)
+	if n.Op.IsLateral() {
+		outer = s
+	}
+	right, rightSlots := m.node(n.Right(), outer, false)
+	on := m.values(n.Expressions(), s.with(right.Schema(m.ctx), rightSlots))
+	return m.rebuild(n, on, left, right), slices.Concat(leftSlots, rightSlots)
+}
+
+func (m *mender) derivedTable(n *plan.SubqueryAlias, outer scope) (sql.Node, []slot) {
+	child, inside := m.node(n.Child, outer, true)
+	columns, slots := scope{}.with(child.Schema(m.ctx), inside), slotsOf(n.Columns())
+	if len(slots) != len(columns) {
+		return n.WithChild(child), nil
+	}
+	// go-mysql-server moves filters into the table by this mapping.
+	mapping := make(map[sql.ColumnId]sql.Expression, len(slots))
+	for i, s := range slots {
+		mapping[s.id] = columns[i].reference()
+	}
+	return n.WithChild(child).WithScopeMapping(mapping), slots
+}
+
+// assignments mends what SET gives to user variables.
+func (m *mender) assignments(n *plan.Set) sql.Node {
+	exprs := slices.Clone(n.Exprs)
+	for i, e := range exprs {
+		if set, ok := e.(*expression.SetField); ok {
+			if _, ok := set.LeftChild.(*expression.UserVar); ok {
+				exprs[i] = expression.NewSetField(set.LeftChild, m.value(set.RightChild, nil))
+			}
+		}
+	}
+	return m.rebuild(n, exprs)
+}
