@@ -56,8 +56,7 @@ func Read(files []source.File, o Options, hints Hints) (*source.Source, error) {
 			}
 		}
 	}
-	all.Open = all.open
-	return &all.Source, nil
+	return all.source(), nil
 }
 
 func (o Options) open(m unpack.Member) (*source.Source, error) {

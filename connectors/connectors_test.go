@@ -59,6 +59,8 @@ func TestDelimited(t *testing.T) {
 		{"padded columns", "", "id,v,,\n1,a,,\n", "id|v / 2: 1|a"},
 		{"unnamed column", "", ",id,v\n0,1,a\n", "Column 1|id|v / 2: 0|1|a"},
 		{"semicolons and titles", "", "Pay, 2024;\r\n;\r\nID;V\r\n1;1,5\r\n", `ID|V / 4: 1|1,5 / (delimiter ";"; the header on line 3)`},
+		{"spaced", "", "id, v\n1, \"a,b\"\n2,\n3,  c\n", "id|v / 2: 1|a,b / 3: 2|∅ / 4: 3| c / (a space after each delimiter)"},
+		{"spaced here and there", "", "id, v\n1, a\n2,b\n", "id|v / 2: 1| a / 3: 2|b"},
 		{"sep line", "", "sep=|\nid|v\n1|a,b\n", `id|v / 3: 1|a,b / (delimiter "|")`},
 		{"CR", "", "id,v\r1,\"a\nb\"\r", "id|v / 2: 1|a\nb / (lines that end in CR)"},
 		{"Windows-1252", "", "id,v\n1,K\xf6ln \x80\n", "id|v / 2: 1|Köln €"},
@@ -88,6 +90,22 @@ func TestHeaderWithoutKnownNames(t *testing.T) {
 		got, err := show(connectors.Read([]source.File{sourcetest.File("a.csv", text)}, o, connectors.Hints{}))
 		require.NoError(t, err, text)
 		assert.Equal(t, want, got)
+	}
+}
+
+func TestUsualDecimalSeparator(t *testing.T) {
+	for text, want := range map[string]string{
+		"id;v\n1.200;7,5\n2;-8,25\n":            ",",
+		"id,v\n\"1,200\",7.5\n2,8.25\n":         ".",
+		"id,v\n1,\"1.234,5\"\n2,\"2.000,00\"\n": ",",
+		"id,v\n1.200,\"1,2\"\n2,\"3,4\"\n":      "",
+		"id;v\n1,200;1.2\n2;1.3\n":              "",
+		"id\tv\n1.200\t7,5\n2\t8\n":             "",
+		"id\tv\n1.5\t7,5\n2.5\t8,5\n":           "",
+	} {
+		s, err := open("", sourcetest.File("a.csv", text))
+		require.NoError(t, err)
+		assert.Equal(t, want, s.Decimal, text)
 	}
 }
 

@@ -1,6 +1,7 @@
 package connectors
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -12,9 +13,9 @@ import (
 
 // A union is several files read in turn, as the first one's fields.
 type union struct {
-	source.Source
-	parts []part
-	null  *string // the text that means NULL
+	fields []catalog.SourceField
+	parts  []part
+	null   *string // the text that means NULL
 }
 
 type part struct {
@@ -39,10 +40,10 @@ func (u *union) add(name string, rows *source.Source) error {
 	}
 	if len(u.parts) == 0 {
 		for _, i := range spare {
-			u.Fields = append(u.Fields, rows.Fields[i])
+			u.fields = append(u.fields, rows.Fields[i])
 		}
 	}
-	for field, want := range u.Fields {
+	for _, want := range u.fields {
 		at := slices.IndexFunc(spare, func(i int) bool { return rows.Fields[i].Name == want.Name })
 		if at < 0 {
 			at = slices.IndexFunc(spare, func(i int) bool { return catalog.Simplify(rows.Fields[i].Name) == catalog.Simplify(want.Name) })
@@ -50,12 +51,8 @@ func (u *union) add(name string, rows *source.Source) error {
 		if at < 0 {
 			return fmt.Errorf("it lacks the field %q, which %s has; files that load together must have the same fields", want.Name, u.parts[0].name)
 		}
-		got := rows.Fields[spare[at]]
-		if got.Type.Kind != want.Type.Kind {
+		if got := rows.Fields[spare[at]].Type; got.Kind != want.Type.Kind {
 			return fmt.Errorf("its field %q has another type than in %s; load them one by one", want.Name, u.parts[0].name)
-		}
-		if got.Format != want.Format {
-			u.Fields[field].Format = ""
 		}
 		p.order = append(p.order, spare[at])
 		spare = slices.Delete(spare, at, at+1)
@@ -66,14 +63,27 @@ func (u *union) add(name string, rows *source.Source) error {
 	if !p.errorFile && slices.IsSorted(p.order) {
 		p.order = nil
 	}
-	for _, note := range rows.Notes {
-		if !slices.Contains(u.Notes, note) {
-			u.Notes = append(u.Notes, note)
-		}
-	}
-	u.Corrections = u.Corrections || p.errorFile
 	u.parts = append(u.parts, p)
 	return nil
+}
+
+// source returns the union with what was detected in its files.
+func (u *union) source() *source.Source {
+	all := &source.Source{Fields: u.fields, Open: u.open}
+	decimals := map[string]bool{}
+	for _, p := range u.parts {
+		for _, note := range p.rows.Notes {
+			if !slices.Contains(all.Notes, note) {
+				all.Notes = append(all.Notes, note)
+			}
+		}
+		all.Corrections, all.TypedDates = all.Corrections || p.errorFile, all.TypedDates || p.rows.TypedDates
+		all.Decimal, decimals[p.rows.Decimal] = cmp.Or(all.Decimal, p.rows.Decimal), true
+	}
+	if decimals["."] && decimals[","] {
+		all.Decimal = ""
+	}
+	return all
 }
 
 func (u *union) open() (source.Reader, error) { return &unionReader{union: u, rest: u.parts}, nil }

@@ -30,6 +30,7 @@ type file struct {
 	name      string
 	open      func() (io.ReadCloser, error)
 	blockSize int
+	decimal   string // the separator of most of its numbers
 }
 
 // Open reads the start of a file, to find its punctuation and its fields.
@@ -42,7 +43,7 @@ func (f *file) source() (*source.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &source.Source{Fields: f.Fields, Notes: notes, Open: f.read}, nil
+	return &source.Source{Fields: f.Fields, Notes: notes, Decimal: f.decimal, Open: f.read}, nil
 }
 
 type reader struct {

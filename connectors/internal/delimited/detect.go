@@ -5,9 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/prism/prism/connectors/internal/charset"
 	"github.com/prism/prism/connectors/internal/header"
+	"github.com/prism/prism/connectors/internal/separator"
 	"github.com/prism/prism/connectors/source"
 )
 
@@ -53,8 +56,33 @@ func (f *file) detect() (notes []string, err error) {
 	if !given && f.Delimiter != "," {
 		notes = append(notes, fmt.Sprintf("delimiter %q", f.Delimiter))
 	}
-	f.Layout, err = f.Find(best)
+	if f.Layout, err = f.Find(best); err == nil && !given && f.isSpaced(best) {
+		f.spaced, notes = true, append(notes, "a space after each delimiter")
+		best = f.sampleRows(f.Dialect, sample, whole)
+		f.Layout, err = f.Find(best)
+	}
+	votes := separator.Votes{Delimiter: f.Delimiter}
+	for _, row := range best {
+		for _, cell := range row.Cells {
+			votes.Add(cell)
+		}
+	}
+	f.decimal = votes.Decimal()
 	return append(notes, f.Notes...), err
+}
+
+// isSpaced reports whether a space follows every delimiter of the header and of
+// the rows below it, which makes the space punctuation.
+func (f *file) isSpaced(rows []header.Row) bool {
+	head := slices.IndexFunc(rows, func(row header.Row) bool { return row.Next == f.BodyLine })
+	if head < 0 || len(f.Fields) < 2 || f.Delimiter == " " {
+		return false
+	}
+	unspaced := func(cell string) bool { return cell != "" && cell[0] != ' ' }
+	return strings.HasPrefix(rows[head].Cells[1], " ") && !slices.ContainsFunc(rows[head:], func(row header.Row) bool {
+		// A row that is too wide may have a delimiter inside its quotes.
+		return len(row.Cells) <= len(f.Fields) && slices.ContainsFunc(row.Cells[1:], unspaced)
+	})
 }
 
 func (f *file) sample() (text []byte, whole bool, err error) {

@@ -25,6 +25,7 @@ type Dialect struct {
 	Escape    string // one byte, or empty for none
 	Comment   string // starts a line that is not a row
 	Trim      bool
+	spaced    bool // a space follows each delimiter, and is not text
 	newline   byte
 }
 
@@ -71,7 +72,9 @@ func (s *scanner) record(pos int) (next int, ok bool) {
 			s.lines++
 			return end + 1, true
 		}
-		pos = end + len(s.Delimiter)
+		if pos = end + len(s.Delimiter); s.spaced && text[pos] == ' ' {
+			pos++
+		}
 	}
 }
 

@@ -5,9 +5,8 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
-
-	"github.com/prism/prism/connectors/source"
 )
 
 // Excel's own limits.
@@ -19,7 +18,6 @@ const (
 // A sheet reads the rows of one worksheet in turn.
 type sheet struct {
 	book         *workbook
-	name         string
 	xml          *stream
 	strings      sharedStrings
 	styles       []style
@@ -39,40 +37,28 @@ type row struct {
 type cell struct {
 	column     int // from 0
 	start, end int
-	isDate     bool
+	isNumeric  bool // a number or a date, and not text
 	// uncalculated is set for a formula that was saved without its result.
 	uncalculated bool
 }
 
-func openSheet(f source.File, o Options) (*sheet, error) {
-	book, err := openWorkbook(f)
-	if err != nil {
+func (w *workbook) openSheet(entry sheetEntry, decimalComma bool) (s *sheet, err error) {
+	s = &sheet{book: w, decimalComma: decimalComma}
+	if s.styles, err = w.styles(); err != nil {
 		return nil, err
 	}
-	s := &sheet{book: book, decimalComma: o.DecimalComma}
-	if err := s.load(o.Sheet); err != nil {
-		_ = book.Close()
+	if s.strings, err = w.sharedStrings(); err != nil {
 		return nil, err
 	}
-	return s, nil
+	i := slices.IndexFunc(w.links, func(l link) bool { return l.ID == entry.Link })
+	if i < 0 {
+		return nil, damaged(fmt.Errorf("it lacks the sheet %q", entry.Name))
+	}
+	s.xml, err = w.stream(w.links[i].Target)
+	return s, err
 }
 
-func (s *sheet) load(want string) (err error) {
-	var part string
-	if s.name, part, err = s.book.sheet(want); err != nil {
-		return err
-	}
-	if s.styles, err = s.book.styles(); err != nil {
-		return err
-	}
-	if s.strings, err = s.book.sharedStrings(); err != nil {
-		return err
-	}
-	s.xml, err = s.book.stream(part)
-	return err
-}
-
-func (s *sheet) Close() error { return errors.Join(s.xml.Close(), s.book.Close()) }
+func (s *sheet) Close() error { return s.xml.Close() }
 
 // next reads the next row that is not empty, or returns io.EOF.
 func (s *sheet) next() error {
@@ -144,7 +130,7 @@ func (s *sheet) readCell(start xml.StartElement, column int) (err error) {
 	case kind == "b" && string(s.stored) == "0":
 		text = append(text, "FALSE"...)
 	case kind == "" || kind == "n":
-		text, c.isDate = s.appendNumeric(text, s.style(start))
+		text, c.isNumeric = s.appendNumeric(text, s.style(start)), true
 	default:
 		text = append(text, s.stored...)
 	}
@@ -162,21 +148,21 @@ func (s *sheet) style(cell xml.StartElement) style {
 	return s.styles[i]
 }
 
-func (s *sheet) appendNumeric(dst []byte, style style) (text []byte, isDate bool) {
+func (s *sheet) appendNumeric(dst []byte, style style) []byte {
 	f, err := strconv.ParseFloat(string(s.stored), 64)
 	if err != nil {
-		return append(dst, s.stored...), false
+		return append(dst, s.stored...)
 	}
 	if style.date || style.clock {
 		if text, ok := (calendar{s.book.Properties.Date1904}).appendTime(dst, f, style); ok {
-			return text, true
+			return text
 		}
 	}
-	text = appendNumber(dst, s.stored, f, style)
+	text := appendNumber(dst, s.stored, f, style)
 	if point := bytes.IndexByte(text[len(dst):], '.'); s.decimalComma && point >= 0 {
 		text[len(dst)+point] = ','
 	}
-	return text, false
+	return text
 }
 
 func attribute(element xml.StartElement, name string) string {

@@ -2,6 +2,7 @@ package xlsx
 
 import (
 	"archive/zip"
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -119,24 +120,23 @@ func (w *workbook) decode(part string, into any) error {
 	return nil
 }
 
-// sheet finds a sheet by name, else by number. With neither, it is the first
-// that Excel shows.
-func (w *workbook) sheet(want string) (name, part string, err error) {
-	i := slices.IndexFunc(w.Sheets, func(s sheetEntry) bool {
-		return strings.EqualFold(s.Name, want) || want == "" && (s.State == "" || s.State == "visible")
-	})
-	if n, err := strconv.Atoi(want); i < 0 && err == nil && n >= 1 && n <= len(w.Sheets) {
-		i = n - 1
-	}
-	if i < 0 {
-		return "", "", fmt.Errorf("it has no sheet %q; its sheets are %s", want, w.sheetNames())
-	}
-	for _, l := range w.links {
-		if l.ID == w.Sheets[i].Link {
-			part = l.Target
+// candidates returns the sheet of the given name, else of that number. With
+// neither, it returns all the worksheets that Excel shows.
+func (w *workbook) candidates(want string) ([]sheetEntry, error) {
+	sheets := slices.DeleteFunc(slices.Clone(w.Sheets), func(s sheetEntry) bool {
+		if want != "" {
+			return !strings.EqualFold(s.Name, want)
 		}
+		isChart := func(l link) bool { return l.ID == s.Link && path.Base(l.Type) == "chartsheet" }
+		return s.State != "" && s.State != "visible" || slices.ContainsFunc(w.links, isChart)
+	})
+	if len(sheets) > 0 {
+		return sheets, nil
 	}
-	return w.Sheets[i].Name, part, nil
+	if n, err := strconv.Atoi(cmp.Or(want, "1")); err == nil && n >= 1 && n <= len(w.Sheets) {
+		return w.Sheets[n-1 : n], nil
+	}
+	return nil, fmt.Errorf("it has no sheet %q; its sheets are %s", want, w.sheetNames())
 }
 
 func (w *workbook) sheetNames() string {

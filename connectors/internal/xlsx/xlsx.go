@@ -7,17 +7,19 @@
 package xlsx
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"slices"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/connectors/internal/header"
+	"github.com/prism/prism/connectors/internal/separator"
 	"github.com/prism/prism/connectors/source"
 )
 
-// dateFormat is how a cell that holds a date is spelled.
-const dateFormat = "yyyy-MM-dd[ HH:mm:ss[.SSS]]"
+// maxSheetsTried bounds the search for the sheet that has the rows.
+const maxSheetsTried = 10
 
 // Options says how to read a workbook.
 type Options struct {
@@ -31,28 +33,76 @@ type Options struct {
 type table struct {
 	Options
 	header.Layout
-	file   source.File
-	margin int // empty columns on its left
+	file    source.File
+	sheet   sheetEntry
+	margin  int // empty columns on its left
+	decimal string
 }
 
 // Open reads the start of a sheet, to find its fields.
 func Open(f source.File, o Options) (*source.Source, error) {
-	s, err := openSheet(f, o)
+	book, err := openWorkbook(f)
+	if err != nil {
+		return nil, err
+	}
+	defer book.Close()
+	t, err := choose(book, o)
+	if err != nil {
+		return nil, err
+	}
+	t.file = f
+	return &source.Source{Fields: t.Fields, Notes: t.Notes, Decimal: t.decimal, TypedDates: true, Open: t.read}, nil
+}
+
+// choose returns the table of the sheet that is asked for, or else of the first.
+// That one may be a cover, and is passed over if just one other has the rows.
+func choose(book *workbook, o Options) (*table, error) {
+	sheets, err := book.candidates(o.Sheet)
+	if err != nil {
+		return nil, err
+	}
+	t, err := findTable(book, sheets[0], o)
+	if len(sheets) == 1 || err != nil && !errors.Is(err, header.ErrEmpty) {
+		return t, err
+	}
+	if (err != nil || !t.isData()) && len(sheets) <= maxSheetsTried {
+		var others []*table
+		for _, entry := range sheets[1:] {
+			if other, err := findTable(book, entry, o); err == nil && other.isData() {
+				others = append(others, other)
+			}
+		}
+		if len(others) == 1 {
+			t, err = others[0], nil
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w; OPTIONS (sheet = '…') chooses among %s", err, book.sheetNames())
+	}
+	t.Notes = append(t.Notes, fmt.Sprintf("sheet %q, of %d", t.sheet.Name, len(sheets)))
+	return t, nil
+}
+
+// isData reports whether a table has a field that the load knows, or where the
+// load knows none, more than one.
+func (t *table) isData() bool {
+	if t.Known == nil {
+		return len(t.Fields) > 1
+	}
+	return slices.ContainsFunc(t.Fields, func(f catalog.SourceField) bool { return t.Known(f.Name) })
+}
+
+func findTable(book *workbook, entry sheetEntry, o Options) (*table, error) {
+	s, err := book.openSheet(entry, o.DecimalComma)
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
-	t := &table{Options: o, file: f}
+	t := &table{Options: o, sheet: entry}
 	if err := t.find(s); err != nil {
-		if len(s.book.Sheets) > 1 {
-			err = fmt.Errorf("%w; OPTIONS (sheet = '…') chooses among %s", err, s.book.sheetNames())
-		}
-		return nil, fmt.Errorf("sheet %q: %w", s.name, err)
+		return nil, fmt.Errorf("sheet %q: %w", entry.Name, err)
 	}
-	if o.Sheet == "" && len(s.book.Sheets) > 1 {
-		t.Notes = append(t.Notes, fmt.Sprintf("sheet %q, of %d", s.name, len(s.book.Sheets)))
-	}
-	return &source.Source{Fields: t.Fields, Notes: t.Notes, Open: t.read}, nil
+	return t, nil
 }
 
 func (t *table) find(s *sheet) error {
@@ -75,9 +125,8 @@ func (t *table) find(s *sheet) error {
 			rows[i].Cells[c.column-t.margin] = string(r.text[c.start:c.end])
 		}
 	}
-	if t.Layout, err = t.Find(rows); err == nil {
-		t.markDates(sample)
-	}
+	t.decimal = usualDecimal(sample)
+	t.Layout, err = t.Find(rows)
 	return err
 }
 
@@ -95,77 +144,22 @@ func (t *table) sample(s *sheet) (rows []row, err error) {
 	return rows, nil
 }
 
-// markDates gives a format to the fields that hold real dates, since one that
-// is meant for text does not apply to them.
-func (t *table) markDates(sample []row) {
-	dates, others := map[int]bool{}, map[int]bool{}
+// usualDecimal returns the separator of the numbers that are typed as text. It
+// is never a comma beside real fractions, which are spelled with a period.
+func usualDecimal(sample []row) string {
+	var votes separator.Votes
+	fractions := false
 	for _, r := range sample {
 		for _, c := range r.cells {
-			if field := c.column - t.margin; r.number >= t.BodyLine {
-				dates[field], others[field] = true, others[field] || !c.isDate
+			if text := r.text[c.start:c.end]; c.isNumeric {
+				fractions = fractions || slices.Contains(text, '.')
+			} else {
+				votes.Add(string(text))
 			}
 		}
 	}
-	for i := range t.Fields {
-		if dates[i] && !others[i] {
-			t.Fields[i].Format = dateFormat
-		}
+	if fractions && votes.Decimal() == "," {
+		return ""
 	}
-}
-
-type reader struct {
-	*sheet
-	table *table
-	ended bool
-}
-
-func (t *table) read() (source.Reader, error) {
-	s, err := openSheet(t.file, t.Options)
-	if err != nil {
-		return nil, err
-	}
-	return &reader{sheet: s, table: t}, nil
-}
-
-func (r *reader) Next(b *source.Block) error {
-	b.Reset(r.table.file.Name, r.row.number+1, len(r.table.Fields))
-	for !r.ended && !b.Full() {
-		err := r.next()
-		if r.ended = err == io.EOF; err != nil && !r.ended {
-			return err
-		}
-		if !r.ended && r.row.number >= r.table.BodyLine {
-			r.table.add(b, &r.row)
-		}
-	}
-	if b.LineCount == 0 {
-		return io.EOF
-	}
-	return nil
-}
-
-func (t *table) add(b *source.Block, r *row) {
-	first, flaw := len(b.Cells), source.Flaw{Line: r.number}
-	for _, c := range r.cells {
-		field, text := c.column-t.margin, r.text[c.start:c.end]
-		switch inside := field >= 0 && field < b.Width; {
-		case inside && c.uncalculated:
-			flaw.Code = catalog.Malformed
-			flaw.Message = fmt.Sprintf("%s: the formula in %s%d was saved without its result; open the workbook in Excel and save it again",
-				t.Fields[field].Name, columnName(c.column), r.number)
-		case inside:
-			b.PadNulls(first + field)
-			b.AppendCell(text)
-		case !t.AllowExtra && flaw.Code == "":
-			flaw.Code = catalog.FieldCount
-			flaw.Message = fmt.Sprintf("expected %d fields, but %s%d holds %.200q, under no header", b.Width, columnName(c.column), r.number, text)
-		}
-	}
-	if flaw.Code == "" {
-		b.PadNulls(first + b.Width)
-		b.EndRecord(r.number)
-		return
-	}
-	flaw.Values = b.Values(b.Cells[first:])
-	b.Cells, b.Flaws, b.LineCount = b.Cells[:first], append(b.Flaws, flaw), r.number-b.FirstLine+1
+	return votes.Decimal()
 }

@@ -131,10 +131,6 @@ func TestTableBelowATitle(t *testing.T) {
 		got, err := show(save(t, book), o)
 		require.NoError(t, err)
 		assert.Equal(t, "id|pay|hired / 5: 007|∅|2024-04-03 09:30:00 / 7: 007|1,5|2024-04-03 09:30:00 / the header on line 4", got)
-		s, err := xlsx.Open(save(t, book), o)
-		require.NoError(t, err)
-		assert.Empty(t, s.Fields[1].Format)
-		assert.NotEmpty(t, s.Fields[2].Format, "real dates bring their own format")
 	}
 }
 
@@ -148,7 +144,7 @@ func TestSheets(t *testing.T) {
 	}
 	require.NoError(t, book.SetSheetVisible("Sheet1", false))
 	f := save(t, book)
-	for sheet, want := range map[string]string{"": `of Staff / sheet "Staff", of 3`, "staff": "of Staff", "2024": "of 2024", "3": "of 2024"} {
+	for sheet, want := range map[string]string{"": `of Staff / sheet "Staff", of 2`, "staff": "of Staff", "2024": "of 2024", "3": "of 2024"} {
 		got, err := show(f, xlsx.Options{Sheet: sheet})
 		require.NoError(t, err)
 		assert.Equal(t, want, got)
@@ -157,6 +153,26 @@ func TestSheets(t *testing.T) {
 	require.EqualError(t, err, `it has no sheet "Pay"; its sheets are "Sheet1", "Staff", "2024"`)
 	_, err = show(f, xlsx.Options{Sheet: "1"})
 	require.ErrorContains(t, err, `sheet "Sheet1": it is empty`)
+}
+
+func TestCoverSheetIsPassedOver(t *testing.T) {
+	book := excelize.NewFile()
+	require.NoError(t, book.SetCellStr("Sheet1", "A1", "Exported today"))
+	addSheet := func(name string) {
+		_, err := book.NewSheet(name)
+		require.NoError(t, err)
+		require.NoError(t, book.SetSheetRow(name, "A1", &[]string{"id", "v"}))
+	}
+	addSheet("Data")
+	for _, known := range []func(string) bool{nil, func(name string) bool { return name == "id" }} {
+		got, err := show(save(t, book), xlsx.Options{Rules: header.Rules{Known: known}})
+		require.NoError(t, err)
+		assert.Equal(t, `id|v / sheet "Data", of 2`, got)
+	}
+	addSheet("Last year")
+	got, err := show(save(t, book), detect())
+	require.NoError(t, err)
+	assert.Equal(t, `Exported today / sheet "Sheet1", of 3`, got, "of two that fit, neither is picked")
 }
 
 func TestCellUnderNoHeaderIsAFlaw(t *testing.T) {

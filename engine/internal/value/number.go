@@ -17,6 +17,8 @@ type numberReader struct {
 	layout batch.Layout
 	point  byte
 	scale  int
+	// wary is set where even a plain 1.234 may be a number of thousands.
+	wary bool
 	// The largest magnitudes, in units of the last digit.
 	maxPositive, maxNegative uint128
 	tooPrecise, outOfRange   refusal
@@ -31,6 +33,7 @@ type number struct {
 
 func newNumberReader(t catalog.Type, n Notation) *numberReader {
 	r := &numberReader{Notation: n, typ: t, layout: batch.LayoutOf(t), point: n.points()[0], scale: t.Scale}
+	r.wary = !n.settled && n.usualDecimal == "," && len(n.points()) > 1
 	digits := t.Size
 	if t.Kind == catalog.Currency {
 		digits, r.scale = currencyDigits, currencyScale
@@ -113,7 +116,7 @@ func (r *numberReader) readPlain(text []byte) (n number, ok bool) {
 		switch {
 		case isDigit(c):
 			digits = digits*10 + uint64(c-'0')
-		case c == r.point && !pointed && i > 0:
+		case c == r.point && !pointed && i > 0 && !r.wary:
 			pointed, places = true, len(text)-1-i
 		default:
 			return n, false
@@ -143,6 +146,9 @@ func (r *numberReader) inRange(n number) bool {
 func (r *numberReader) read(text, cell []byte) (n number, err error) {
 	why := refusal{catalog.BadValue, "is not a number"}
 	written, ok := scanNumeral(text, r.point)
+	if r.wary && len(written.fraction) == 3 && r.fitsOtherwise(text) {
+		return n, ErrUnsettled
+	}
 	if ok && r.groupsBy(written.group) && (written.symbol == nil || string(written.symbol) == r.symbol) && (!written.dressed || !r.canonical) {
 		if n, why = r.convert(&written); !why.refused() {
 			return n, nil

@@ -123,7 +123,7 @@ func (s *numberSurvey) settle() (n Notation, findings []string, d *doubt) {
 	if d != nil {
 		return n, nil, d
 	}
-	if chosen.point == ',' && n.Decimal == "" {
+	if chosen.point == ',' && n.Decimal == "" && s.comma.proof.count+s.comma.open.count+s.period.open.count > 0 {
 		findings = append(findings, "decimal comma")
 	}
 	if n.Thousands == nil {
@@ -167,23 +167,30 @@ func (s *numberSurvey) choose() (*reading, *doubt) {
 	case comma.proof.count > 0 && (s.holdsThousandths() || !isStray(comma.proof.count, comma.open.count)):
 		return s.confirm(comma)
 	}
-	return s.chooseByType()
+	return s.chooseWithoutProof()
 }
 
 // confirm keeps a stray cell from turning a column of 1.234s into thousands.
 func (s *numberSurvey) confirm(r *reading) (*reading, *doubt) {
 	other := s.other(r)
+	if s.reader.usualDecimal == string(r.point) {
+		return r, nil
+	}
 	if isStray(r.proof.count, other.open.count) && r.groupedBy(other.point) == 0 && (r.point == ',' || s.holdsThousandths()) {
 		return nil, other.doubt()
 	}
 	return r, nil
 }
 
-// chooseByType settles a column that has no proof, where the field's type can.
-// The period is the default, so 1.234 is never taken for thousands.
-func (s *numberSurvey) chooseByType() (*reading, *doubt) {
+// chooseWithoutProof goes by the source's other columns, and then by the field's
+// type. The period is the default, so the type alone never makes 1.234 thousands.
+func (s *numberSurvey) chooseWithoutProof() (*reading, *doubt) {
 	period, comma := &s.period, &s.comma
 	switch open := comma.open.count; {
+	case s.reader.usualDecimal == ",":
+		return comma, nil
+	case s.reader.usualDecimal == "." && open > 0:
+		return period, nil
 	case open == 0 && period.fitGrouped == period.open.count && 0 < period.fitHere && period.fitHere < period.open.count:
 		return nil, period.doubt() // 1.000 would load as 1 while 1.234 is rejected
 	case open == 0, isStray(open, period.open.count):

@@ -15,6 +15,7 @@ import (
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/batch"
+	"github.com/prism/prism/connectors/source"
 	"github.com/prism/prism/engine/internal/value"
 )
 
@@ -127,6 +128,7 @@ func FuzzColumn(f *testing.F) {
 		}
 		requireGuessLoads(t, value.Notation{}, cells)
 		requireGuessLoads(t, value.Canonical(), cells)
+		requireGuessLoads(t, value.Notation{}.Of(&source.Source{Decimal: ","}), cells)
 		if value.CheckFormat(format) == nil {
 			requireGuessLoads(t, value.Notation{DateFormat: format}, cells)
 		}
@@ -141,7 +143,8 @@ func TestGuessedTypeTakesItsColumn(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		shape := rapid.SampledFrom(shapes).Draw(t, "shape")
-		requireGuessLoads(t, value.Notation{}, rapid.SliceOfN(rapid.StringMatching(shape), 1, 5).Draw(t, "cells"))
+		file := &source.Source{Decimal: rapid.SampledFrom([]string{"", ".", ","}).Draw(t, "decimal")}
+		requireGuessLoads(t, value.Notation{}.Of(file), rapid.SliceOfN(rapid.StringMatching(shape), 1, 5).Draw(t, "cells"))
 	})
 }
 

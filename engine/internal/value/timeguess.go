@@ -9,7 +9,7 @@ import (
 // A timeGuess is the candidate for DATE and DATETIME.
 type timeGuess struct {
 	survey timeSurvey
-	given  pattern
+	given  *timeReader // nil without a DateFormat
 	// formats are the readings of the first cell that every cell has matched.
 	formats []dateFormat
 	cells   int
@@ -27,7 +27,7 @@ type dateFormat struct {
 func newTimeGuess(n Notation) (g *timeGuess, err error) {
 	g = &timeGuess{survey: timeSurvey{notation: n}, orders: dayFirst | monthFirst | yearFirst}
 	if n.DateFormat != "" {
-		g.given, err = compile(n.DateFormat)
+		g.given, err = newTimeReader(catalog.Type{Kind: catalog.DateTime}, n)
 	}
 	return g, err
 }
@@ -36,7 +36,7 @@ func (g *timeGuess) takes(text []byte) bool {
 	var w writtenDate
 	var ok bool
 	if g.given != nil {
-		ok = g.given.read(&w.moment, text) && w.valid()
+		ok = g.given.readFormatted(&w.moment, text) && w.valid()
 	} else {
 		w, ok = g.survey.weigh(text)
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/batch"
+	"github.com/prism/prism/connectors/source"
 )
 
 // ErrUnsettled is returned for a cell that only its whole column can tell how
@@ -32,16 +33,24 @@ type Notation struct {
 	// Round rounds extra digits half away from zero, in place of refusing them.
 	Round bool
 
-	canonical bool
-	settled   bool
-	symbol    string // the currency sign that a column of numbers carries
-	order     order  // of dates that are all digits
+	canonical    bool
+	settled      bool
+	usualDecimal string // of the source's other columns
+	typedDates   bool
+	symbol       string // the currency sign that a column of numbers carries
+	order        order  // of dates that are all digits
 }
 
 // Canonical returns the notation of [batch.Vector.Format] and of MySQL, which
 // is settled. With Round it reads as a strict MySQL's INSERT does.
 func Canonical() Notation {
 	return Notation{Decimal: ".", Thousands: new(""), canonical: true, settled: true}
+}
+
+// Of returns n with what a source shows beyond any one column.
+func (n Notation) Of(rows *source.Source) Notation {
+	n.usualDecimal, n.typedDates = rows.Decimal, rows.TypedDates
+	return n
 }
 
 func (n Notation) likeInsert() bool { return n.canonical && n.Round }
