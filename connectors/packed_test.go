@@ -57,7 +57,9 @@ func samples(t testing.TB) map[string][]byte {
 	var pq bytes.Buffer
 	id := schema.NewInt64Node("id", parquet.Repetitions.Required, -1)
 	w := file.NewParquetWriter(&pq, schema.MustGroup(schema.NewGroupNode("row", parquet.Repetitions.Required, schema.FieldList{id}, -1)))
-	column, err := w.AppendRowGroup().NextColumn()
+	group, err := w.AppendRowGroupChecked()
+	require.NoError(t, err)
+	column, err := group.NextColumn()
 	require.NoError(t, err)
 	ints, ok := column.(*file.Int64ColumnChunkWriter)
 	require.True(t, ok)

@@ -135,9 +135,10 @@ func (f *file) sampleRows(dialect Dialect, sample []byte, whole bool) []header.R
 	block := source.Block{Text: bytes.Clone(text)}
 	s := scanner{Dialect: dialect, text: block.Text, partial: !whole, unescape: true, lines: int64(max(f.SkipLines, 0))}
 	var rows []header.Row
-	for pos, ok := 0, true; pos < len(s.text) && len(rows) < header.SampleRows; {
+	for pos := 0; pos < len(s.text) && len(rows) < header.SampleRows; {
 		row := header.Row{Line: s.lines + 1}
 		s.cells = s.cells[:0]
+		var ok bool
 		if pos, ok = s.record(pos); !ok {
 			break
 		}

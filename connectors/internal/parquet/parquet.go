@@ -61,6 +61,9 @@ func newReader(f source.File) (*reader, error) {
 
 func (r *reader) readSchema(contents *io.SectionReader) (err error) {
 	defer contain(&err)
+	if err := checkFooter(contents); err != nil {
+		return unreadable(err)
+	}
 	props := parquet.NewReaderProperties(nil)
 	props.BufferedStreamEnabled = true // or a whole column of a row group is held
 	props.MaxCompressedPageSize, props.MaxUncompressedPageSize = maxPage, maxPage

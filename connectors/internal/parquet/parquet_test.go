@@ -28,7 +28,9 @@ func write[T any](t testing.TB, node schema.Node, values []T, definitions, repet
 	props := pq.NewWriterProperties(pq.WithCompression(compress.Codecs.Snappy), pq.WithDataPageSize(512), pq.WithBatchSize(100))
 	w := file.NewParquetWriter(&buf, root, file.WithWriterProps(props))
 	for range 2 {
-		column, err := w.AppendRowGroup().NextColumn()
+		group, err := w.AppendRowGroupChecked()
+		require.NoError(t, err)
+		column, err := group.NextColumn()
 		require.NoError(t, err)
 		typed, ok := column.(batchWriter[T])
 		require.True(t, ok)
@@ -113,6 +115,13 @@ func TestManyPagesAndBlocks(t *testing.T) {
 		}
 		require.Equal(t, want, got)
 	}
+}
+
+func TestSchemaThatDeclaresBillionsOfFieldsIsRefused(t *testing.T) {
+	// A schema of one node named "a", with 2³¹−1 children.
+	const footer = "\x29\x1c\x48\x01a\x15\xfe\xff\xff\xff\x0f\x00\x00"
+	_, err := parquet.Open(sourcetest.File("a.parquet", "PAR1"+footer+"\x0d\x00\x00\x00PAR1"))
+	assert.ErrorContains(t, err, "lacks fields that it declares")
 }
 
 func TestFileThatIsCutShortIsRefused(t *testing.T) {

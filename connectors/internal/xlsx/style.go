@@ -96,7 +96,7 @@ func (c calendar) appendTime(dst []byte, days float64, s style) ([]byte, bool) {
 	ticks := int64(math.Round(days * float64(day/unit)))
 	whole, clock := int(ticks/int64(day/unit)), time.Time{}.Add(time.Duration(ticks%int64(day/unit))*unit)
 	// A time of day on top of a date is a date, whatever part of it is shown.
-	if s.elapsed || whole == 0 && s.clock && !(s.date && c.from1904) {
+	if s.elapsed || whole == 0 && s.clock && (!s.date || !c.from1904) {
 		return clock.AppendFormat(fmt.Appendf(dst, "%02d", whole*24+clock.Hour()), layout), true
 	}
 	date := func(year int, month time.Month, day int) []byte {
