@@ -67,3 +67,16 @@ func (c *Change) ExpectedFields(t *Table) []SourceField {
 	}
 	return m.Source
 }
+
+// APINames returns the names of the fields that some headers became. A name
+// that is no header is left as it is.
+func (t *Table) APINames(headers []string) []string {
+	names := slices.Clone(headers)
+	for i, header := range headers {
+		at := slices.IndexFunc(t.Fields, func(f Field) bool { return Simplify(f.Label()) == Simplify(header) })
+		if _, exact := findField(t.Fields, header); !exact && at >= 0 {
+			names[i] = t.Fields[at].Name
+		}
+	}
+	return names
+}

@@ -1,0 +1,113 @@
+package sqltype
+
+import (
+	"encoding/json"
+	"strconv"
+
+	"github.com/cockroachdb/apd/v3"
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/types"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/batch"
+)
+
+// Rows reads batches as rows.
+func Rows(r batch.Reader) sql.RowIter { return &rows{reader: r} }
+
+type rows struct {
+	reader batch.Reader
+	values sql.Row // of the rows of a batch that have not been returned
+	width  int
+}
+
+func (r *rows) Next(*sql.Context) (sql.Row, error) {
+	for len(r.values) == 0 {
+		b, err := r.reader.Next()
+		if err != nil {
+			return nil, err
+		}
+		r.width, r.values = len(b), make(sql.Row, len(b)*b.Len())
+		for c := range b {
+			value := Values(&b[c])
+			for i, null := range b[c].Nulls {
+				if !null {
+					r.values[i*r.width+c] = value(i)
+				}
+			}
+		}
+	}
+	row := r.values[:r.width:r.width]
+	r.values = r.values[r.width:]
+	return row, nil
+}
+
+func (r *rows) Close(*sql.Context) error { return r.reader.Close() }
+
+// Values returns a function that gives a row of v, which must not be NULL, as
+// a value of the type that Of returns.
+func Values(v *batch.Vector) func(row int) any {
+	t := v.Type
+	switch layout := batch.LayoutOf(t); {
+	case t.Kind == catalog.MultiInstance:
+		return func(i int) any {
+			var doc types.JSONDocument
+			_ = json.Unmarshal(v.Text(i), &doc.Val) // the validator wrote it
+			return doc
+		}
+	case layout == batch.Texts:
+		all := string(v.Bytes)
+		return func(i int) any { return all[v.Start(i):v.Ends[i]] }
+	case layout == batch.Floats:
+		return func(i int) any { return v.Floats[i] }
+	case t.IsTime():
+		return func(i int) any { return v.Time(i) }
+	case t.Kind == catalog.Decimal && layout == batch.Wides:
+		return func(i int) any {
+			return apd.NewWithBigInt(new(apd.BigInt).SetMathBigInt(v.Wides[i].Big()), -int32(t.Scale))
+		}
+	case t.Kind == catalog.Decimal:
+		return func(i int) any { return apd.New(v.Ints[i], -int32(t.Scale)) }
+	case layout == batch.Wides:
+		return func(i int) any { return v.Wides[i].Lo }
+	case t.Bits() == 64:
+		return as[int64](v)
+	case t.Bits() > 16:
+		return either[int32, uint32](v)
+	case t.Bits() == 16:
+		return either[int16, uint16](v)
+	}
+	return either[int8, uint8](v)
+}
+
+type integer interface {
+	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32
+}
+
+func as[T integer](v *batch.Vector) func(int) any { return func(i int) any { return T(v.Ints[i]) } }
+
+func either[Signed, Unsigned integer](v *batch.Vector) func(int) any {
+	if v.Type.Unsigned {
+		return as[Unsigned](v)
+	}
+	return as[Signed](v)
+}
+
+// AppendText spells a value of type t that is not NULL as MySQL does, in UTF-8
+// whatever the session's character set.
+func AppendText(ctx *sql.Context, dst []byte, t sql.Type, value any) ([]byte, error) {
+	switch v := value.(type) {
+	case string:
+		return append(dst, v...), nil
+	case []byte:
+		return append(dst, v...), nil
+	case int64:
+		return strconv.AppendInt(dst, v, 10), nil
+	case *apd.Decimal:
+		if d, ok := t.(sql.DecimalType); !ok || int32(d.Scale()) == -v.Exponent {
+			return v.Append(dst, 'f'), nil
+		}
+	}
+	spelled, err := t.SQL(ctx, nil, value)
+	return append(dst, spelled.Raw()...), err
+}

@@ -1,0 +1,213 @@
+package syntax
+
+import (
+	"strings"
+
+	"github.com/prism/prism/catalog"
+)
+
+// Parse reads one statement, without its semicolon. It returns nil for one
+// that is MySQL's alone. A name that has no database gets the one given.
+func Parse(text, database string, ansiQuotes bool) (Statement, error) {
+	p := &parser{lexer: Lexer{Text: text, ANSIQuotes: ansiQuotes}, database: database}
+	p.next()
+	s := p.statement()
+	if s != nil && p.token.Kind != End {
+		p.fail("the end of the statement")
+	}
+	if p.err != nil {
+		return nil, p.err
+	}
+	return s, nil
+}
+
+func (p *parser) statement() Statement {
+	if p.token.Kind == End {
+		return Nothing{}
+	}
+	switch strings.ToUpper(p.next().Text) {
+	case "CREATE":
+		return p.create()
+	case "ALTER":
+		return p.alter()
+	case "DROP":
+		return p.drop()
+	case "SHOW":
+		return p.show()
+	case "TRUNCATE":
+		if p.accept("DATASET") && p.token.Kind != End {
+			return Truncate{Object: Dataset, Name: p.name()}
+		}
+		p.accept("TABLE")
+		return Truncate{Object: Table, Name: p.name()}
+	case "RENAME":
+		p.refuse(errRename("TABLE t"))
+	case "RUN":
+		p.expect("DATA CHANGE")
+		return p.run()
+	case "EXPLAIN", "DESCRIBE", "DESC":
+		return p.explain()
+	case "LOAD":
+		return p.upload()
+	case "MERGE":
+		return p.merge()
+	case "CANCEL":
+		return p.onActivity(Cancel, "ACTIVITY")
+	case "WAIT":
+		return p.onActivity(Wait, "FOR ACTIVITY")
+	case "UNDO":
+		return p.onActivity(Undo, "ACTIVITY")
+	case "IMPORT":
+		return p.importDataset()
+	case "PUBLISH", "UNPUBLISH":
+		return p.publish(p.last.Is("UNPUBLISH"))
+	case "TEST":
+		p.expect("CONNECTION")
+		return TestConnection{Name: p.identifier()}
+	}
+	return nil
+}
+
+func errRename(what string) error {
+	return catalog.Unsupported.Errorf("an API name never changes; to show another name, use ALTER %s DISPLAY NAME '…'", what)
+}
+
+func (p *parser) create() Statement {
+	orReplace := p.accept("OR REPLACE")
+	switch {
+	case p.accept(string(Task)):
+		return p.createTask(orReplace)
+	case p.accept(string(Dataset)):
+		return p.createDataset(orReplace)
+	case p.accept(string(Connection)):
+		c := catalog.Connection{Name: p.identifier()}
+		p.expect("TYPE")
+		c.Type = strings.ToUpper(p.identifier())
+		p.expect("OPTIONS")
+		c.Options = p.options()
+		return CreateConnection{Connection: c, OrReplace: orReplace}
+	case orReplace:
+	case p.either("DATABASE", "SCHEMA") != "":
+		s := CreateDatabase{IfNotExists: p.accept("IF NOT EXISTS"), Name: p.identifier()}
+		for p.ignoredOption() {
+		}
+		return s
+	case p.sees("TABLE", "TEMPORARY TABLE"):
+		return p.createTable()
+	case p.accept("INDEX"):
+		p.sql("an index")
+		return Nothing{}
+	case p.accept("UNIQUE INDEX"):
+		p.refuse(errConstraint("UNIQUE"))
+	}
+	return nil
+}
+
+func (p *parser) alter() Statement {
+	switch {
+	case p.accept(string(Table)):
+		return p.alterTable()
+	case p.accept(string(Task)):
+		return p.alterTask()
+	case p.accept(string(Dataset)):
+		return p.alterDataset()
+	case p.accept(string(Connection)):
+		c := catalog.Connection{Name: p.identifier()}
+		p.expect("OPTIONS")
+		c.Options = p.options()
+		return CreateConnection{Connection: c}
+	}
+	return nil
+}
+
+func (p *parser) drop() Statement {
+	s := Drop{Temporary: p.accept("TEMPORARY")}
+	if s.Object = p.object(); s.Object == "" {
+		return nil
+	}
+	switch s.IfExists = p.accept("IF EXISTS"); s.Object {
+	case Table:
+		s.Names = list(p, p.name)
+		p.either("RESTRICT", "CASCADE")
+	case Task, Dataset:
+		s.Names = []catalog.Name{p.name()}
+	default:
+		s.Names = []catalog.Name{{Name: p.identifier()}}
+	}
+	return s
+}
+
+func (p *parser) object() Object {
+	if p.accept("SCHEMA") {
+		return Database
+	}
+	return Object(p.either(string(Database), string(Table), string(Task), string(Dataset), string(Connection), string(Container)))
+}
+
+func (p *parser) show() Statement {
+	for _, object := range []Object{Task, Dataset, Connection} {
+		if p.accept(string(object) + "S") {
+			return List{Object: object}
+		}
+	}
+	switch {
+	case p.accept("GRANTS"):
+		if p.accept("FOR") {
+			p.sql("a user")
+		}
+		return List{Object: Grant}
+	case p.sees("ACTIVITY"):
+		return p.onActivity(Show, "ACTIVITY")
+	case p.sees("REJECTED"):
+		return p.onActivity(ShowRejects, "REJECTED ROWS FOR ACTIVITY")
+	case p.accept("CREATE"):
+		switch object := p.object(); object {
+		case Table, Task, Dataset:
+			return ShowCreate{Object: object, Name: p.name()}
+		case Connection:
+			return ShowCreate{Object: object, Name: catalog.Name{Name: p.identifier()}}
+		default:
+		}
+	}
+	return nil
+}
+
+func (p *parser) onActivity(verb Verb, words string) Statement {
+	p.expect(words)
+	return OnActivity{Verb: verb, ID: p.activity()}
+}
+
+func (p *parser) activity() int64 {
+	if p.accept("LAST") {
+		return Last
+	}
+	if p.token.Kind != Number || strings.Trim(p.token.Text, "0") == "" {
+		p.fail("an activity's id, or LAST")
+	}
+	return p.integer()
+}
+
+func (p *parser) explain() Statement {
+	if p.accept("DATA CHANGE") {
+		s := p.run()
+		s.Explain = true
+		return s
+	}
+	// Alone, SOURCE is the name of a table.
+	if !p.accept("SOURCE") || p.token.Kind == End || p.sees(".") {
+		return nil
+	}
+	s := Describe{Change: catalog.Change{Source: p.source()}}
+	p.reading(&s.Change)
+	return s
+}
+
+func (p *parser) upload() Statement {
+	if !p.accept("DATA LOCAL INFILE") || p.token.Kind != String {
+		return nil
+	}
+	if path := p.string(); p.accept("INTO FILE CONTAINER") {
+		return Upload{Path: path, Container: p.identifier()}
+	}
+	return nil
+}

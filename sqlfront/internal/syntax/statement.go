@@ -1,0 +1,228 @@
+// Package syntax reads and writes the statements that Prism adds to MySQL's,
+// and the table definitions that it extends. Expressions and queries within
+// them stay text, which is vitess's to parse.
+package syntax
+
+import "github.com/prism/prism/catalog"
+
+// A Statement is one of the types in this file. A name's database is empty
+// where the statement gives none and there is no current one.
+type Statement interface{ statement() }
+
+type is struct{}
+
+func (is) statement() {}
+
+// An Object is a kind of thing that is created, shown or dropped.
+type Object string
+
+// The objects.
+const (
+	Database   Object = "DATABASE"
+	Table      Object = "TABLE"
+	Task       Object = "DATA CHANGE TASK"
+	Dataset    Object = "DATASET"
+	Connection Object = "CONNECTION"
+	Container  Object = "FILE CONTAINER"
+	Grant      Object = "GRANT"
+)
+
+// Last stands for the ID of the connection's last activity.
+const Last = -1
+
+type (
+	// CreateDatabase is CREATE DATABASE.
+	CreateDatabase struct {
+		is
+		Name        string
+		IfNotExists bool
+	}
+
+	// CreateTable is CREATE TABLE. The fields of Like, Select or From, if one is
+	// set, are added before Edits apply.
+	CreateTable struct {
+		is
+		Name                   catalog.Name
+		Temporary, IfNotExists bool
+		Edits                  []Edit
+		Like                   *catalog.Name
+		Select                 string
+		From                   *catalog.Change
+	}
+
+	// AlterTable is ALTER TABLE.
+	AlterTable struct {
+		is
+		Name  catalog.Name
+		Edits []Edit
+	}
+
+	// Drop removes objects of one kind.
+	Drop struct {
+		is
+		Object              Object
+		Names               []catalog.Name
+		IfExists, Temporary bool
+	}
+
+	// Truncate empties a table or a dataset.
+	Truncate struct {
+		is
+		Object Object
+		Name   catalog.Name
+	}
+
+	// List is SHOW for all the objects of one kind.
+	List struct {
+		is
+		Object Object
+	}
+
+	// ShowCreate is SHOW CREATE.
+	ShowCreate struct {
+		is
+		Object Object
+		Name   catalog.Name
+	}
+
+	// CreateTask is CREATE DATA CHANGE TASK.
+	CreateTask struct {
+		is
+		Task                   catalog.Task
+		OrReplace, IfNotExists bool
+	}
+
+	// AlterTask is ALTER DATA CHANGE TASK.
+	AlterTask struct {
+		is
+		Name catalog.Name
+		Edit func(*catalog.Task)
+	}
+
+	// Run is RUN DATA CHANGE, or EXPLAIN DATA CHANGE, of Task or else of Change.
+	Run struct {
+		is
+		Explain             bool
+		Task                catalog.Name
+		Change              catalog.Change
+		With                *catalog.Source
+		DryRun, Async, Full bool
+		Label               string
+		Expect              *int64
+		Correcting          int64
+	}
+
+	// Describe is DESCRIBE SOURCE. Its change has no operation or target.
+	Describe struct {
+		is
+		Change catalog.Change
+	}
+
+	// Upload is LOAD DATA LOCAL INFILE … INTO FILE CONTAINER.
+	Upload struct {
+		is
+		Path, Container string
+	}
+
+	// OnActivity is a statement about one activity.
+	OnActivity struct {
+		is
+		Verb Verb
+		ID   int64
+	}
+
+	// CreateDataset makes a derived dataset if it has a Select, and else a base one.
+	CreateDataset struct {
+		is
+		Name                   catalog.Name
+		DisplayName            string
+		OrReplace, IfNotExists bool
+		Change                 catalog.Change
+		Select                 string
+	}
+
+	// AlterDataset changes a dataset's DisplayName or Select, or else applies Edit.
+	AlterDataset struct {
+		is
+		Name        catalog.Name
+		DisplayName *string
+		Select      string
+		Edit        Edit
+	}
+
+	// Import is IMPORT INTO DATASET.
+	Import struct {
+		is
+		Name    catalog.Name
+		With    *catalog.Source
+		Replace bool
+	}
+
+	// Publish is PUBLISH DATASET, or UNPUBLISH DATASET.
+	Publish struct {
+		is
+		Name     catalog.Name
+		As       *catalog.Name
+		Withdraw bool
+	}
+
+	// CreateConnection is CREATE CONNECTION, or with no type ALTER CONNECTION.
+	CreateConnection struct {
+		is
+		Connection catalog.Connection
+		OrReplace  bool
+	}
+
+	// TestConnection is TEST CONNECTION.
+	TestConnection struct {
+		is
+		Name string
+	}
+
+	// Merge is MERGE. Its texts are SQL.
+	Merge struct {
+		is
+		Target          catalog.Name
+		Alias           string
+		Source          string // a table or a subquery
+		SourceAlias, On string
+		Branches        []Branch
+	}
+
+	// Nothing is a statement that MySQL's tools send, and that has no work to do here.
+	Nothing struct{ is }
+)
+
+// An Edit changes a table's definition.
+type Edit func(*catalog.Table) error
+
+// A Verb is what is done with an activity.
+type Verb int
+
+// The verbs.
+const (
+	Show Verb = iota
+	ShowRejects
+	Cancel
+	Wait
+	Undo
+)
+
+// A Match says which rows a Branch of a MERGE is for.
+type Match int
+
+// The kinds of match.
+const (
+	Matched Match = iota
+	SourceOnly
+	TargetOnly
+)
+
+// A Branch is one WHEN of a MERGE.
+type Branch struct {
+	Match     Match
+	Condition string
+	Delete    bool
+	Fields    []string // empty where an INSERT lists none
+	Values    []string
+}
