@@ -28,6 +28,7 @@ func aggregations() map[string]*aggregation {
 			bind:  func(args []Operand) ([]Operand, Type) { return args, typeFor(Integer) },
 			start: func(Type) accumulator { return new(counter) },
 		},
+		GroupConcat:   {least: 3, most: many, bind: bindListing},
 		"sum":         of(bindSum, func(t Type) accumulator { return &total{typ: t} }),
 		"avg":         of(bindAverage, func(t Type) accumulator { return &total{typ: t, average: true} }),
 		"min":         of(bindExtreme, func(Type) accumulator { return &extreme{direction: -1} }),
@@ -51,7 +52,8 @@ func bindSum(args []Operand) ([]Operand, Type) {
 func bindAverage(args []Operand) ([]Operand, Type) {
 	operands, t := bindSum(args)
 	if t.Kind == Decimal {
-		t = quotientType(operands[0].Type, typeFor(Integer))
+		x := operands[0].Type
+		t = decimalType(x.Digits, QuotientScale(x.Scale, 0), x.Shown().Scale+divisionIncrement)
 	}
 	return operands, t
 }
@@ -89,7 +91,7 @@ func (t *total) add(v Value) error {
 		return err
 	}
 	if t.double += as[float64](v); math.IsInf(t.double, 0) {
-		return outOfRange(t.typ, "sum")
+		return OutOfRange(t.typ.Kind, "sum")
 	}
 	return nil
 }

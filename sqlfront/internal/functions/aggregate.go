@@ -32,7 +32,7 @@ func (d *aggregation) call(ctx *sql.Context, args ...sql.Expression) (sql.Expres
 		}
 	}
 	a.operands, a.typ = d.bind(typedAll(ctx, a.args))
-	if a.typ.Kind == Other && d.stock != nil {
+	if a.typ == (Type{}) {
 		return d.stock.NewInstance(ctx, args)
 	}
 	return a, RefuseCurrency(a.operands...)
@@ -117,11 +117,16 @@ func (a *Aggregate) String() string {
 	if a.distinct {
 		text = "distinct " + text
 	}
-	return strings.TrimSpace(a.definition.name + "(" + text + ") " + a.window.String())
+	// The space is there even without a window. Were the text just as a user
+	// writes it, the binder would take a second SUM(x) for an alias of the first.
+	return a.definition.name + "(" + text + ") " + a.window.String()
 }
 
 // NewBuffer implements sql.Aggregation.
 func (a *Aggregate) NewBuffer(*sql.Context) (sql.AggregationBuffer, error) {
+	if a.definition.name == GroupConcat {
+		return &list{Listing: a.Listing(), seen: map[string]bool{}}, nil
+	}
 	if a.definition.start == nil {
 		return nil, sql.ErrAggregationUnsupported.New(a.String())
 	}

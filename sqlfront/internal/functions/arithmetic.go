@@ -12,16 +12,15 @@ type operator struct {
 	// exact gives the result's type where neither operand is DOUBLE.
 	exact    func(a, b Type) Type
 	integers func(a, b int64) (result int64, fits bool)
-	decimals func(a, b *apd.Decimal, result Type) (*apd.Decimal, error)
+	decimals func(a, b *apd.Decimal) (*apd.Decimal, error)
 	doubles  func(a, b float64) float64
 	divides  bool
 }
 
 func arithmetic() map[string]*definition {
-	decimals := func(op decimalOperator) func(a, b *apd.Decimal, _ Type) (*apd.Decimal, error) {
-		return func(a, b *apd.Decimal, _ Type) (*apd.Decimal, error) { return exactly(op, a, b) }
+	decimals := func(op decimalOperator) func(a, b *apd.Decimal) (*apd.Decimal, error) {
+		return func(a, b *apd.Decimal) (*apd.Decimal, error) { return exactly(op, a, b) }
 	}
-	divide := func(a, b *apd.Decimal, result Type) (*apd.Decimal, error) { return quotient(a, b, result.Scale), nil }
 	return map[string]*definition{
 		"+": operator{
 			exact:    sumType,
@@ -42,15 +41,17 @@ func arithmetic() map[string]*definition {
 			doubles:  func(a, b float64) float64 { return a * b },
 		}.define(),
 		"/": operator{
-			exact:    quotientType,
-			decimals: divide,
-			doubles:  func(a, b float64) float64 { return a / b },
-			divides:  true,
+			exact: quotientType,
+			decimals: func(a, b *apd.Decimal) (*apd.Decimal, error) {
+				return quotient(a, b, QuotientScale(-int(a.Exponent), -int(b.Exponent))), nil
+			},
+			doubles: func(a, b float64) float64 { return a / b },
+			divides: true,
 		}.define(),
 		"div": operator{
 			exact:    func(a, b Type) Type { return integerType(a.Digits + b.Scale) },
 			integers: func(a, b int64) (int64, bool) { return a / b, a != math.MinInt64 || b != -1 },
-			decimals: divide,
+			decimals: func(a, b *apd.Decimal) (*apd.Decimal, error) { return quotient(a, b, 0), nil },
 			divides:  true,
 		}.define(),
 		"%": operator{
@@ -81,13 +82,20 @@ func productType(a, b Type) Type {
 	return decimalType(a.Digits+b.Digits, a.Scale+b.Scale, a.Shown().Scale+b.Shown().Scale)
 }
 
-// quotientType shows four digits more than the dividend. MySQL holds decimals
-// in words of nine digits, and computes a quotient to the end of a word.
+// quotientType has four digits more after the point than the dividend shows.
 func quotientType(a, b Type) Type {
-	const increment, word = 4, 9
+	scale := a.Shown().Scale + divisionIncrement
+	return decimalType(a.Digits+b.Scale, scale, scale)
+}
+
+const divisionIncrement = 4
+
+// QuotientScale is the scale at which MySQL cuts a quotient off, before it is
+// rounded: it holds decimals in words of nine digits, and divides to the end of one.
+func QuotientScale(dividend, divisor int) int {
+	const word = 9
 	words := func(digits int) int { return (digits + word - 1) / word * word }
-	scale := max(words(a.Scale)+words(b.Scale), words(a.Scale+b.Scale+increment))
-	return decimalType(a.Digits+b.Scale, scale, a.Shown().Scale+increment)
+	return max(words(dividend)+words(divisor), words(dividend+divisor+divisionIncrement))
 }
 
 func (op operator) define() *definition {
@@ -119,7 +127,7 @@ func (op operator) eval(ctx *sql.Context, c *Call, v []Value) (Value, error) {
 			return n, nil
 		}
 	case *apd.Decimal:
-		d, err := op.decimals(a, as[*apd.Decimal](v[1]), c.typ)
+		d, err := op.decimals(a, as[*apd.Decimal](v[1]))
 		if err != nil {
 			return nil, err
 		}
@@ -127,7 +135,7 @@ func (op operator) eval(ctx *sql.Context, c *Call, v []Value) (Value, error) {
 			return result, nil
 		}
 	}
-	return nil, outOfRange(c.typ, c.String())
+	return nil, OutOfRange(c.typ.Kind, c.String())
 }
 
 // fit makes a value of an exact type from a decimal.

@@ -28,21 +28,23 @@ type definition struct {
 	eval func(ctx *sql.Context, c *Call, v []Value) (Value, error)
 	// choose stands in for eval where NULL is no end, or not every operand is computed.
 	choose func(ctx *sql.Context, operands []Operand, row sql.Row) (Value, error)
-	stock  sql.Function // go-mysql-server's function of the same name
+	// readsAnything is set where an argument of Other kind is taken as its text.
+	readsAnything bool
+	stock         sql.Function // go-mysql-server's function of the same name
 }
 
 func (d *definition) call(ctx *sql.Context, args ...sql.Expression) (sql.Expression, error) {
 	typed := typedAll(ctx, args)
 	fits := len(args) >= d.least && len(args) <= d.most
 	switch {
-	case d.stock != nil && (!fits || slices.ContainsFunc(typed, isOther)):
-		return d.stock.NewInstance(ctx, args)
+	case d.stock != nil && (!fits || !d.readsAnything && slices.ContainsFunc(typed, isOther)):
+		return d.callStock(ctx, args)
 	case !fits:
 		return nil, sql.ErrInvalidArgumentNumber.New(d.name, d.least, len(args))
 	}
 	operands, result := d.bind(typed)
-	if result.Kind == Other && d.stock != nil {
-		return d.stock.NewInstance(ctx, args)
+	if result == (Type{}) && d.stock != nil {
+		return d.callStock(ctx, args)
 	}
 	return &Call{definition: d, args: args, operands: operands, typ: result}, RefuseCurrency(operands...)
 }
@@ -133,7 +135,7 @@ func (c *Call) value(ctx *sql.Context, row sql.Row) (Value, error) {
 	switch v := v.(type) {
 	case float64:
 		if math.IsInf(v, 0) || math.IsNaN(v) {
-			return nil, outOfRange(c.typ, c.String())
+			return nil, OutOfRange(c.typ.Kind, c.String())
 		}
 	case time.Time:
 		if !calendar.Valid(v) {

@@ -24,6 +24,10 @@ func conditions() map[string]*definition {
 		"coalesce": {least: 1, most: many, bind: Unify, choose: chooseFirst},
 		"ifnull":   {least: 2, most: 2, bind: Unify, choose: chooseFirst},
 		"nullif":   {least: 2, most: 2, bind: bindNullIf, choose: chooseNullIf},
+		Untyped: {
+			least: 1, most: 1, choose: chooseFirst,
+			bind: func(args []Operand) ([]Operand, Type) { return args, typeFor(Null) },
+		},
 		"greatest": extreme(slices.MaxFunc[[]Value]),
 		"least":    extreme(slices.MinFunc[[]Value]),
 		"between": {

@@ -15,9 +15,13 @@ import (
 	"github.com/dolthub/vitess/go/mysql"
 )
 
-// DistinctWindow names the function that stands for an aggregate with both
-// DISTINCT and OVER, which is refused.
-const DistinctWindow = "distinct over"
+// Functions that are put into a statement's syntax, and that no user writes.
+const (
+	// DistinctWindow stands for an aggregate with both DISTINCT and OVER, and is refused.
+	DistinctWindow = "distinct over"
+	// Untyped is its argument, with the type of NULL.
+	Untyped = "as untyped"
+)
 
 // A Provider finds functions by name, ahead of go-mysql-server's own.
 type Provider struct {
@@ -87,7 +91,8 @@ func (p *Provider) Apply(ctx *sql.Context, name string, args ...sql.Expression) 
 	return f.NewInstance(ctx, args)
 }
 
-func outOfRange(t Type, of string) error {
+// OutOfRange is the error for a result that its kind cannot hold.
+func OutOfRange(kind Kind, of string) error {
 	const code = 1690
-	return mysql.NewSQLError(code, mysql.SSDataOutOfRange, "%s value is out of range in '%s'", t.Kind, of)
+	return mysql.NewSQLError(code, mysql.SSDataOutOfRange, "%s value is out of range in '%s'", kind, of)
 }

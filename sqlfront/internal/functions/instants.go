@@ -1,7 +1,7 @@
 package functions
 
 import (
-	"fmt"
+	"math"
 	"strings"
 	"time"
 
@@ -14,11 +14,19 @@ import (
 // MaxUnixTime is the last second that MySQL converts, early in the year 3001.
 const MaxUnixTime = 32_536_771_199
 
-// instants defines the functions that depend on the session's time zone.
+// instants defines the functions that depend on a time zone.
 func instants() map[string]*definition {
 	return map[string]*definition{
 		"unix_timestamp": {least: 1, most: 1, bind: bindUnixTimestamp, eval: unixTimestamp},
-		"from_unixtime":  {least: 1, most: 2, bind: bindFromUnixTime, eval: fromUnixTime},
+		"utc_date": {
+			bind: func([]Operand) ([]Operand, Type) { return nil, typeFor(Date) },
+			eval: func(ctx *sql.Context, _ *Call, _ []Value) (Value, error) {
+				return calendar.Midnight(ctx.QueryTime().UTC()), nil
+			},
+		},
+		"utc_timestamp": {most: 1, bind: bindUTCTimestamp, eval: utcTimestamp},
+		"convert_tz":    {least: 3, most: 3, bind: bindConvertZone, eval: convertZone},
+		"from_unixtime": {least: 1, most: 2, bind: bindFromUnixTime, eval: fromUnixTime},
 	}
 }
 
@@ -28,23 +36,58 @@ func Zone(ctx *sql.Context) (*time.Location, error) {
 	if err != nil {
 		return nil, err
 	}
-	name := as[string](setting)
-	if strings.EqualFold(name, "SYSTEM") {
-		return time.Local, nil
-	}
-	if zone, ok := calendar.Offset(name); ok {
-		return zone, nil
-	}
-	zone, err := time.LoadLocation(name)
-	if err != nil {
-		return nil, fmt.Errorf("time_zone: %w", err)
+	zone, ok := ZoneNamed(as[string](setting))
+	if !ok {
+		return nil, sql.ErrInvalidTimeZone.New(setting)
 	}
 	return zone, nil
+}
+
+// ZoneNamed finds a time zone by its name or its offset.
+func ZoneNamed(name string) (*time.Location, bool) {
+	if strings.EqualFold(name, "SYSTEM") {
+		return time.Local, true
+	}
+	if zone, ok := calendar.Offset(name); ok {
+		return zone, true
+	}
+	zone, err := time.LoadLocation(name)
+	return zone, err == nil && name != ""
 }
 
 // instant is when the clocks of a zone show t.
 func instant(t time.Time, zone *time.Location) time.Time {
 	return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), zone)
+}
+
+func bindUTCTimestamp(args []Operand) ([]Operand, Type) {
+	digits, ok := append(args, integerConstant(0))[0].literal()
+	if scale, whole := digits.(int64); ok && whole && scale >= 0 && scale <= timeScale {
+		return nil, Type{Kind: DateTime, Scale: int(scale)}
+	}
+	return nil, Type{}
+}
+
+func utcTimestamp(ctx *sql.Context, c *Call, _ []Value) (Value, error) {
+	return ctx.QueryTime().UTC().Truncate(time.Duration(math.Pow10(9 - c.typ.Scale))), nil
+}
+
+func bindConvertZone(args []Operand) ([]Operand, Type) {
+	t := instantOf(args[0])
+	return []Operand{t, args[1].to(Text), args[2].to(Text)}, Type{Kind: DateTime, Scale: t.Type.Scale}
+}
+
+// convertZone leaves alone a time that has no UNIX_TIMESTAMP, as MySQL does.
+func convertZone(_ *sql.Context, _ *Call, v []Value) (Value, error) {
+	from, knownFrom := ZoneNamed(as[string](v[1]))
+	to, knownTo := ZoneNamed(as[string](v[2]))
+	if !knownFrom || !knownTo {
+		return nil, nil
+	}
+	if t := instant(as[time.Time](v[0]), from); t.Unix() > 0 && t.Unix() <= MaxUnixTime {
+		return wallClock(t.In(to)), nil
+	}
+	return v[0], nil
 }
 
 func bindUnixTimestamp(args []Operand) ([]Operand, Type) {

@@ -71,7 +71,7 @@ func signChange(flips func(sign int) bool) *definition {
 			if n := as[int64](v[0]); n != math.MinInt64 {
 				return -n, nil
 			}
-			return nil, outOfRange(c.typ, c.String())
+			return nil, OutOfRange(c.typ.Kind, c.String())
 		},
 	}
 }
@@ -130,7 +130,7 @@ func (r rounder) eval(_ *sql.Context, c *Call, v []Value) (Value, error) {
 	if result, fits := c.typ.fit(rescale(d, min(places, c.typ.Scale), r.exact)); fits {
 		return result, nil
 	}
-	return nil, outOfRange(c.typ, c.String())
+	return nil, OutOfRange(c.typ.Kind, c.String())
 }
 
 func (r rounder) roundDouble(x float64, places int) float64 {

@@ -52,7 +52,7 @@ func (t Type) load(ctx *sql.Context, v Value) (Value, error) {
 	switch _, isText := v.(string); t.Kind {
 	case Integer:
 		switch v.(type) {
-		case int8, int16, int32, int64, uint8, uint16, uint32:
+		case bool, int8, int16, int32, int64, uint8, uint16, uint32:
 			return toInt64(v), nil
 		}
 		as = types.Int64
@@ -98,6 +98,8 @@ func (t Type) export(ctx *sql.Context, v Value) (Value, error) {
 
 func toInt64(v Value) int64 {
 	switch n := v.(type) {
+	case bool:
+		return truth(n)
 	case int8:
 		return int64(n)
 	case int16:

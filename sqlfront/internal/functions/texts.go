@@ -52,6 +52,7 @@ func texts() map[string]*definition {
 		"lpad":      padder(func(s, padding string) string { return padding + s }),
 		"rpad":      padder(func(s, padding string) string { return s + padding }),
 		"replace":   plain(text, takes(Text, Text, Text), replace),
+		"insert":    plain(text, takes(Text, Integer, Integer, Text), insert),
 
 		"locate": plain(count, takes(Text, Text, Integer), func(v []Value) Value {
 			return locate(as[string](v[0]), as[string](v[1]), as[int64](v[2]))
@@ -142,7 +143,7 @@ func padder(attach func(s, padding string) string) *definition {
 		case missing <= 0:
 			return substring(s, 1, length)
 		case unit == "":
-			return ""
+			return s
 		}
 		repeats := int(missing)/utf8.RuneCountInString(unit) + 1
 		return attach(s, substring(strings.Repeat(unit, repeats), 1, missing))
@@ -155,6 +156,19 @@ func replace(v []Value) Value {
 		return s
 	}
 	return strings.ReplaceAll(s, old, as[string](v[2]))
+}
+
+// insert puts a text in the place of some characters of another.
+func insert(v []Value) Value {
+	s, from, length := []rune(as[string](v[0])), as[int64](v[1]), as[int64](v[2])
+	if from < 1 || from > int64(len(s)) {
+		return v[0]
+	}
+	rest := s[from-1:]
+	if length < 0 || length > int64(len(rest)) {
+		length = int64(len(rest))
+	}
+	return string(s[:from-1]) + as[string](v[3]) + string(rest[length:])
 }
 
 func locate(wanted, s string, from int64) int64 {

@@ -40,11 +40,6 @@ func times() map[string]*definition {
 		"dayname":    named("%W"),
 		"monthname":  named("%M"),
 
-		"hour":        ofClock(time.Time.Hour),
-		"minute":      ofClock(time.Time.Minute),
-		"second":      ofClock(time.Time.Second),
-		"microsecond": ofClock(func(t time.Time) int { return t.Nanosecond() / 1000 }),
-
 		"date":      plain(date, takes(Date), func(v []Value) Value { return v[0] }),
 		"timestamp": {least: 1, most: 1, bind: bindTimestamp, choose: chooseFirst},
 		"last_day":  plain(date, takes(Date), func(v []Value) Value { return calendar.LastDay(as[time.Time](v[0])) }),
@@ -55,27 +50,22 @@ func times() map[string]*definition {
 		"datediff": plain(number, takes(Date, Date), func(v []Value) Value {
 			return calendar.Days(as[time.Time](v[0])) - calendar.Days(as[time.Time](v[1]))
 		}),
+		"to_seconds": plain(typeFor(Integer), takes(DateTime), func(v []Value) Value {
+			return as[time.Time](v[0]).Unix() + calendar.EpochDay*Day/1_000_000
+		}),
+		"period_diff": plain(number, takes(Integer, Integer), func(v []Value) Value { return monthsOf(v[0]) - monthsOf(v[1]) }),
+		"period_add": plain(number, takes(Integer, Integer), func(v []Value) Value {
+			months := monthsOf(v[0]) + as[int64](v[1])
+			return months/12*100 + months%12 + 1
+		}),
 
 		"date_format": plain(text, takes(DateTime, Text), formatDate),
 		"str_to_date": {least: 2, most: 2, bind: bindScan, eval: scanDate},
 	}
 	maps.Copy(definitions, intervals())
 	maps.Copy(definitions, instants())
+	maps.Copy(definitions, clocks())
 	return definitions
-}
-
-// ofClock defines a field of the time of day. Text, which may spell a TIME,
-// is not for it.
-func ofClock(f func(time.Time) int) *definition {
-	d := plain(integerType(6), takes(DateTime), func(v []Value) Value { return int64(f(as[time.Time](v[0]))) })
-	bind := d.bind
-	d.bind = func(args []Operand) ([]Operand, Type) {
-		if !args[0].Type.IsTime() {
-			return nil, Type{}
-		}
-		return bind(args)
-	}
-	return d
 }
 
 func week(t time.Time, mode calendar.WeekMode) int {
@@ -106,6 +96,12 @@ func bindTimestamp(args []Operand) ([]Operand, Type) {
 	return []Operand{t}, Type{Kind: DateTime, Scale: t.Type.Scale}
 }
 
+// monthsOf counts the months before a period, which is a YYYYMM or a YYMM.
+func monthsOf(period Value) int64 {
+	n := as[int64](period)
+	return int64(calendar.Century(int(n/100)))*12 + n%100 - 1
+}
+
 func makeDate(v []Value) Value {
 	year, day := as[int64](v[0]), as[int64](v[1])
 	if year < 0 || year > 9999 || day < 1 || day > MaxDays {
@@ -121,8 +117,7 @@ func formatDate(v []Value) Value {
 	return nil
 }
 
-// bindScan types STR_TO_DATE by what its layout spells. A layout of only a
-// time of day gives a TIME, which is not for it.
+// bindScan types STR_TO_DATE by what its layout spells.
 func bindScan(args []Operand) ([]Operand, Type) {
 	operands := castAll(args, typeFor(Text))
 	layout, ok := operands[1].literal()
@@ -131,7 +126,7 @@ func bindScan(args []Operand) ([]Operand, Type) {
 	}
 	switch date, clock, fraction := calendar.Has(calendar.Split(as[string](layout))); {
 	case clock && !date:
-		return nil, Type{}
+		return operands, clockType()
 	case fraction:
 		return operands, typeFor(DateTime)
 	case clock:
@@ -140,12 +135,19 @@ func bindScan(args []Operand) ([]Operand, Type) {
 	return operands, typeFor(Date)
 }
 
-func scanDate(ctx *sql.Context, _ *Call, v []Value) (Value, error) {
-	t, ok := calendar.Scan(as[string](v[0]), as[string](v[1]))
+func scanDate(ctx *sql.Context, c *Call, v []Value) (Value, error) {
+	var anyDay, itsLayout string
+	if c.typ.Kind == Other {
+		anyDay, itsLayout = "2000-01-01 ", "%Y-%m-%d "
+	}
+	t, ok := calendar.Scan(anyDay+as[string](v[0]), itsLayout+as[string](v[1]))
 	if !ok {
 		const wrongValueForFunction = 1411
 		ctx.Warn(wrongValueForFunction, "Incorrect datetime value: '%s' for function str_to_date", v[0])
 		return nil, nil
+	}
+	if c.typ.Kind == Other {
+		return clockValue(t.Sub(calendar.Midnight(t))), nil
 	}
 	return t, nil
 }

@@ -45,7 +45,7 @@ type Type struct {
 	Digits int // before the point, at most
 	Scale  int // digits after the point, of a decimal or of seconds
 	// Hidden counts the last digits of Scale that are not shown. MySQL computes
-	// a quotient further than it shows it, so that 1/3*3 is 1.0000.
+	// an average further than it shows it, which AVG(x) * 100 brings out.
 	Hidden int
 	// Declared is the type of a field whose values pass through unchanged.
 	Declared sql.Type

@@ -52,6 +52,9 @@ func tile(p *partition, row int) (Value, error) {
 func bindNeighbor(args []Operand) ([]Operand, Type) {
 	args = append(args, []Operand{integerConstant(1), Constant(nil, typeFor(Null))}[len(args)-1:]...)
 	values, t := Unify([]Operand{args[0].Shown(), args[2].Shown()})
+	if t == (Type{}) {
+		values, t = bindTexts([]Operand{args[0], args[2]})
+	}
 	return []Operand{values[0], args[1].to(Integer), values[1]}, t
 }
 

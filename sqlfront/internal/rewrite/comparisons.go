@@ -90,5 +90,6 @@ func (m *mender) inSubquery(e *plan.InSubquery, s scope) sql.Expression {
 	if !ofRows {
 		left = lefts[0]
 	}
-	return plan.NewInSubquery(m.ctx, left, subquery.WithQuery(m.convertColumns(query, slots, types)))
+	query, _ = m.convertColumns(query, slots, types)
+	return plan.NewInSubquery(m.ctx, left, subquery.WithQuery(query))
 }

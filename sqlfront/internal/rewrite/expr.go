@@ -37,7 +37,9 @@ func (m *mender) expr(expr sql.Expression, s scope) sql.Expression {
 			return field
 		}
 		t := functions.TypeOf(m.ctx, field)
-		t.Hidden, t.Declared = slot.hidden, nil
+		if t.Hidden, t.Declared = slot.hidden, nil; slot.rounded {
+			t = t.Shown()
+		}
 		return functions.Typed(m.ctx, field).Cast(t).Expr
 	case *plan.Subquery:
 		query, _ := m.node(e.Query, s, true)
@@ -49,8 +51,10 @@ func (m *mender) expr(expr sql.Expression, s scope) sql.Expression {
 	if len(args) == 0 {
 		return expr
 	}
-	if f, ok := expr.(sql.FunctionExpression); ok && f.FunctionName() == "coalesce" && len(args) == 1 {
-		return args[0]
+	if f, ok := expr.(sql.FunctionExpression); ok && len(args) == 1 {
+		if name := f.FunctionName(); name == "coalesce" || name == functions.Untyped {
+			return args[0]
+		}
 	}
 	if mended := m.operator(expr, args); mended != nil {
 		return m.fold(mended)

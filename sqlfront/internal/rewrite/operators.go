@@ -3,6 +3,7 @@ package rewrite
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
@@ -49,10 +50,19 @@ func (m *mender) operator(expr sql.Expression, args []sql.Expression) sql.Expres
 		return m.apply("timestampdiff", args...)
 	case *function.Extract:
 		return m.extract(args[0], args[1])
+	case *function.Now:
+		// With any precision, it claims all six digits.
+		if digits, err := strconv.Atoi(args[0].String()); err == nil && digits >= 0 && digits <= 6 {
+			return functions.Typed(m.ctx, e).Cast(functions.Type{Kind: functions.DateTime, Scale: digits}).Expr
+		}
 	case *aggregation.Count:
-		return m.count(e, args, false)
+		return m.aggregate("count", e, args, false)
 	case *aggregation.CountDistinct:
-		return m.count(e, args, true)
+		return m.aggregate("count", e, args, true)
+	case *aggregation.Min:
+		return m.aggregate("min", e, args, false)
+	case *aggregation.Max:
+		return m.aggregate("max", e, args, false)
 	}
 	return nil
 }
@@ -138,9 +148,8 @@ func (m *mender) extract(unit, from sql.Expression) sql.Expression {
 	return m.apply(strings.ToLower(name), from)
 }
 
-// count replaces COUNT(*) and COUNT(DISTINCT …), whose children end in those
-// of their window.
-func (m *mender) count(e sql.Aggregation, children []sql.Expression, distinct bool) sql.Expression {
+// aggregate replaces one of go-mysql-server's, whose children end in those of its window.
+func (m *mender) aggregate(name string, e sql.Aggregation, children []sql.Expression, distinct bool) sql.Expression {
 	split := len(children) - len(e.Window().ToExpressions())
 	args := each(children[:split], m.shown)
 	if m.foreign(args...) {
@@ -150,9 +159,9 @@ func (m *mender) count(e sql.Aggregation, children []sql.Expression, distinct bo
 		args[0] = expression.NewDistinctExpression(args[0])
 	}
 	window, err := e.Window().FromExpressions(m.ctx, children[split:])
-	count, ok := m.apply("count", args...).(*functions.Aggregate)
+	mended, ok := m.apply(name, args...).(*functions.Aggregate)
 	if m.failed(err) || !ok {
 		return nil
 	}
-	return count.WithWindow(m.ctx, window).WithId(e.Id())
+	return mended.WithWindow(m.ctx, window).WithId(e.Id())
 }

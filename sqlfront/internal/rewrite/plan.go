@@ -17,22 +17,31 @@ import (
 // Any other statement is returned as it is.
 func Plan(ctx *sql.Context, provider *functions.Provider, root sql.Node) (sql.Node, error) {
 	m := &mender{ctx: ctx, provider: provider, unusedID: math.MaxUint16}
-	switch n := root.(type) {
-	case *plan.Set:
-		root = m.assignments(n)
-	case *plan.Project, *plan.Distinct, *plan.Sort, *plan.Offset, *plan.Limit, *plan.SetOp, *plan.SubqueryAlias, *plan.Into:
+	if set, ok := root.(*plan.Set); ok {
+		root = m.assignments(set)
+	} else if IsQuery(root) {
 		root, _ = m.node(root, nil, true)
 	}
 	return root, m.err
 }
 
+// IsQuery reports whether Plan mends a statement: a SELECT, or the values of a SET.
+func IsQuery(root sql.Node) bool {
+	switch root.(type) {
+	case *plan.Project, *plan.Distinct, *plan.Sort, *plan.Offset, *plan.Limit, *plan.SetOp, *plan.SubqueryAlias, *plan.Into, *plan.Set:
+		return true
+	}
+	return false
+}
+
 // A mender rewrites one statement. It keeps the first error and carries on
 // with what it had, so that each step need not check.
 type mender struct {
-	ctx      *sql.Context
-	provider *functions.Provider
-	unusedID sql.ColumnId // counts down, since the binder's ids count up
-	err      error
+	ctx        *sql.Context
+	provider   *functions.Provider
+	unusedID   sql.ColumnId // counts down, since the binder's ids count up
+	correlated sql.ColSet   // the columns that subqueries take from the queries around them
+	err        error
 }
 
 // failed notes an error, and reports whether there is one.
@@ -45,6 +54,7 @@ func (m *mender) failed(err error) bool {
 
 // node mends a plan. It is final where its columns are the result of a query.
 func (m *mender) node(node sql.Node, outer scope, final bool) (sql.Node, []slot) {
+	m.noteCorrelated(node)
 	switch n := node.(type) {
 	case *plan.Project:
 		if final {
@@ -52,16 +62,25 @@ func (m *mender) node(node sql.Node, outer scope, final bool) (sql.Node, []slot)
 		}
 		child, s := m.input(n.Child, outer)
 		exprs, slots := m.outputs(n.Projections, n.Schema(m.ctx), s, final)
-		return m.rebuild(n, exprs, child), slots
+		if !final {
+			exprs, slots = m.passOn(exprs, slots, s[len(outer):])
+		}
+		project := plan.NewProject(m.ctx, exprs, child)
+		return project.WithCanDefer(n.CanDefer), slots
 	case *plan.GroupBy:
 		child, s := m.input(n.Child, outer)
 		exprs, slots := m.outputs(n.SelectDeps, n.Schema(m.ctx), s, false)
+		exprs, slots = m.passOn(exprs, slots, s[len(outer):])
 		return plan.NewGroupBy(exprs, m.values(n.GroupByExprs, s), child), slots
 	case *plan.Window:
 		child, s := m.input(n.Child, outer)
 		exprs, slots := m.outputs(n.SelectExprs, n.Schema(m.ctx), s, false)
+		exprs, slots = m.passOn(exprs, slots, s[len(outer):])
 		return plan.NewWindow(exprs, child), slots
 	case *plan.Filter, *plan.Having, *plan.Sort, *plan.Distinct, *plan.Offset, *plan.Limit, *plan.Into:
+		if sort, ok := n.(*plan.Sort); ok {
+			n = m.sortByResults(sort)
+		}
 		child, slots := m.node(n.Children()[0], outer, final)
 		var exprs []sql.Expression
 		if e, ok := n.(sql.Expressioner); ok {
@@ -97,42 +116,6 @@ func (m *mender) rebuild(n sql.Node, exprs []sql.Expression, children ...sql.Nod
 		return n
 	}
 	return rebuilt
-}
-
-// outputs mends the expressions that make a node's columns, which keep their names.
-func (m *mender) outputs(exprs []sql.Expression, schema sql.Schema, s scope, final bool) ([]sql.Expression, []slot) {
-	mended, slots := make([]sql.Expression, len(exprs)), make([]slot, len(exprs))
-	for i, e := range exprs {
-		switch e := e.(type) {
-		case *expression.GetField:
-			mended[i], slots[i] = s.resolve(e)
-			if !final || slots[i].hidden == 0 && !slices.Contains(slots[:i], slots[i]) {
-				continue
-			}
-		case sql.WindowAdaptableExpression:
-			mended[i] = m.expr(e, s)
-			slots[i] = slot{e.Id(), functions.TypeOf(m.ctx, mended[i]).Hidden}
-			continue
-		case sql.IdExpression:
-			slots[i].id = e.Id()
-		}
-		slots[i].hidden = 0
-		if slots[i].id == 0 || slices.Contains(slots[:i], slots[i]) {
-			slots[i].id = m.unusedID
-			m.unusedID--
-		}
-		mended[i] = expression.NewAlias(m.ctx, schema[i].Name, m.stored(m.value(e, s))).WithId(slots[i].id)
-	}
-	return mended, slots
-}
-
-// stored gives a text constant the collation of all other text, before it
-// becomes a column that may be compared or sorted.
-func (m *mender) stored(e sql.Expression) sql.Expression {
-	if t := functions.TypeOf(m.ctx, e); t.Kind == functions.Text && t.Declared == nil && !t.SQL().Equals(e.Type(m.ctx)) {
-		return m.fold(functions.Typed(m.ctx, e).Cast(t).Expr)
-	}
-	return e
 }
 
 func (m *mender) join(n *plan.JoinNode, outer scope) (sql.Node, []slot) {

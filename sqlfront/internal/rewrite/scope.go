@@ -10,8 +10,10 @@ import (
 
 // A slot is what a node's schema does not say about one of its columns.
 type slot struct {
-	id     sql.ColumnId
-	hidden int // digits, as in functions.Type
+	id      sql.ColumnId
+	was     sql.ColumnId // the id that the binder refers to it by, where that differs
+	hidden  int          // digits, as in functions.Type
+	rounded bool         // the hidden digits are dropped before any use, as a window's are
 }
 
 type column struct {
@@ -38,6 +40,7 @@ func (s scope) with(schema sql.Schema, slots []slot) scope {
 func (s scope) find(f *expression.GetField) (column, bool) {
 	for _, matches := range []func(column) bool{
 		func(c column) bool { return c.id != 0 && c.id == f.Id() },
+		func(c column) bool { return c.was != 0 && c.was == f.Id() },
 		func(c column) bool {
 			return strings.EqualFold(c.Name, f.Name()) && strings.EqualFold(c.Source, f.Table())
 		},

@@ -24,7 +24,8 @@ func (m *mender) setOperation(n *plan.SetOp, outer scope) (sql.Node, []slot) {
 	for i, c := range left.Schema(m.ctx) {
 		types[i] = m.common(c.Type, right.Schema(m.ctx)[i].Type)
 	}
-	left, right = m.convertColumns(left, leftSlots, types), m.convertColumns(right, rightSlots, types)
+	left, leftSlots = m.convertColumns(left, leftSlots, types)
+	right, _ = m.convertColumns(right, rightSlots, types)
 
 	var result sql.Node = plan.NewSetOp(n.SetOpType, left, right, n.Distinct, nil, nil, nil).WithId(n.Id()).WithColumns(n.Columns())
 	if len(n.SortConditions) > 0 {
@@ -60,13 +61,13 @@ func (m *mender) common(a, b sql.Type) sql.Type {
 	return expression.NewConvert(expression.NewLiteral(nil, a), expression.GetConvertToType(a, b)).Type(m.ctx)
 }
 
-// convertColumns gives a query's columns other types, and keeps their ids.
-func (m *mender) convertColumns(n sql.Node, slots []slot, types []sql.Type) sql.Node {
+// convertColumns gives a query's columns other types.
+func (m *mender) convertColumns(n sql.Node, slots []slot, types []sql.Type) (sql.Node, []slot) {
 	columns := scope{}.with(n.Schema(m.ctx), slots)
 	if slices.EqualFunc(columns, types, func(c column, t sql.Type) bool { return c.Type.Equals(t) }) {
-		return n
+		return n, slots
 	}
-	exprs := make([]sql.Expression, len(columns))
+	exprs, slots := make([]sql.Expression, len(columns)), make([]slot, len(columns))
 	for i, c := range columns {
 		from, to := functions.Typed(m.ctx, c.reference()), functions.Describe(types[i])
 		switch {
@@ -76,9 +77,10 @@ func (m *mender) convertColumns(n sql.Node, slots []slot, types []sql.Type) sql.
 		default:
 			from.Expr = expression.NewConvert(from.Expr, expression.GetConvertToType(c.Type, types[i]))
 		}
-		exprs[i] = expression.NewAlias(m.ctx, c.Name, from.Expr).WithId(c.id)
+		slots[i] = m.renumber(c.slot)
+		exprs[i] = expression.NewAlias(m.ctx, c.Name, from.Expr).WithId(slots[i].id)
 	}
-	return plan.NewProject(m.ctx, exprs, n)
+	return plan.NewProject(m.ctx, exprs, n), slots
 }
 
 // recursion types a recursive table by its first rows, as MySQL does, but with
@@ -113,6 +115,7 @@ func (m *mender) recursion(n *plan.RecursiveCte, outer scope) (sql.Node, []slot)
 		m.failed(sql.ErrColumnCountMismatch.New())
 		return n, nil
 	}
-	first, next = m.convertColumns(first, firstSlots, types), m.convertColumns(next, nextSlots, types)
+	first, _ = m.convertColumns(first, firstSlots, types)
+	next, _ = m.convertColumns(next, nextSlots, types)
 	return m.rebuild(n.WithSchema(schema).WithWorking(working), nil, first, next), slotsOf(n.Columns())
 }

@@ -29,16 +29,17 @@ func Statement(statement ast.Statement) ast.Statement {
 func mendSyntax(node ast.SQLNode) bool {
 	switch n := node.(type) {
 	case *ast.Select:
-		separateAggregates(n)
+		mendAggregates(n)
 		liftWindows(n)
 	case *ast.SetOp:
 		walk(n.With, mendSyntax) // which ast.Walk passes over
 	case *ast.ComparisonExpr:
 		n.Left, n.Right = keepDigits(n.Left), keepDigits(n.Right)
 	case *ast.ConvertExpr:
-		// The binder takes date + INTERVAL for a DATETIME, and would drop the cast.
-		if _, ok := n.Expr.(*ast.BinaryExpr); ok && strings.EqualFold(n.Type.Type, "datetime") {
-			n.Expr = call("timestamp", n.Expr)
+		// The binder drops a cast to the type that it believes the operand has,
+		// and is often wrong about these.
+		if to := strings.ToLower(n.Type.Type); to == "decimal" || to == "datetime" {
+			n.Expr = call(functions.Untyped, n.Expr)
 		}
 	case *ast.FuncExpr:
 		// The binder would drop the DISTINCT.
@@ -73,59 +74,4 @@ func keepDigits(e ast.Expr) ast.Expr {
 		return disguise(e)
 	}
 	return e
-}
-
-// separateAggregates keeps SUM(x = 'a') apart from SUM(x = 'A'), which the
-// binder would compute once, since it compares their text in lower case.
-func separateAggregates(s *ast.Select) {
-	variants := map[string]map[string]int{}
-	visit := func(node ast.SQLNode) bool {
-		args := aggregateArguments(node)
-		if len(args) == 0 {
-			_, nested := node.(*ast.Subquery)
-			return !nested
-		}
-		first, ok := args[0].(*ast.AliasedExpr)
-		constants := textConstants(node)
-		if !ok || constants == "" {
-			return true
-		}
-		folded := strings.ToLower(constants)
-		if variants[folded] == nil {
-			variants[folded] = map[string]int{}
-		}
-		if _, ok := variants[folded][constants]; !ok {
-			variants[folded][constants] = len(variants[folded])
-		}
-		for range variants[folded][constants] {
-			first.Expr, first.InputExpression = disguise(first.Expr), ""
-		}
-		return true
-	}
-	walk(s.SelectExprs, visit)
-	walk(s.Having, visit)
-	walk(s.OrderBy, visit)
-}
-
-func aggregateArguments(node ast.SQLNode) ast.SelectExprs {
-	switch n := node.(type) {
-	case *ast.GroupConcatExpr:
-		return n.Exprs
-	case *ast.FuncExpr:
-		if n.IsAggregate() || n.Over != nil {
-			return n.Exprs
-		}
-	}
-	return nil
-}
-
-func textConstants(node ast.SQLNode) string {
-	var b strings.Builder
-	walk(node, func(n ast.SQLNode) bool {
-		if v, ok := n.(*ast.SQLVal); ok && v.Type == ast.StrVal {
-			b.WriteString(ast.String(v))
-		}
-		return true
-	})
-	return b.String()
 }

@@ -135,8 +135,6 @@ func isWindow(node ast.SQLNode) bool {
 	return ok && f.Over != nil
 }
 
-func isAggregate(node ast.SQLNode) bool { return len(aggregateArguments(node)) > 0 && !isWindow(node) }
-
 func readsRows(node ast.SQLNode) bool {
 	switch node.(type) {
 	case *ast.ColName, *ast.Subquery:

@@ -1,0 +1,116 @@
+package functions
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/types"
+
+	"github.com/prism/prism/sqlfront/internal/functions/calendar"
+)
+
+// longestClock is the greatest TIME.
+const longestClock = 839*time.Hour - time.Second
+
+// clockType is TIME, which no field has: it comes and goes as text.
+func clockType() Type { return Type{Declared: types.Time} }
+
+func clocks() map[string]*definition {
+	return map[string]*definition{
+		"hour":        clockField(time.Hour, math.MaxInt64),
+		"minute":      clockField(time.Minute, 60),
+		"second":      clockField(time.Second, 60),
+		"microsecond": clockField(time.Microsecond, 1e6),
+
+		"addtime": clockAdder(1),
+		"subtime": clockAdder(-1),
+		"sec_to_time": plain(clockType(), takes(Double), func(v []Value) Value {
+			seconds := max(-longestClock.Seconds(), min(as[float64](v[0]), longestClock.Seconds()))
+			return clockValue(time.Duration(math.Round(seconds*1e6)) * time.Microsecond)
+		}),
+		"maketime": plain(clockType(), takes(Integer, Integer, Double), func(v []Value) Value {
+			hours, minutes, seconds := max(-1000, min(as[int64](v[0]), 1000)), as[int64](v[1]), as[float64](v[2])
+			if minutes < 0 || minutes > 59 || seconds < 0 || seconds >= 60 {
+				return nil
+			}
+			rest := time.Duration(minutes)*time.Minute + time.Duration(math.Round(seconds*1e6))*time.Microsecond
+			if hours < 0 {
+				rest = -rest
+			}
+			return clockValue(time.Duration(hours)*time.Hour + rest)
+		}),
+	}
+}
+
+func clockValue(d time.Duration) Value {
+	return types.Timespan(max(-longestClock, min(d, longestClock)).Microseconds())
+}
+
+var clockText = regexp.MustCompile(`^(-?)(?:(\d{1,2}) )?(\d{1,3}):([0-5]?\d)(?::([0-5]?\d(?:\.\d*)?))?$`)
+
+// parseClock reads a TIME: hours, minutes and seconds, after a number of days if any.
+func parseClock(text string) (time.Duration, bool) {
+	parts := clockText.FindStringSubmatch(text)
+	if parts == nil {
+		return 0, false
+	}
+	days, _ := strconv.Atoi(cmp.Or(parts[2], "0")) // digits
+	d, err := time.ParseDuration(parts[3] + "h" + parts[4] + "m" + cmp.Or(parts[5], "0") + "s")
+	if d += time.Duration(days) * 24 * time.Hour; parts[1] != "" {
+		d = -d
+	}
+	return d, err == nil
+}
+
+// timeOrText leaves a time as it is, and makes text of anything that may spell a TIME.
+func timeOrText(o Operand) Operand {
+	if o.Type.IsTime() {
+		return o.to(DateTime)
+	}
+	return o.to(Text)
+}
+
+func clockField(unit time.Duration, limit int64) *definition {
+	return &definition{
+		least: 1, most: 1, readsAnything: true,
+		bind: func(args []Operand) ([]Operand, Type) { return []Operand{timeOrText(args[0])}, integerType(6) },
+		eval: func(ctx *sql.Context, c *Call, v []Value) (Value, error) {
+			d, ok := parseClock(as[string](v[0]))
+			if !ok {
+				moment, err := toTime(ctx, v[0], c.operands[0].Type, typeFor(DateTime))
+				if moment == nil {
+					return nil, err
+				}
+				d = as[time.Time](moment).Sub(calendar.Midnight(as[time.Time](moment)))
+			}
+			return int64(d.Abs()/unit) % limit, nil
+		},
+	}
+}
+
+func clockAdder(direction time.Duration) *definition {
+	return &definition{
+		least: 2, most: 2,
+		bind: func(args []Operand) ([]Operand, Type) {
+			from := timeOrText(args[0])
+			return []Operand{from, args[1].to(Text)}, Type{Kind: from.Type.Kind, Scale: from.Type.Scale}
+		},
+		eval: func(ctx *sql.Context, c *Call, v []Value) (Value, error) {
+			d, ok := parseClock(as[string](v[1]))
+			if !ok {
+				return nil, nil
+			}
+			if moment, ok := v[0].(time.Time); ok {
+				return toTime(ctx, moment.Add(direction*d), c.typ, c.typ)
+			}
+			if from, ok := parseClock(as[string](v[0])); ok {
+				return convert(ctx, clockValue(from+direction*d), clockType(), c.typ)
+			}
+			return shiftText(ctx, as[string](v[0]), (direction * d).Microseconds(), Unit{Microseconds: 1})
+		},
+	}
+}

@@ -1,0 +1,117 @@
+package functions
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dolthub/go-mysql-server/sql"
+)
+
+// GroupConcat names GROUP_CONCAT in the form of a plain call. Its arguments are
+// the text, the separator, whether the text is DISTINCT, and then each sort key
+// and whether that is descending.
+const GroupConcat = "group_concat"
+
+// A Listing is the arguments of a GroupConcat.
+type Listing struct {
+	Text      Operand
+	Separator string
+	Distinct  bool
+	Order     sql.SortConditions
+}
+
+// Listing returns the arguments of a GroupConcat.
+func (a *Aggregate) Listing() Listing {
+	isSet := func(flag Operand) bool {
+		v, _ := flag.literal()
+		return as[int64](v) != 0
+	}
+	separator, _ := a.operands[1].literal()
+	l := Listing{Text: a.operands[0], Separator: as[string](separator), Distinct: isSet(a.operands[2])}
+	for key := range slices.Chunk(a.operands[3:], 2) {
+		condition := sql.SortCondition{Expr: key[0].Expr, Order: sql.Ascending}
+		if isSet(key[1]) {
+			condition.Order = sql.Descending
+		}
+		l.Order = append(l.Order, condition)
+	}
+	return l
+}
+
+// MaxListing returns the most bytes that the session lets GROUP_CONCAT give.
+func MaxListing(ctx *sql.Context) (int64, error) {
+	setting, err := ctx.GetSessionVariable(ctx, "group_concat_max_len")
+	limit, _ := setting.(uint64)
+	return int64(min(limit, 1<<30)), err
+}
+
+func bindListing(args []Operand) ([]Operand, Type) {
+	args[0] = args[0].to(Text)
+	return args, typeFor(Text)
+}
+
+// A list is the buffer of a GroupConcat.
+type list struct {
+	Listing
+	entries []entry
+	seen    map[string]bool
+}
+
+type entry struct {
+	text string
+	keys []Value
+}
+
+func (l *list) Update(ctx *sql.Context, row sql.Row) error {
+	v, err := l.Text.Eval(ctx, row)
+	e := entry{as[string](v), make([]Value, len(l.Order))}
+	if v == nil || l.seen[e.text] {
+		return err
+	}
+	if l.Distinct {
+		l.seen[e.text] = true
+	}
+	for i, key := range l.Order {
+		if e.keys[i], err = key.Expr.Eval(ctx, row); err != nil {
+			return err
+		}
+	}
+	l.entries = append(l.entries, e)
+	return nil
+}
+
+func (l *list) Eval(ctx *sql.Context) (Value, error) {
+	limit, err := MaxListing(ctx)
+	if err != nil || len(l.entries) == 0 {
+		return nil, err
+	}
+	slices.SortStableFunc(l.entries, func(a, b entry) (order int) {
+		for i := 0; i < len(l.Order) && order == 0 && err == nil; i++ {
+			x, y := a.keys[i], b.keys[i]
+			if l.Order[i].Order == sql.Descending {
+				x, y = y, x
+			}
+			if order = compare(x, y); x != nil && y != nil {
+				order, err = l.Order[i].Expr.Type(ctx).Compare(ctx, x, y)
+			}
+		}
+		return order
+	})
+	texts := make([]string, len(l.entries))
+	for i, e := range l.entries {
+		texts[i] = e.text
+	}
+	joined := strings.Join(texts, l.Separator)
+	if int64(len(joined)) > limit {
+		const cutByGroupConcat = 1260
+		ctx.Warn(cutByGroupConcat, "A row was cut by GROUP_CONCAT()")
+		for !utf8.RuneStart(joined[limit]) && limit > 0 {
+			limit--
+		}
+		joined = joined[:limit]
+	}
+	return joined, err
+}
+
+func (*list) Dispose(*sql.Context) {}

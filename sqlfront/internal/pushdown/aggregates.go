@@ -1,0 +1,182 @@
+package pushdown
+
+import (
+	"slices"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql/expression/function/aggregation"
+	"github.com/dolthub/go-mysql-server/sql/plan"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/query"
+	"github.com/prism/prism/sqlfront/internal/functions"
+)
+
+// group translates a grouping. Besides the aggregates, it gives the columns
+// from which the nodes above compute the keys again, out of any one row.
+func (t *translator) group(n *plan.GroupBy) *block {
+	b := t.relation(n.Child)
+	defer t.enter(b)()
+	b.OrderBy = nil
+	for _, key := range n.GroupByExprs {
+		b.GroupBy = append(b.GroupBy, t.value(key))
+	}
+	columns := make([]column, len(n.SelectDeps))
+	for i, dependency := range n.SelectDeps {
+		e := dependency
+		if anyValue, ok := e.(*aggregation.AnyValue); ok && len(b.GroupBy) > 0 {
+			e = anyValue.Child
+		}
+		columns[i] = column{idOf(dependency), t.result(e)}
+		if _, aggregated := e.(*functions.Aggregate); aggregated || isKey(b, columns[i].expr) {
+			continue
+		}
+		// A column of a query further out is the same in every row.
+		if _, plain := e.(*expression.GetField); !plain || slices.ContainsFunc(b.columns, func(c column) bool { return c.id == idOf(e) }) {
+			columns[i].expr = query.Apply(query.First, columns[i].expr)
+		}
+	}
+	b.columns, b.closed = columns, true
+	return b
+}
+
+func isKey(b *block, e query.Expr) bool {
+	ref, ok := e.(query.Ref)
+	return ok && slices.ContainsFunc(b.GroupBy, func(key query.Expr) bool { return key == query.Expr(ref) })
+}
+
+var aggregates = map[string]query.Op{
+	"count": query.Count, "sum": query.Sum, "avg": query.Sum, "min": query.Min, "max": query.Max,
+	"var_pop": query.VariancePopulation, "var_samp": query.VarianceSample,
+	"stddev_pop": query.DeviationPopulation, "stddev_samp": query.DeviationSample,
+
+	"row_number": query.RowNumber, "rank": query.Rank, "dense_rank": query.DenseRank,
+	"percent_rank": query.PercentRank, "cume_dist": query.CumulativeShare, "ntile": query.Tile,
+	"lag": query.Lag, "lead": query.Lead,
+	"first_value": query.FirstValue, "last_value": query.LastValue, "nth_value": query.NthValue,
+}
+
+func (t *translator) aggregate(a *functions.Aggregate) query.Expr {
+	op, ok := aggregates[a.FunctionName()]
+	if !ok || op == query.Count && len(a.Operands()) > 1 {
+		return t.refuse("%s", a)
+	}
+	c := query.Call{Op: op, Args: t.aggregateArguments(op, a), Type: t.storeType(functions.TypeOf(t.ctx, a)), Distinct: a.Distinct()}
+	over := func(c query.Call) query.Expr { return c }
+	if a.Window() != nil {
+		w := t.window(a)
+		over = func(c query.Call) query.Expr {
+			w.Call = c
+			return w
+		}
+	}
+	if a.FunctionName() != "avg" {
+		return over(c)
+	}
+	// A store's own average is a DOUBLE.
+	result, count := c.Type, c
+	count.Op, count.Type = query.Count, bigint
+	if c.Type.Kind == catalog.Decimal {
+		c.Type = decimal(catalog.MaxPrecision, c.Args[0].ResultType().Scale)
+	}
+	return t.divide(over(c), over(count), result)
+}
+
+func (t *translator) aggregateArguments(op query.Op, a *functions.Aggregate) []query.Expr {
+	operands := a.Operands()
+	args := t.operands(operands)
+	positive := func(o functions.Operand) query.Expr {
+		n := t.count(o.Expr)
+		if n == 0 {
+			t.refuse("a count of 0")
+		}
+		return query.Int(n)
+	}
+	switch op {
+	case query.Count:
+		// Counting a constant reads no column.
+		if constant, ok := args[0].(query.Literal); ok && !constant.Null && !a.Distinct() {
+			return nil
+		}
+	case query.Sum:
+		// Integers add up faster as they are than as wide decimals.
+		args[0] = wholeNumber(args[0])
+	case query.Tile:
+		args[0] = positive(operands[0])
+	case query.Lag, query.Lead:
+		value := common(args[0], args[2])
+		return []query.Expr{cast(args[0], value), query.Int(t.count(operands[1].Expr)), cast(args[2], value)}
+	case query.NthValue:
+		args[1] = positive(operands[1])
+	case query.FirstValue, query.LastValue:
+		return args[:1]
+	}
+	return args
+}
+
+// common is the wider of the types of two values that have one kind and scale.
+func common(a, b query.Expr) catalog.Type {
+	switch l, r := a.ResultType(), b.ResultType(); {
+	case l.Bits() > 0 && r.Bits() > 0:
+		return bigint
+	case r.Size > l.Size:
+		return r
+	default:
+		return l
+	}
+}
+
+func (t *translator) window(a *functions.Aggregate) query.Window {
+	w := query.Window{OrderBy: t.order(a.Window().OrderBy)}
+	for _, key := range a.Window().PartitionBy {
+		w.PartitionBy = append(w.PartitionBy, t.value(key))
+	}
+	frame := a.Frame()
+	w.Frame = &query.Frame{Range: frame.Range, Start: t.offset(&w, frame, frame.Start), End: t.offset(&w, frame, frame.End)}
+	if frame.Range && (frame.Start.Offset != nil || frame.End.Offset != nil) && t.obstacle == "" {
+		w.OrderBy[0].Expr = rangeKey(w.OrderBy[0].Expr)
+	}
+	return w
+}
+
+func (t *translator) offset(w *query.Window, frame functions.Frame, b functions.Bound) *int64 {
+	if b.Unbounded {
+		return nil
+	}
+	var n int64
+	switch {
+	case b.Offset == nil:
+	case !frame.Range:
+		n = t.count(b.Offset)
+	case len(w.OrderBy) != 1:
+		t.refuse("a RANGE frame without one sort key")
+	default:
+		n = t.distance(w.OrderBy[0].Expr.ResultType(), b.Offset)
+	}
+	if !b.Following {
+		n = -n
+	}
+	return &n
+}
+
+// distance is a RANGE frame's offset, in the units of rangeKey.
+func (t *translator) distance(key catalog.Type, offset sql.Expression) int64 {
+	interval, isInterval := offset.(*expression.Interval)
+	if isInterval && key.IsTime() {
+		if unit, _ := functions.UnitNamed(interval.Unit); unit.Microseconds > 0 {
+			return min(t.count(interval.Child), unit.Most()) * unit.Microseconds
+		}
+	} else if !isInterval && key.Bits() > 0 && key.Bits() < 64 {
+		return t.count(offset)
+	}
+	t.refuse("the RANGE offset %s", offset)
+	return 0
+}
+
+func rangeKey(key query.Expr) query.Expr {
+	if key.ResultType().IsTime() {
+		return microseconds(key)
+	}
+	return cast(key, bigint)
+}

@@ -1,0 +1,244 @@
+package pushdown
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql/plan"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/query"
+	"github.com/prism/prism/sqlfront/internal/functions"
+)
+
+// maxOperators bounds an expression. A guard repeats what it guards, so nested
+// guards would grow without end.
+const maxOperators = 20_000
+
+// result translates an expression that makes a column, of any type.
+func (t *translator) result(e sql.Expression) query.Expr {
+	translated := t.expr(e)
+	if operatorsLeft(translated, maxOperators) < 0 {
+		return t.refuse("an expression that is too large")
+	}
+	return translated
+}
+
+func operatorsLeft(e query.Expr, budget int) int {
+	switch e := e.(type) {
+	case query.Window:
+		return operatorsLeft(e.Call, budget)
+	case query.Call:
+		budget--
+		for i := 0; i < len(e.Args) && budget >= 0; i++ {
+			budget = operatorsLeft(e.Args[i], budget)
+		}
+	}
+	return budget
+}
+
+// value translates an expression that is compared, sorted or computed with.
+func (t *translator) value(e sql.Expression) query.Expr {
+	if functions.TypeOf(t.ctx, e).Kind == functions.Other {
+		return t.refuse("%s", e)
+	}
+	return asNumber(t.result(e))
+}
+
+// asNumber makes 0 or 1 of a truth value, which MySQL does not tell from a number.
+func asNumber(e query.Expr) query.Expr {
+	if e.ResultType().Kind == catalog.Boolean {
+		return cast(e, catalog.Type{Kind: catalog.TinyInt})
+	}
+	return e
+}
+
+// condition translates an expression that is true or false.
+func (t *translator) condition(e sql.Expression) query.Expr {
+	return asTruth(t.value(functions.Typed(t.ctx, e).Condition().Expr))
+}
+
+func asTruth(e query.Expr) query.Expr {
+	if c, ok := e.(query.Call); ok && c.Op == query.Cast && c.Args[0].ResultType().Kind == catalog.Boolean {
+		return c.Args[0]
+	}
+	return is(e, query.NotEqual, 0)
+}
+
+func (t *translator) values(exprs ...sql.Expression) []query.Expr {
+	values := make([]query.Expr, len(exprs))
+	for i, e := range exprs {
+		values[i] = t.value(e)
+	}
+	return values
+}
+
+func (t *translator) operands(operands []functions.Operand) []query.Expr {
+	values := make([]query.Expr, len(operands))
+	for i, o := range operands {
+		values[i] = t.value(o.Expr)
+	}
+	return values
+}
+
+func (t *translator) expr(expr sql.Expression) query.Expr {
+	switch {
+	case t.obstacle != "":
+		return null(bigint)
+	case isConstant(expr):
+		return t.constant(expr)
+	}
+	switch e := expr.(type) {
+	case *expression.Alias:
+		return t.expr(e.Child)
+	case *expression.GetField:
+		for _, c := range slices.Backward(t.scope) {
+			if c.id == e.Id() && c.id != 0 {
+				return c.expr
+			}
+		}
+	case *functions.Call:
+		return t.call(e)
+	case *functions.Aggregate:
+		return t.aggregate(e)
+	case *plan.Subquery:
+		return t.subquery(e, true)
+	default:
+		return t.predicate(expr)
+	}
+	return t.refuse("%s", expr)
+}
+
+func (t *translator) predicate(expr sql.Expression) query.Expr {
+	compare := func(op query.Op) query.Expr { return query.Test(op, t.values(expr.Children()...)...) }
+	switch e := expr.(type) {
+	case *expression.And:
+		return query.Test(query.And, t.condition(e.LeftChild), t.condition(e.RightChild))
+	case *expression.Or:
+		return query.Test(query.Or, t.condition(e.LeftChild), t.condition(e.RightChild))
+	case *expression.Xor:
+		return query.Test(query.NotEqual, t.condition(e.LeftChild), t.condition(e.RightChild))
+	case *expression.Not:
+		return query.Test(query.Not, t.condition(e.Child))
+	case *expression.IsNull:
+		return query.Test(query.IsNull, t.expr(e.Child))
+	case *expression.IsTrue:
+		wanted := query.Literal{Text: "1", Type: catalog.Type{Kind: catalog.Boolean}}
+		if strings.HasSuffix(e.String(), expression.IsFalseStr) { // the node keeps that private
+			wanted.Text = "0"
+		}
+		return query.Test(query.Same, t.condition(e.Child), wanted)
+	case *expression.Equals:
+		return compare(query.Equal)
+	case *expression.NullSafeEquals:
+		return compare(query.Same)
+	case *expression.LessThan:
+		return compare(query.Less)
+	case *expression.LessThanOrEqual:
+		return compare(query.LessOrEqual)
+	case *expression.GreaterThan:
+		return compare(query.Greater)
+	case *expression.GreaterThanOrEqual:
+		return compare(query.GreaterOrEqual)
+	case *expression.InTuple:
+		return query.Test(query.In, append(t.values(e.Left()), t.values(e.Right().Children()...)...)...)
+	case *plan.ExistsSubquery:
+		return query.Test(query.Exists, t.subquery(e.Query, false))
+	case *plan.InSubquery:
+		if right, ok := e.RightChild.(*plan.Subquery); ok && functions.TypeOf(t.ctx, right).Kind != functions.Other {
+			return query.Test(query.In, t.value(e.LeftChild), t.subquery(right, true))
+		}
+	case sql.FunctionExpression:
+		if e.FunctionName() == "isnull" {
+			return query.Test(query.IsNull, t.expr(e.Children()[0]))
+		}
+	}
+	return t.refuse("%s", expr)
+}
+
+func (t *translator) subquery(e *plan.Subquery, oneColumn bool) query.Expr {
+	s := dropIdleOrder(t.finish(t.relation(e.Query)))
+	if oneColumn && len(s.Columns) != 1 {
+		return t.refuse("a subquery of several columns")
+	}
+	s.Columns[0].Expr = asNumber(s.Columns[0].Expr)
+	return query.Subquery{Select: s}
+}
+
+// isConstant reports whether an expression has one value throughout a statement.
+func isConstant(expr sql.Expression) bool {
+	switch e := expr.(type) {
+	case *expression.GetField, *plan.Subquery, *expression.BindVar, *expression.ProcedureParam, *expression.Star,
+		sql.WindowAdaptableExpression:
+		return false
+	case sql.FunctionExpression:
+		switch e.FunctionName() {
+		case "rand", "random_bytes", "uuid", "uuid_short", "sysdate", "sleep", "last_insert_id", "values",
+			"get_lock", "release_lock", "release_all_locks", "is_free_lock", "is_used_lock":
+			return false
+		}
+	}
+	return !slices.ContainsFunc(expr.Children(), func(child sql.Expression) bool { return !isConstant(child) })
+}
+
+// constant computes an expression here, which lets it use any function.
+func (t *translator) constant(e sql.Expression) query.Expr {
+	o := functions.Typed(t.ctx, e)
+	if o.Type.Kind == functions.Other {
+		return t.refuse("%s", e)
+	}
+	o.Type.Hidden = 0
+	v, err := o.Eval(t.ctx, nil)
+	if v == nil && err == nil {
+		return null(t.storeType(o.Type))
+	}
+	spelled := functions.Spell(v, o.Type)
+	if err != nil || !storable(spelled, o.Type) {
+		return t.refuse("%s", e)
+	}
+	return query.Literal{Text: spelled, Type: t.storeType(o.Type)}
+}
+
+func storable(spelled string, t functions.Type) bool {
+	switch {
+	case t.Kind == functions.Decimal:
+		return len(strings.TrimPrefix(spelled, "-")) <= catalog.MaxPrecision
+	case t.IsTime():
+		return spelled >= "0001" // and no zero date
+	}
+	return utf8.ValidString(spelled) && !strings.ContainsRune(spelled, 0)
+}
+
+// minWholeDigits is the room before the point that a decimal must be left with
+// where its type is wider than a store's widest. A value that needs more is an error.
+const minWholeDigits = 14
+
+// storeType is the type in which the store computes a value.
+func (t *translator) storeType(of functions.Type) catalog.Type {
+	switch of.Kind {
+	case functions.Null, functions.Integer:
+		return bigint
+	case functions.Decimal:
+		t.needRoom(of.Digits, of.Scale)
+		return decimal(min(max(of.Digits+of.Scale, 1), catalog.MaxPrecision), of.Scale)
+	case functions.Double:
+		return double
+	case functions.Text:
+		return text
+	case functions.Date:
+		return date
+	case functions.DateTime:
+		return catalog.Type{Kind: catalog.DateTime, Scale: of.Scale}
+	default:
+		return t.refuse("a value of the type %s", of.SQL()).ResultType()
+	}
+}
+
+func (t *translator) needRoom(digits, scale int) {
+	if min(digits, minWholeDigits)+scale > catalog.MaxPrecision {
+		t.refuse("a decimal with %d digits after the point", scale)
+	}
+}

@@ -1,0 +1,221 @@
+package pushdown
+
+import (
+	"slices"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql/plan"
+	"github.com/dolthub/go-mysql-server/sql/transform"
+
+	"github.com/prism/prism/sqlfront/internal/rewrite"
+)
+
+// push hands the store the parts of a statement that it can run.
+func push(ctx *sql.Context, root sql.Node) (sql.Node, error) {
+	session, ok := ctx.Session.(Session)
+	if !ok || !rewrite.IsQuery(root) {
+		return root, nil
+	}
+	if on, err := ctx.GetSessionVariable(ctx, variable); err != nil || on != int8(1) {
+		return root, err
+	}
+	p := planner{ctx: ctx, session: session}
+	p.noteReferences(root)
+	return p.place(root, position{whole: true})
+}
+
+// A planner decides where each part of a statement runs.
+type planner struct {
+	ctx        *sql.Context
+	session    Session
+	referenced sql.ColSet
+}
+
+// A position is what a node's surroundings ask of it.
+type position struct {
+	// whole is set where every column is wanted, and not only those referred to.
+	whole bool
+	// joined is set where go-mysql-server may plan a join with the node, which
+	// it can do only with tables and derived tables.
+	joined bool
+	// filters are conditions that only rows which meet them get past.
+	filters *[]sql.Expression
+	// obstacle is what keeps the node above from the store.
+	obstacle string
+}
+
+func (p *planner) noteReferences(root sql.Node) {
+	transform.InspectWithOpaque(p.ctx, root, func(_ *sql.Context, n sql.Node) bool {
+		for _, e := range expressionsOf(n) {
+			sql.Inspect(p.ctx, e, func(_ *sql.Context, e sql.Expression) bool {
+				switch e := e.(type) {
+				case *expression.GetField:
+					p.referenced.Add(e.Id())
+				case *plan.Subquery:
+					p.noteReferences(e.Query)
+				}
+				return true
+			})
+		}
+		return true
+	})
+}
+
+func expressionsOf(n sql.Node) []sql.Expression {
+	if e, ok := n.(sql.Expressioner); ok {
+		return e.Expressions()
+	}
+	return nil
+}
+
+func (p *planner) place(node sql.Node, at position) (sql.Node, error) {
+	if !at.joined {
+		q, obstacle := p.translate(node, at)
+		if q != nil {
+			return q, nil
+		}
+		at.obstacle = obstacle
+	}
+	switch n := node.(type) {
+	case *plan.ResolvedTable:
+		return p.scan(n, n, at)
+	case *plan.TableAlias:
+		table, ok := n.Child.(*plan.ResolvedTable)
+		if !ok {
+			return n, nil
+		}
+		scan, err := p.scan(n, table, at)
+		if err != nil {
+			return nil, err
+		}
+		return n.WithChildren(p.ctx, scan)
+	case *plan.Filter:
+		return p.placeFilter(n, at)
+	case *plan.JoinNode:
+		return p.placeJoin(n, at)
+	case *plan.Limit:
+		if below, ok := p.limitBelow(n); ok {
+			node, at.whole = below, false
+		}
+	case *plan.Project, *plan.GroupBy, *plan.Window:
+		at.whole = false
+	case *plan.SubqueryAlias:
+		at.whole, at.joined = true, !n.Correlated.Empty()
+	case *plan.Distinct, *plan.SetOp, *plan.RecursiveCte:
+		at.whole = true
+	}
+	at.filters = nil
+	return p.placeBelow(node, at, at)
+}
+
+// placeBelow places a node's children, of which there are at most two, and the
+// subqueries in its expressions.
+func (p *planner) placeBelow(n sql.Node, at ...position) (_ sql.Node, err error) {
+	if children := slices.Clone(n.Children()); len(children) > 0 {
+		for i, child := range children {
+			if children[i], err = p.place(child, at[min(i, len(at)-1)]); err != nil {
+				return nil, err
+			}
+		}
+		if n, err = n.WithChildren(p.ctx, children...); err != nil {
+			return nil, err
+		}
+	}
+	return p.placeSubqueries(n, at[0].obstacle)
+}
+
+func (p *planner) placeSubqueries(n sql.Node, obstacle string) (_ sql.Node, err error) {
+	exprs := slices.Clone(expressionsOf(n))
+	if !hasSubquery(p.ctx, exprs...) {
+		return n, nil
+	}
+	for i, old := range exprs {
+		exprs[i], _, err = transform.Expr(p.ctx, old, func(_ *sql.Context, e sql.Expression) (sql.Expression, transform.TreeIdentity, error) {
+			s, ok := e.(*plan.Subquery)
+			if !ok {
+				return e, transform.SameTree, nil
+			}
+			placed, err := p.place(s.Query, position{whole: true, joined: !s.Correlated().Empty(), obstacle: obstacle})
+			return s.WithQuery(placed), transform.NewTree, err
+		})
+		if err != nil {
+			return nil, err
+		}
+		if alias, ok := exprs[i].(*expression.Alias); ok {
+			exprs[i] = alias.WithId(idOf(old)) // which it loses with a new child
+		}
+	}
+	return n.(sql.Expressioner).WithExpressions(p.ctx, exprs...) //nolint:forcetypeassert // it has expressions
+}
+
+func hasSubquery(ctx *sql.Context, exprs ...sql.Expression) bool {
+	return transform.InspectExpr(ctx, expression.Tuple(exprs), func(_ *sql.Context, e sql.Expression) bool {
+		_, ok := e.(*plan.Subquery)
+		return ok
+	})
+}
+
+// placeFilter keeps in the server only the conditions that the store cannot test.
+func (p *planner) placeFilter(n *plan.Filter, at position) (_ sql.Node, err error) {
+	conditions := expression.SplitConjunction(p.ctx, n.Expression)
+	var child sql.Node
+	if !at.joined {
+		t := p.translator()
+		b := t.relation(n.Child)
+		rest := t.filterWhatItCan(b, conditions)
+		// go-mysql-server makes joins of the subqueries in a filter.
+		if t.succeeded() && !hasSubquery(p.ctx, rest...) {
+			child, conditions = p.query(t, b, n.Child, at), rest
+		}
+	}
+	if child == nil {
+		at.joined, at.filters = true, &conditions
+		if child, err = p.place(n.Child, at); err != nil {
+			return nil, err
+		}
+	}
+	if len(conditions) == 0 {
+		return child, nil
+	}
+	return p.placeSubqueries(plan.NewFilter(p.ctx, expression.JoinAnd(conditions...), child), at.obstacle)
+}
+
+func (p *planner) placeJoin(n *plan.JoinNode, at position) (sql.Node, error) {
+	at.whole, at.joined = false, true
+	left, right := at, at
+	if n.Op != plan.JoinTypeInner && n.Op != plan.JoinTypeCross {
+		// To filter a side that the join fills with NULL would add rows.
+		if right.filters = nil; n.Op != plan.JoinTypeLeftOuter {
+			left.filters = nil
+		}
+	}
+	return p.placeBelow(n, left, right)
+}
+
+// limitBelow moves a LIMIT under the projection that it follows, so that the
+// store finds the first rows even where it cannot compute their columns.
+func (p *planner) limitBelow(n *plan.Limit) (sql.Node, bool) {
+	offset, skips := n.Child.(*plan.Offset)
+	child := n.Child
+	if skips {
+		child = offset.Child
+	}
+	project, ok := child.(*plan.Project)
+	if !ok || n.CalcFoundRows {
+		return nil, false
+	}
+	if child = project.Child; skips {
+		child = plan.NewOffset(offset.Offset, child)
+	}
+	return plan.NewProject(p.ctx, project.Projections, plan.NewLimit(n.Limit, child)), true
+}
+
+// translate makes one query of a plan, or else says what is in the way.
+func (p *planner) translate(n sql.Node, at position) (q *storeQuery, obstacle string) {
+	t := p.translator()
+	if b := t.relation(n); t.succeeded() {
+		return p.query(t, b, n, at), ""
+	}
+	return nil, t.obstacle
+}

@@ -1,0 +1,122 @@
+package pushdown
+
+import (
+	"math"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/prism/prism/catalog/query"
+	"github.com/prism/prism/sqlfront/internal/functions"
+)
+
+// longest is more characters than any text has.
+const longest = math.MaxInt32
+
+var plainTextFunctions = map[string]query.Op{
+	"concat": query.Concat, "concat_ws": query.ConcatWith, "lower": query.Lower, "upper": query.Upper,
+	"length": query.Bytes, "char_length": query.Length, "replace": query.Replace, "instr": query.Position,
+}
+
+func textFunction(a application) query.Expr {
+	if op, ok := plainTextFunctions[a.name]; ok {
+		return a.as(op)
+	}
+	s := a.args[0]
+	switch a.name {
+	case "left":
+		return call(query.Substring, text, s, query.Int(1), clamp(a.args[1], 0, longest))
+	case "right":
+		return call(query.Right, text, s, clamp(a.args[1], 0, longest))
+	case "substring":
+		return call(query.Substring, text, s, start(s, a.args[1]), clamp(a.args[2], 0, longest))
+	case "substring_index":
+		if _, ok := constantCharacter(a.args[1]); ok {
+			return call(query.Fields, text, s, a.args[1], clamp(a.args[2], -longest, longest))
+		}
+	case "locate":
+		if from, _ := constantInt(a.args[2]); from == 1 {
+			return of(query.Position, a.args[1], s).e
+		}
+	case "ltrim", "rtrim", "trim both":
+		return trim(a)
+	case "lpad":
+		return pad(query.PadLeft, a)
+	case "rpad":
+		return pad(query.PadRight, a)
+	case "like":
+		return like(s, a.args[1], a.args[2])
+	case "currency_amount", "currency_code":
+		return currencyPart(a)
+	}
+	return nil
+}
+
+func constantCharacter(e query.Expr) (string, bool) {
+	s, ok := constantText(e)
+	return s, ok && utf8.RuneCountInString(s) == 1
+}
+
+// start counts a negative position back from the end. One that is before the
+// first character becomes one past the last, where the text is empty too.
+func start(s, position query.Expr) query.Expr {
+	position = clamp(position, -longest, longest)
+	if n, _ := constantInt(position); n > 0 {
+		return position
+	}
+	from := when(is(position, query.Less, 0), of(query.Length, s).add(integer{position}).plus(1).e, position)
+	return when(is(from, query.Less, 1), query.Int(longest), from)
+}
+
+func trim(a application) query.Expr {
+	s, unwanted := a.args[0], a.args[1]
+	if _, ok := constantCharacter(unwanted); !ok {
+		return nil
+	}
+	if a.name != "rtrim" {
+		s = call(query.TrimLeft, text, s, unwanted)
+	}
+	if a.name != "ltrim" {
+		s = call(query.TrimRight, text, s, unwanted)
+	}
+	return s
+}
+
+func pad(op query.Op, a application) query.Expr {
+	if padding, _ := constantText(a.args[2]); padding == "" {
+		return nil
+	}
+	return call(op, text, a.args[0], within(a.args[1], 0, functions.MaxText), a.args[2])
+}
+
+// like needs to know how the pattern ends: an escape character there stands for
+// itself in MySQL, and is an error in standard SQL.
+func like(s, pattern, escape query.Expr) query.Expr {
+	end := pattern
+	if c, ok := pattern.(query.Call); ok && c.Op == query.Concat {
+		end = c.Args[len(c.Args)-1]
+	}
+	character, known := constantCharacter(escape)
+	ending, _ := constantText(end)
+	whole, constant := constantText(pattern)
+	switch {
+	case !known || len(character) > 1:
+		return nil
+	case constant && !strings.Contains(whole, character):
+		return query.Test(query.Like, s, pattern) // which a store runs much faster
+	case ending == "" || strings.HasSuffix(ending, character):
+		return nil
+	}
+	return query.Test(query.Like, s, pattern, escape)
+}
+
+// currencyPart trusts only a CURRENCY field to hold an amount and a code.
+func currencyPart(a application) query.Expr {
+	s := a.args[0]
+	switch {
+	case !a.source.Operands()[0].Type.IsCurrency():
+		return nil
+	case a.name == "currency_code":
+		return call(query.Right, text, s, query.Int(int64(len("USD"))))
+	}
+	return cast(call(query.Substring, text, s, query.Int(1), of(query.Position, s, literal(" ")).plus(-1).e), a.result)
+}
