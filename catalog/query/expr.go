@@ -30,7 +30,8 @@ type Call struct {
 	Op       Op
 	Args     []Expr
 	Type     catalog.Type
-	Distinct bool // an aggregate takes equal values once
+	Distinct bool    // an aggregate takes equal values once
+	OrderBy  []Order // in which an aggregate takes its values
 }
 
 // A Window applies an aggregate to the rows of the current row's partition.

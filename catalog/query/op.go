@@ -55,6 +55,7 @@ const (
 	Length    // in characters
 	Bytes     // the length in UTF-8
 	Substring // a text, a start from 1, and a length
+	Clip      // a text to at most so many bytes, in whole characters
 	Right     // a text and a length
 	Position  // in a text, of another; 0 where it is missing
 	Replace   // in a text, another, by a third
@@ -88,6 +89,7 @@ const (
 	Min
 	Max
 	Sum
+	List  // the texts that are not NULL, with a constant separator between them
 	First // the value in one row, the same for every First of a group
 	VariancePopulation
 	VarianceSample

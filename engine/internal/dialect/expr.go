@@ -54,6 +54,9 @@ func (r *renderer) call(c query.Call) string {
 	if c.Distinct {
 		args[0] = "DISTINCT " + args[0]
 	}
+	if len(c.OrderBy) > 0 {
+		args[len(args)-1] += " ORDER BY " + list(c.OrderBy, ", ", r.order)
+	}
 	return name + "(" + strings.Join(args, ", ") + ")"
 }
 

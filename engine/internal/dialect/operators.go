@@ -29,6 +29,7 @@ var functions = map[query.Op]string{
 	query.LastDay: "last_day", query.Format: "strftime",
 
 	query.Count: "count", query.Min: "min", query.Max: "max", query.Sum: "sum", query.First: "first",
+	query.List:               "string_agg",
 	query.VariancePopulation: "var_pop", query.VarianceSample: "var_samp",
 	query.DeviationPopulation: "stddev_pop", query.DeviationSample: "stddev_samp",
 
@@ -48,6 +49,7 @@ var forms = map[query.Op]string{
 
 	query.Upper:    "replace(upper(%s), 'ẞ', 'ß')", // Unicode gives ß no capital of one letter, but DuckDB does
 	query.Fields:   "array_to_string(string_split(%[1]s, %[2]s)[least(%[3]s, 1):greatest(%[3]s, -1)], %[2]s)",
+	query.Clip:     "decode(encode(%s)[:%s], 'ignore')",
 	query.PadLeft:  "lpad(%s, CAST(%s AS INTEGER), %s)",
 	query.PadRight: "rpad(%s, CAST(%s AS INTEGER), %s)",
 

@@ -1,9 +1,9 @@
 package pushdown
 
 import (
+	"reflect"
 	"slices"
 
-	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/expression/function/aggregation"
 	"github.com/dolthub/go-mysql-server/sql/plan"
@@ -58,6 +58,9 @@ var aggregates = map[string]query.Op{
 }
 
 func (t *translator) aggregate(a *functions.Aggregate) query.Expr {
+	if a.FunctionName() == functions.GroupConcat {
+		return t.list(a.Listing())
+	}
 	op, ok := aggregates[a.FunctionName()]
 	if !ok || op == query.Count && len(a.Operands()) > 1 {
 		return t.refuse("%s", a)
@@ -81,6 +84,19 @@ func (t *translator) aggregate(a *functions.Aggregate) query.Expr {
 		c.Type = decimal(catalog.MaxPrecision, c.Args[0].ResultType().Scale)
 	}
 	return t.divide(over(c), over(count), result)
+}
+
+func (t *translator) list(l functions.Listing) query.Expr {
+	item := t.value(l.Text.Expr)
+	c := query.Call{Op: query.List, Args: []query.Expr{item, literal(l.Separator)}, Type: text, Distinct: l.Distinct, OrderBy: t.order(l.Order)}
+	if l.Distinct && slices.ContainsFunc(c.OrderBy, func(key query.Order) bool { return !reflect.DeepEqual(key.Expr, item) }) {
+		return t.refuse("a GROUP_CONCAT of DISTINCT values that is not sorted by their text")
+	}
+	limit, err := functions.MaxListing(t.ctx)
+	if err != nil {
+		return t.refuse("%v", err)
+	}
+	return call(query.Clip, text, c, query.Int(limit))
 }
 
 func (t *translator) aggregateArguments(op query.Op, a *functions.Aggregate) []query.Expr {
@@ -125,58 +141,4 @@ func common(a, b query.Expr) catalog.Type {
 	default:
 		return l
 	}
-}
-
-func (t *translator) window(a *functions.Aggregate) query.Window {
-	w := query.Window{OrderBy: t.order(a.Window().OrderBy)}
-	for _, key := range a.Window().PartitionBy {
-		w.PartitionBy = append(w.PartitionBy, t.value(key))
-	}
-	frame := a.Frame()
-	w.Frame = &query.Frame{Range: frame.Range, Start: t.offset(&w, frame, frame.Start), End: t.offset(&w, frame, frame.End)}
-	if frame.Range && (frame.Start.Offset != nil || frame.End.Offset != nil) && t.obstacle == "" {
-		w.OrderBy[0].Expr = rangeKey(w.OrderBy[0].Expr)
-	}
-	return w
-}
-
-func (t *translator) offset(w *query.Window, frame functions.Frame, b functions.Bound) *int64 {
-	if b.Unbounded {
-		return nil
-	}
-	var n int64
-	switch {
-	case b.Offset == nil:
-	case !frame.Range:
-		n = t.count(b.Offset)
-	case len(w.OrderBy) != 1:
-		t.refuse("a RANGE frame without one sort key")
-	default:
-		n = t.distance(w.OrderBy[0].Expr.ResultType(), b.Offset)
-	}
-	if !b.Following {
-		n = -n
-	}
-	return &n
-}
-
-// distance is a RANGE frame's offset, in the units of rangeKey.
-func (t *translator) distance(key catalog.Type, offset sql.Expression) int64 {
-	interval, isInterval := offset.(*expression.Interval)
-	if isInterval && key.IsTime() {
-		if unit, _ := functions.UnitNamed(interval.Unit); unit.Microseconds > 0 {
-			return min(t.count(interval.Child), unit.Most()) * unit.Microseconds
-		}
-	} else if !isInterval && key.Bits() > 0 && key.Bits() < 64 {
-		return t.count(offset)
-	}
-	t.refuse("the RANGE offset %s", offset)
-	return 0
-}
-
-func rangeKey(key query.Expr) query.Expr {
-	if key.ResultType().IsTime() {
-		return microseconds(key)
-	}
-	return cast(key, bigint)
 }

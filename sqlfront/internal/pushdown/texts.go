@@ -18,10 +18,13 @@ var plainTextFunctions = map[string]query.Op{
 }
 
 func textFunction(a application) query.Expr {
+	s := a.args[0]
+	if a.name == "concat" && len(a.args) == 1 {
+		return s
+	}
 	if op, ok := plainTextFunctions[a.name]; ok {
 		return a.as(op)
 	}
-	s := a.args[0]
 	switch a.name {
 	case "left":
 		return call(query.Substring, text, s, query.Int(1), clamp(a.args[1], 0, longest))

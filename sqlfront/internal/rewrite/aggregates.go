@@ -68,6 +68,13 @@ func plainGroupConcat(e *ast.GroupConcatExpr) ast.Expr {
 		}
 		args = append(args, key, ast.BoolVal(order.Direction == ast.DescScr))
 	}
+	if e.Distinct != "" && len(e.OrderBy) == 0 { // MySQL finds the distinct values by sorting them
+		for _, item := range e.Exprs {
+			if item, ok := item.(*ast.AliasedExpr); ok {
+				args = append(args, item.Expr, ast.BoolVal(false))
+			}
+		}
+	}
 	return call(functions.GroupConcat, args...)
 }
 
