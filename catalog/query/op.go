@@ -59,7 +59,7 @@ const (
 	Right     // a text and a length
 	Position  // in a text, of another; 0 where it is missing
 	Replace   // in a text, another, by a third
-	Fields    // of a text, by a delimiter, the first so many, or the last where that is negative
+	Fields    // of a text, by a delimiter, the first so many, or the last where that constant is negative
 	TrimLeft  // a text and a character
 	TrimRight // likewise
 	PadLeft   // a text, a length, and what to fill it with

@@ -112,62 +112,6 @@ func (t *translator) expr(expr sql.Expression) query.Expr {
 	return t.refuse("%s", expr)
 }
 
-func (t *translator) predicate(expr sql.Expression) query.Expr {
-	compare := func(op query.Op) query.Expr { return query.Test(op, t.values(expr.Children()...)...) }
-	switch e := expr.(type) {
-	case *expression.And:
-		return query.Test(query.And, t.condition(e.LeftChild), t.condition(e.RightChild))
-	case *expression.Or:
-		return query.Test(query.Or, t.condition(e.LeftChild), t.condition(e.RightChild))
-	case *expression.Xor:
-		return query.Test(query.NotEqual, t.condition(e.LeftChild), t.condition(e.RightChild))
-	case *expression.Not:
-		return query.Test(query.Not, t.condition(e.Child))
-	case *expression.IsNull:
-		return query.Test(query.IsNull, t.expr(e.Child))
-	case *expression.IsTrue:
-		wanted := query.Literal{Text: "1", Type: catalog.Type{Kind: catalog.Boolean}}
-		if strings.HasSuffix(e.String(), expression.IsFalseStr) { // the node keeps that private
-			wanted.Text = "0"
-		}
-		return query.Test(query.Same, t.condition(e.Child), wanted)
-	case *expression.Equals:
-		return compare(query.Equal)
-	case *expression.NullSafeEquals:
-		return compare(query.Same)
-	case *expression.LessThan:
-		return compare(query.Less)
-	case *expression.LessThanOrEqual:
-		return compare(query.LessOrEqual)
-	case *expression.GreaterThan:
-		return compare(query.Greater)
-	case *expression.GreaterThanOrEqual:
-		return compare(query.GreaterOrEqual)
-	case *expression.InTuple:
-		return query.Test(query.In, append(t.values(e.Left()), t.values(e.Right().Children()...)...)...)
-	case *plan.ExistsSubquery:
-		return query.Test(query.Exists, t.subquery(e.Query, false))
-	case *plan.InSubquery:
-		if right, ok := e.RightChild.(*plan.Subquery); ok && functions.TypeOf(t.ctx, right).Kind != functions.Other {
-			return query.Test(query.In, t.value(e.LeftChild), t.subquery(right, true))
-		}
-	case sql.FunctionExpression:
-		if e.FunctionName() == "isnull" {
-			return query.Test(query.IsNull, t.expr(e.Children()[0]))
-		}
-	}
-	return t.refuse("%s", expr)
-}
-
-func (t *translator) subquery(e *plan.Subquery, oneColumn bool) query.Expr {
-	s := dropIdleOrder(t.finish(t.relation(e.Query)))
-	if oneColumn && len(s.Columns) != 1 {
-		return t.refuse("a subquery of several columns")
-	}
-	s.Columns[0].Expr = asNumber(s.Columns[0].Expr)
-	return query.Subquery{Select: s}
-}
-
 // isConstant reports whether an expression has one value throughout a statement.
 func isConstant(expr sql.Expression) bool {
 	switch e := expr.(type) {

@@ -79,6 +79,8 @@ func superseded(rule string) bool {
 		return true
 	case "hoistOutOfScopeFilters": // loses conditions of a subquery in the select list
 		return true
+	case "unnestInSubqueries": // fails on a subquery that is pushed down
+		return true
 	}
 	return false
 }

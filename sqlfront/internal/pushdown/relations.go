@@ -132,7 +132,7 @@ func (t *translator) joined(n sql.Node) *block {
 
 func (t *translator) filter(b *block, condition sql.Expression) *block {
 	defer t.enter(b)()
-	if where := t.condition(condition); t.obstacle == "" && b.Where != nil {
+	if where := t.requirement(condition); t.obstacle == "" && b.Where != nil {
 		b.Where = query.Test(query.And, b.Where, where)
 	} else if t.obstacle == "" {
 		b.Where = where

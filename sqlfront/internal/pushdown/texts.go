@@ -33,7 +33,8 @@ func textFunction(a application) query.Expr {
 	case "substring":
 		return call(query.Substring, text, s, start(s, a.args[1]), clamp(a.args[2], 0, longest))
 	case "substring_index":
-		if _, ok := constantCharacter(a.args[1]); ok {
+		_, oneCharacter := constantCharacter(a.args[1])
+		if _, constant := constantInt(a.args[2]); constant && oneCharacter {
 			return call(query.Fields, text, s, a.args[1], clamp(a.args[2], -longest, longest))
 		}
 	case "locate":

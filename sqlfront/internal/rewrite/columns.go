@@ -29,6 +29,9 @@ func (m *mender) outputs(exprs []sql.Expression, schema sql.Schema, s scope, fin
 		case *expression.Alias:
 			if slots[i].id = e.Id(); e.Id() == 0 {
 				slots[i] = m.renumber(slots[i])
+			} else if c, ok := s.byID(e.Id()); ok && !slices.Contains(slots[:i], c.slot) {
+				mended[i] = c.reference() // computed below already, for HAVING or ORDER BY
+				continue
 			}
 		default:
 			slots[i] = m.renumber(slots[i])

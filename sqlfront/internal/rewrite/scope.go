@@ -35,6 +35,14 @@ func (s scope) with(schema sql.Schema, slots []slot) scope {
 	return s
 }
 
+func (s scope) byID(id sql.ColumnId) (column, bool) {
+	i := slices.IndexFunc(s, func(c column) bool { return c.id == id })
+	if i < 0 {
+		return column{}, false
+	}
+	return s[i], true
+}
+
 // find resolves a reference as go-mysql-server does: by id, and by name where
 // the binder has lost the id.
 func (s scope) find(f *expression.GetField) (column, bool) {

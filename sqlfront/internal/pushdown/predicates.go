@@ -1,0 +1,96 @@
+package pushdown
+
+import (
+	"strings"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql/plan"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/query"
+	"github.com/prism/prism/sqlfront/internal/functions"
+)
+
+func (t *translator) predicate(expr sql.Expression) query.Expr {
+	compare := func(op query.Op) query.Expr { return query.Test(op, t.values(expr.Children()...)...) }
+	switch e := expr.(type) {
+	case *expression.And:
+		return query.Test(query.And, t.condition(e.LeftChild), t.condition(e.RightChild))
+	case *expression.Or:
+		return query.Test(query.Or, t.condition(e.LeftChild), t.condition(e.RightChild))
+	case *expression.Xor:
+		return query.Test(query.NotEqual, t.condition(e.LeftChild), t.condition(e.RightChild))
+	case *expression.Not:
+		return query.Test(query.Not, t.condition(e.Child))
+	case *expression.IsNull:
+		return query.Test(query.IsNull, t.expr(e.Child))
+	case *expression.IsTrue:
+		wanted := query.Literal{Text: "1", Type: catalog.Type{Kind: catalog.Boolean}}
+		if strings.HasSuffix(e.String(), expression.IsFalseStr) { // the node keeps that private
+			wanted.Text = "0"
+		}
+		return query.Test(query.Same, t.condition(e.Child), wanted)
+	case *expression.Equals:
+		return compare(query.Equal)
+	case *expression.NullSafeEquals:
+		return compare(query.Same)
+	case *expression.LessThan:
+		return compare(query.Less)
+	case *expression.LessThanOrEqual:
+		return compare(query.LessOrEqual)
+	case *expression.GreaterThan:
+		return compare(query.Greater)
+	case *expression.GreaterThanOrEqual:
+		return compare(query.GreaterOrEqual)
+	case *expression.InTuple:
+		return query.Test(query.In, append(t.values(e.Left()), t.values(e.Right().Children()...)...)...)
+	case *plan.ExistsSubquery:
+		return query.Test(query.Exists, t.subquery(e.Query, false))
+	case *plan.InSubquery:
+		if right, ok := e.RightChild.(*plan.Subquery); ok && functions.TypeOf(t.ctx, right).Kind != functions.Other {
+			return query.Test(query.In, t.value(e.LeftChild), t.subquery(right, true))
+		}
+	case sql.FunctionExpression:
+		if e.FunctionName() == "isnull" {
+			return query.Test(query.IsNull, t.expr(e.Children()[0]))
+		}
+	}
+	return t.refuse("%s", expr)
+}
+
+func (t *translator) subquery(e *plan.Subquery, oneColumn bool) query.Expr {
+	s := dropIdleOrder(t.finish(t.relation(e.Query)))
+	if oneColumn && len(s.Columns) != 1 {
+		return t.refuse("a subquery of several columns")
+	}
+	s.Columns[0].Expr = asNumber(s.Columns[0].Expr)
+	return query.Subquery{Select: s}
+}
+
+// requirement translates the condition of a filter, to which false and NULL
+// are the same. Only there is a row IN a subquery as simple as EXISTS.
+func (t *translator) requirement(condition sql.Expression) query.Expr {
+	switch e := condition.(type) {
+	case *expression.And:
+		return query.Test(query.And, t.requirement(e.LeftChild), t.requirement(e.RightChild))
+	case *plan.InSubquery:
+		row, isRow := e.LeftChild.(expression.Tuple)
+		if subquery, ok := e.RightChild.(*plan.Subquery); ok && isRow {
+			return t.rowIn(t.values(row...), t.relation(subquery.Query))
+		}
+	}
+	return t.condition(condition)
+}
+
+func (t *translator) rowIn(row []query.Expr, rows *block) query.Expr {
+	if t.obstacle != "" {
+		return null(bigint)
+	}
+	t.nest(rows)
+	for i, c := range rows.columns {
+		row[i] = query.Test(query.Equal, row[i], asNumber(c.expr))
+	}
+	rows.Where = query.Test(query.And, row...)
+	return query.Test(query.Exists, query.Subquery{Select: dropIdleOrder(t.finish(rows))})
+}
