@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"strconv"
 	"time"
 )
@@ -103,6 +104,9 @@ type SourceField struct {
 	Type   Type   `json:"type"`
 	Format string `json:"format,omitempty"`
 }
+
+// InputType is the type in which an expression gets the field.
+func (f SourceField) InputType() Type { return cmp.Or(f.Type, Type{Kind: Text}) }
 
 // An Assignment is one entry of MAP: a target field, and either the source
 // field or the SQL expression that gives its value.

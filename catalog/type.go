@@ -3,6 +3,7 @@ package catalog
 import (
 	"fmt"
 	"strings"
+	"time"
 )
 
 // Limits on definitions and rows.
@@ -108,6 +109,17 @@ func (t Type) String() string {
 		s += " UNSIGNED"
 	}
 	return s
+}
+
+// Spell writes an instant as a value of a date or time type.
+func (t Type) Spell(at time.Time) string {
+	layout := time.DateTime
+	if t.Kind == Date {
+		layout = time.DateOnly
+	} else if t.Scale > 0 {
+		layout += ".000000"[:1+t.Scale]
+	}
+	return at.UTC().Format(layout)
 }
 
 func (t Type) check() error {

@@ -27,21 +27,21 @@ func (t *Tx) Activity(ctx context.Context, id int64) (*catalog.Activity, error) 
 	return a, err
 }
 
-// Activities yields the activities that have ended, and then those that have not.
+// Activities yields all activities, newest first, but those that have not ended before the rest.
 func (t *Tx) Activities(ctx context.Context) iter.Seq2[*catalog.Activity, error] {
 	return func(yield func(*catalog.Activity, error) bool) {
-		for a, err := range each(ctx, t, t.state.Activities) {
-			if !yield(a, err) || err != nil {
-				return
-			}
+		if err := t.Open(ctx); err != nil {
+			yield(nil, err)
+			return
 		}
 		running := t.view().Running.Sorted()
-		slices.SortFunc(running, func(a, b *catalog.Activity) int { return cmp.Compare(a.ID, b.ID) })
+		slices.SortFunc(running, func(a, b *catalog.Activity) int { return cmp.Compare(b.ID, a.ID) })
 		for _, announced := range running {
 			if !yield(t.engine.current(announced), nil) {
 				return
 			}
 		}
+		each(ctx, t, t.state.Activities)(yield)
 	}
 }
 

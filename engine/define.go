@@ -83,14 +83,21 @@ func (t *Tx) claim(ctx context.Context, name *catalog.Name) (err error) {
 	return err
 }
 
-// CreateTable makes an empty table, and gives the definition its ID.
-func (t *Tx) CreateTable(ctx context.Context, table *catalog.Table) (err error) {
+// Reserve takes the locks for making a table, and checks that its name is free.
+func (t *Tx) Reserve(ctx context.Context, table *catalog.Table) error {
 	if table.Session == 0 {
-		err = t.claim(ctx, &table.Name)
-	} else if err = t.Lock(ctx, table.Name); err == nil && t.view().Tables[table.Name.Key()] != nil {
+		return t.claim(ctx, &table.Name)
+	}
+	err := t.Lock(ctx, table.Name)
+	if err == nil && t.HasTable(table.Name) {
 		err = catalog.TableExists.Errorf("Table '%s' already exists", table.Name.Name)
 	}
-	if err != nil {
+	return err
+}
+
+// CreateTable makes an empty table, and gives the definition its ID.
+func (t *Tx) CreateTable(ctx context.Context, table *catalog.Table) error {
+	if err := t.Reserve(ctx, table); err != nil {
 		return err
 	}
 	table.ID = t.engine.db.NewID()
@@ -118,11 +125,11 @@ func (t *Tx) saveTable(table *catalog.Table) error {
 			}
 		}
 		if f.Default != nil && !f.Default.Now {
-			text, err := validate.Canonical(f.Type, f.Default.Text)
+			v, err := validate.One(f.Type, f.Default.Text)
 			if err != nil {
 				return catalog.BadDefault.Errorf("Invalid default value for '%s': %s", f.Name, err.Error())
 			}
-			f.Default = &catalog.Default{Text: text}
+			f.Default = &catalog.Default{Text: string(v.Format(nil, 0))}
 		}
 	}
 	return state.Tables.Put(t.state, table.Name.Key(), table)

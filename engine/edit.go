@@ -55,6 +55,9 @@ func (t *Tx) Edit(ctx context.Context, edit *Edit) (*catalog.Activity, error) {
 	return l.activity, nil
 }
 
+// ParseValue returns the value that an Edit would make of a text, as a vector's only row.
+func ParseValue(t catalog.Type, text string) (*batch.Vector, error) { return validate.One(t, text) }
+
 func (t *Tx) writable(ctx context.Context, name catalog.Name) (*catalog.Table, error) {
 	if err := t.Lock(ctx, name); err != nil {
 		return nil, err

@@ -15,8 +15,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -169,6 +171,22 @@ func (e *Engine) update(ctx context.Context, work func(*Tx) error) error {
 		return err
 	}
 	return tx.Commit(ctx)
+}
+
+// Drain waits until no run is under way, or ctx ends.
+func (e *Engine) Drain(ctx context.Context) {
+	for ctx.Err() == nil {
+		e.mu.Lock()
+		runs := slices.Collect(maps.Values(e.live))
+		e.mu.Unlock()
+		if len(runs) == 0 {
+			return
+		}
+		select {
+		case <-runs[0].done:
+		case <-ctx.Done():
+		}
+	}
 }
 
 // Close fails the runs that are under way, and frees the data directory.

@@ -53,29 +53,20 @@ type section struct{ *io.SectionReader }
 
 func (section) Close() error { return nil }
 
-func upload(ctx context.Context, fetch func(string) (io.ReadCloser, error), path string, keep func(io.Reader) (int64, error)) error {
+func upload(ctx context.Context, fetch Upload, path string, keep func(io.Reader) (int64, error)) error {
 	if fetch == nil {
 		return fmt.Errorf("LOCAL FILE '%s' is read from a client, and this run has none", path)
 	}
-	r, err := fetch(path)
+	r, err := fetch(ctx, path)
 	if err != nil {
 		return err
 	}
-	size, err := keep(readerFunc(func(p []byte) (int, error) {
-		if err := context.Cause(ctx); err != nil {
-			return 0, err
-		}
-		return r.Read(p)
-	}))
+	size, err := keep(r)
 	if err = cmp.Or(err, r.Close()); err == nil && size == 0 {
 		return fmt.Errorf("LOCAL FILE '%s' sent no bytes: it is empty, or the client could not open it", strings.TrimPrefix(path, "Reader::"))
 	}
 	return err
 }
-
-type readerFunc func([]byte) (int, error)
-
-func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
 // open returns the source's rows. A query may leave out those before since.
 func (in *input) open(ctx context.Context, known func(string) bool, since *catalog.Mark) (rows *source.Source, err error) {

@@ -13,6 +13,9 @@ import (
 	"github.com/prism/prism/engine/internal/value"
 )
 
+// An Upload fetches a file from a client. One that is cut short must not end in io.EOF.
+type Upload func(ctx context.Context, path string) (io.ReadCloser, error)
+
 // A Request asks for a change to be run, explained or saved.
 type Request struct {
 	// Task names a saved change. Without a name, Change is the change.
@@ -30,8 +33,7 @@ type Request struct {
 
 	User     string
 	Resolver Resolver
-	// Upload fetches a LOCAL FILE. One that is cut short must not end in io.EOF.
-	Upload func(path string) (io.ReadCloser, error)
+	Upload   Upload
 
 	// scheduled is called in the transaction that records the run's end.
 	scheduled func(*Tx, *catalog.Activity) error

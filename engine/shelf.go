@@ -27,7 +27,7 @@ func datasetShelf(table *catalog.Table) string { return fmt.Sprint("dataset ", t
 
 // AddToContainer uploads a file into one of the user's file containers, which
 // it makes if need be.
-func (t *Tx) AddToContainer(ctx context.Context, container, path string, fetch func(string) (io.ReadCloser, error)) error {
+func (t *Tx) AddToContainer(ctx context.Context, container, path string, fetch Upload) error {
 	if err := catalog.CheckName("file container", container); err != nil {
 		return err
 	}

@@ -60,6 +60,13 @@ func (t *Tx) lock(ctx context.Context, names ...string) error {
 	return nil
 }
 
+// Unlock frees the locks of a transaction that has only read.
+func (t *Tx) Unlock() {
+	if !t.Changed() {
+		t.state.Unlock()
+	}
+}
+
 // Changed reports whether the transaction has anything to commit.
 func (t *Tx) Changed() bool { return t.state.Touched() }
 
@@ -114,6 +121,9 @@ func (t *Tx) Database(name string) (string, error) {
 
 // Tables lists every table, base dataset and snapshot, in order of name.
 func (t *Tx) Tables() []*catalog.Table { return t.view().Tables.Sorted() }
+
+// HasTable reports whether Table would find one.
+func (t *Tx) HasTable(name catalog.Name) bool { return t.view().Tables[name.Key()] != nil }
 
 // Table finds a table, base dataset or snapshot.
 func (t *Tx) Table(ctx context.Context, name catalog.Name) (*catalog.Table, error) {

@@ -118,13 +118,7 @@ func Default(f catalog.Field, now time.Time) query.Literal {
 }
 
 func instant(at time.Time, t catalog.Type) query.Literal {
-	layout := time.DateTime
-	if t.Kind == catalog.Date {
-		layout = time.DateOnly
-	} else if t.Scale > 0 {
-		layout += ".000000"[:1+t.Scale]
-	}
-	return query.Literal{Text: at.UTC().Format(layout), Type: t}
+	return query.Literal{Text: t.Spell(at), Type: t}
 }
 
 // add inserts rows that are born in this version.

@@ -112,9 +112,9 @@ func (t *Tx) Last(ctx context.Context, f Filter) (found *catalog.Activity, err e
 	return found, err
 }
 
-// Activities reads all committed activities, in order of ID.
+// Activities reads all committed activities, newest first.
 func (t *Tx) Activities(ctx context.Context) (*Cursor[*catalog.Activity], error) {
-	s := &query.Select{Columns: query.Pick(activityDoc), From: activities, OrderBy: []query.Order{{Expr: activityID}}}
+	s := &query.Select{Columns: query.Pick(activityDoc), From: activities, OrderBy: []query.Order{{Expr: activityID, Descending: true}}}
 	return newCursor(ctx, t.Rows, s, func(b batch.Batch, i int) (a *catalog.Activity, err error) {
 		err = json.Unmarshal(b[0].Text(i), &a)
 		return a, err

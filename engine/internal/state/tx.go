@@ -169,6 +169,11 @@ func (t *Tx) Restart() {
 // Rollback discards the changes and frees the locks.
 func (t *Tx) Rollback() {
 	t.Restart()
+	t.Unlock()
+}
+
+// Unlock frees the locks, under which nothing may have been written.
+func (t *Tx) Unlock() {
 	t.owner.Release()
 	t.held = nil
 }

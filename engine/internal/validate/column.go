@@ -102,7 +102,7 @@ func (v *Validator) newColumn(input Input) (c *column, err error) {
 		}}
 	} else {
 		for _, field := range input.Expr.Inputs {
-			r, err := v.newReader(field, catalog.Field{Type: InputType(v.plan.Fields[field])})
+			r, err := v.newReader(field, catalog.Field{Type: v.plan.Fields[field].InputType()})
 			if c.readers = append(c.readers, r); err != nil {
 				return nil, err
 			}
@@ -113,11 +113,6 @@ func (v *Validator) newColumn(input Input) (c *column, err error) {
 	}
 	c.convert, err = value.NewParser(input.Target.Type, notation)
 	return c, err
-}
-
-// InputType is the type in which an expression gets a source field.
-func InputType(f catalog.SourceField) catalog.Type {
-	return cmp.Or(f.Type, catalog.Type{Kind: catalog.Text})
 }
 
 // fill computes the column for a block.

@@ -41,20 +41,17 @@ func Infer(ctx context.Context, rows *source.Source, fields []catalog.SourceFiel
 	return samples, err
 }
 
-// Canonical returns text as a value of type t is stored, rounded as INSERT rounds.
-func Canonical(t catalog.Type, text string) (string, error) {
+// One returns the value that INSERT would make of a text, as a vector's only row.
+func One(t catalog.Type, text string) (*batch.Vector, error) {
 	n := value.Canonical()
 	n.Round = true
 	p, err := value.NewParser(t, n)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	v := batch.Vector{Type: t}
-	if err := p.Append(&v, []byte(text)); err != nil {
-		return "", err
+	v := &batch.Vector{Type: t}
+	if err = p.Append(v, []byte(text)); err == nil && v.Nulls[0] {
+		err = catalog.BadValue.Errorf("%q is blank", text)
 	}
-	if v.Nulls[0] {
-		return "", catalog.BadValue.Errorf("%q is blank", text)
-	}
-	return string(v.Format(nil, 0)), nil
+	return v, err
 }

@@ -64,10 +64,7 @@ func Rewind(m catalog.Mark, lookback time.Duration) (catalog.Mark, error) {
 	if err != nil {
 		return m, err
 	}
-	at := v.Time(0).Add(-lookback).Truncate(time.Second)
-	if m.Text = at.Format(time.DateTime); m.Type.Kind == catalog.Date {
-		m.Text = at.Format(time.DateOnly)
-	}
+	m.Text = m.Type.Spell(v.Time(0).Add(-lookback))
 	return m, nil
 }
 

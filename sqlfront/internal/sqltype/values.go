@@ -17,36 +17,47 @@ func Rows(r batch.Reader) sql.RowIter { return &rows{reader: r} }
 
 type rows struct {
 	reader batch.Reader
-	values sql.Row // of the rows of a batch that have not been returned
+	cells  sql.Row // of the rows of a batch that have not been returned
 	width  int
 }
 
 func (r *rows) Next(*sql.Context) (sql.Row, error) {
-	for len(r.values) == 0 {
+	for len(r.cells) == 0 {
 		b, err := r.reader.Next()
 		if err != nil {
 			return nil, err
 		}
-		r.width, r.values = len(b), make(sql.Row, len(b)*b.Len())
+		r.width, r.cells = len(b), make(sql.Row, len(b)*b.Len())
 		for c := range b {
-			value := Values(&b[c])
+			value := values(&b[c])
 			for i, null := range b[c].Nulls {
 				if !null {
-					r.values[i*r.width+c] = value(i)
+					r.cells[i*r.width+c] = value(i)
 				}
 			}
 		}
 	}
-	row := r.values[:r.width:r.width]
-	r.values = r.values[r.width:]
+	row := r.cells[:r.width:r.width]
+	r.cells = r.cells[r.width:]
 	return row, nil
 }
 
 func (r *rows) Close(*sql.Context) error { return r.reader.Close() }
 
-// Values returns a function that gives a row of v, which must not be NULL, as
+// Value returns one row of v.
+func Value(v *batch.Vector, row int) any {
+	switch {
+	case v.Nulls[row]:
+		return nil
+	case batch.LayoutOf(v.Type) == batch.Texts && v.Type.Kind != catalog.MultiInstance:
+		return string(v.Text(row))
+	}
+	return values(v)(row)
+}
+
+// values returns a function that gives a row of v, which must not be NULL, as
 // a value of the type that Of returns.
-func Values(v *batch.Vector) func(row int) any {
+func values(v *batch.Vector) func(row int) any {
 	t := v.Type
 	switch layout := batch.LayoutOf(t); {
 	case t.Kind == catalog.MultiInstance:

@@ -181,6 +181,14 @@ func FormatDataset(t *catalog.Table) string {
 	return s.String()
 }
 
+// FormatDerived writes the statement that makes a derived dataset.
+func FormatDerived(v *catalog.View) string {
+	s := phrase{"CREATE", string(Dataset), Quote(v.Name.Name)}
+	s.addText("DISPLAY NAME", v.DisplayName)
+	s.add("AS", v.Select)
+	return s.String()
+}
+
 // change writes a change from its SOURCE on.
 func (p printer) change(c *catalog.Change) string {
 	s := phrase{"SOURCE", FormatSource(c.Source, p.database)}

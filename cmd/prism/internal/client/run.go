@@ -1,0 +1,132 @@
+package client
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"github.com/prism/prism/sqlfront/script"
+)
+
+// A Sink takes the rows of a result.
+type Sink interface {
+	Begin(columns []*sql.ColumnType) error
+	// Row gets values that are nil for NULL, and valid until it returns.
+	Row(values [][]byte) error
+	End() error
+}
+
+// Run runs a statement, whose files are relative to dir. It makes up for the
+// protocol, which has no rows after an upload.
+func (c *Client) Run(ctx context.Context, s script.Statement, dir string, sink Sink) error {
+	s = c.withOwnFile(ctx, s)
+	before, words, path, after, found := s.LocalFile()
+	if found && path != stdinName && !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	switch {
+	case !found:
+		return c.Query(ctx, s.Text, sink)
+	case s.Begins("CREATE DATA CHANGE") || s.Begins("CREATE OR REPLACE DATA CHANGE"): // which reads it later
+		path, err := filepath.Abs(path)
+		return errors.Join(err, c.Exec(ctx, before+words+" "+script.Text(path)+after))
+	case s.Begins("DESCRIBE") || s.Begins("DESC") || s.Begins("EXPLAIN"):
+		return c.WithContainer(ctx, []string{path}, func(source string) error { return c.Query(ctx, before+source+after, sink) })
+	}
+	err := c.Upload(ctx, path, func(name string) string { return before + words + " " + name + after })
+	if err != nil || !s.Begins("RUN") && !s.Begins("IMPORT") {
+		return err
+	}
+	return c.Query(ctx, "SHOW ACTIVITY LAST", sink)
+}
+
+// withOwnFile spells out the LOCAL FILE that a task was saved with, since the
+// client sends only the files that it has named.
+func (c *Client) withOwnFile(ctx context.Context, s script.Statement) script.Statement {
+	if name, end, bare := s.BareTask(); bare {
+		if row, err := c.Row(ctx, "SHOW CREATE DATA CHANGE TASK "+name); err == nil {
+			if _, words, path, _, found := (script.Statement{Text: row["Create Task"]}).LocalFile(); found {
+				s.Text = s.Text[:end] + " WITH " + words + " " + script.Text(path) + s.Text[end:]
+			}
+		}
+	}
+	return s
+}
+
+// WithContainer uploads files into a container of their own, for the time of use.
+func (c *Client) WithContainer(ctx context.Context, paths []string, use func(source string) error) error {
+	source := "FILE CONTAINER upload_" + rand.Text()[:12]
+	defer c.Exec(ctx, "DROP "+source) //nolint:errcheck // or else it expires
+	for _, path := range paths {
+		if err := c.Upload(ctx, path, func(name string) string { return "LOAD DATA LOCAL INFILE " + name + " INTO " + source }); err != nil {
+			return err
+		}
+	}
+	return use(source)
+}
+
+// Exec runs a statement that has no rows.
+func (c *Client) Exec(ctx context.Context, statement string) error {
+	defer c.spin()()
+	_, err := c.conn.ExecContext(ctx, statement)
+	return explain(err)
+}
+
+// Query runs a statement, and gives its rows to sink if it has any columns.
+func (c *Client) Query(ctx context.Context, statement string, sink Sink) error {
+	stop := c.spin()
+	rows, err := c.conn.QueryContext(ctx, statement)
+	if stop(); err != nil {
+		return explain(err)
+	}
+	defer rows.Close()
+	columns, err := rows.ColumnTypes()
+	if err != nil || len(columns) == 0 {
+		return explain(err)
+	}
+	cells, values := make([]sql.RawBytes, len(columns)), make([][]byte, len(columns))
+	targets := make([]any, len(columns))
+	for i := range cells {
+		targets[i] = &cells[i]
+	}
+	for err = sink.Begin(columns); err == nil && rows.Next(); {
+		if err = rows.Scan(targets...); err == nil {
+			for i, cell := range cells {
+				values[i] = cell
+			}
+			err = sink.Row(values)
+		}
+	}
+	if err = errors.Join(err, explain(rows.Err())); err != nil {
+		return err
+	}
+	return sink.End()
+}
+
+// Row returns the last row of a result, by column.
+func (c *Client) Row(ctx context.Context, statement string) (map[string]string, error) {
+	last := &lastRow{values: map[string]string{}}
+	return last.values, c.Query(ctx, statement, last)
+}
+
+type lastRow struct {
+	columns []*sql.ColumnType
+	values  map[string]string
+}
+
+func (r *lastRow) Begin(columns []*sql.ColumnType) error {
+	r.columns = slices.Clone(columns)
+	return nil
+}
+
+func (r *lastRow) Row(values [][]byte) error {
+	for i, c := range r.columns {
+		r.values[c.Name()] = string(values[i])
+	}
+	return nil
+}
+
+func (*lastRow) End() error { return nil }

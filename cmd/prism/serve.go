@@ -1,0 +1,118 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/prism/prism/cmd/prism/internal/access"
+	"github.com/prism/prism/engine"
+	"github.com/prism/prism/sqlfront"
+)
+
+const (
+	rootPasswordVariable = "PRISM_ROOT_PASSWORD" //nolint:gosec // it is a name
+	// grace is how long running work gets to finish after a signal.
+	grace = 20 * time.Second
+)
+
+func newServe() *cobra.Command {
+	var config engine.Config
+	var address string
+	c := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve a data directory over the MySQL protocol",
+		Long: "Serve a data directory over the MySQL protocol, and run its scheduled tasks.\n" +
+			"At the first start root's password is " + rootPasswordVariable + ", or else random.\n" +
+			"Connect with: mysql --defaults-file=DIR/client.cnf",
+		Args: cobra.NoArgs,
+		PreRunE: func(*cobra.Command, []string) error {
+			if _, _, err := net.SplitHostPort(address); err != nil {
+				return fmt.Errorf("--listen takes host:port, such as 127.0.0.1:3306: %w", err)
+			}
+			return nil
+		},
+		RunE: working(func(c *cobra.Command, _ []string) error {
+			config.Log = slog.New(slog.NewTextHandler(c.ErrOrStderr(), nil))
+			return serve(c.Context(), config, address)
+		}),
+	}
+	addEngineFlags(c, &config)
+	c.Flags().StringVar(&address, "listen", "127.0.0.1:3306", "the address for MySQL clients")
+	return c
+}
+
+func serve(ctx context.Context, config engine.Config, address string) (err error) {
+	if access.Serving(config.Dir) {
+		running, _, _ := access.Read(config.Dir)
+		return fmt.Errorf("the data directory %s is already in use by the server at %s; stop that one, or give another --data", config.Dir, running.Address())
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return fmt.Errorf("the address %s is already in use; stop what listens on that port, or give another --listen", address)
+	} else if err != nil {
+		return err
+	}
+	defer listener.Close()
+	e, err := engine.Open(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, e.Close()) }()
+	server, err := sqlfront.New(sqlfront.Config{Engine: e, Log: config.Log})
+	if err != nil {
+		return err
+	}
+	if err := admitRoot(ctx, config, e, server, listener.Addr()); err != nil {
+		return err
+	}
+	withdraw, err := access.Announce(config.Dir)
+	if err != nil {
+		return err
+	}
+	config.Log.Info("serving", "address", listener.Addr().String(), "login", "mysql --defaults-file="+filepath.Join(config.Dir, "client.cnf"))
+	server.Serve(ctx, listener)
+
+	config.Log.Info("stopping")
+	patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
+	defer cancel()
+	defer e.Drain(patience)
+	return errors.Join(withdraw(), server.Close(patience))
+}
+
+// admitRoot gives root a password at the first start, and writes client.cnf.
+// Removing that file and setting the variable resets a password that is lost.
+func admitRoot(ctx context.Context, config engine.Config, e *engine.Engine, server *sqlfront.Server, listening net.Addr) error {
+	login, found, err := access.Read(config.Dir)
+	if err != nil {
+		return err
+	}
+	given, first := os.Getenv(rootPasswordVariable), e.Verifiers(sqlfront.Root) == nil
+	reset := first || !found && given != ""
+	switch {
+	case reset:
+		login.Password = cmp.Or(given, rand.Text())
+	case given != "" && given != login.Password:
+		config.Log.Warn(rootPasswordVariable + " counts only at the first start, or when client.cnf has been removed")
+	}
+	login.User = sqlfront.Root
+	login.Host, login.Port, _ = net.SplitHostPort(listening.String())
+	if net.ParseIP(login.Host).IsUnspecified() {
+		login.Host = "127.0.0.1"
+	}
+	// A crash between the two leaves a first start to be done again.
+	if err := access.Write(config.Dir, login); err != nil || !reset {
+		return err
+	}
+	return server.SetPassword(ctx, sqlfront.Root, login.Password)
+}

@@ -1,0 +1,139 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/prism/prism/cmd/prism/internal/client"
+	"github.com/prism/prism/cmd/prism/internal/render"
+	"github.com/prism/prism/sqlfront/script"
+)
+
+// A batch is statements, and where they come from.
+type batch struct{ text, name, dir string }
+
+func newSQL() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "sql [SCRIPT...]",
+		Short: "Run statements",
+		Long: "Run statements from -e and from scripts, or else from standard input, up to the\n" +
+			"first that fails. A path in a script is relative to that script.",
+	}
+	flags := addClientFlags(c)
+	flags.addFormat(c)
+	given := c.Flags().StringArrayP("execute", "e", nil, "statements to run")
+	c.PreRunE = flags.check
+	c.RunE = working(func(c *cobra.Command, paths []string) error {
+		if len(*given)+len(paths) == 0 && isTerminal(os.Stdin) {
+			return flags.connected(c, func(db *client.Client) error { return converse(c, db, flags.sink) })
+		}
+		batches, err := readBatches(*given, paths, c.InOrStdin())
+		if err != nil {
+			return err
+		}
+		return flags.connected(c, func(db *client.Client) error {
+			for _, b := range batches {
+				if err := b.run(c.Context(), db, flags.sink); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	})
+	return c
+}
+
+func readBatches(given, paths []string, stdin io.Reader) (batches []batch, err error) {
+	for _, text := range given {
+		batches = append(batches, batch{text: text})
+	}
+	if len(given)+len(paths) == 0 {
+		paths = []string{"-"}
+	}
+	for _, path := range paths {
+		var text []byte
+		if path == "-" {
+			path = "stdin"
+			text, err = io.ReadAll(stdin)
+		} else {
+			text, err = os.ReadFile(path)
+		}
+		if err != nil {
+			return nil, err
+		}
+		batches = append(batches, batch{strings.TrimPrefix(string(text), "\ufeff"), path, filepath.Dir(path)})
+	}
+	return batches, nil
+}
+
+func (b batch) run(ctx context.Context, db *client.Client, sink client.Sink) error {
+	for s := range script.Statements(b.text) {
+		if err := db.Run(ctx, s, b.dir, sink); err != nil && b.name != "" {
+			return fmt.Errorf("%s:%d: %w", b.name, s.Line, err)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// converse runs statements as they are typed, and goes on after a failure.
+func converse(c *cobra.Command, db *client.Client, sink client.Sink) error {
+	lines := make(chan string)
+	go func() {
+		defer close(lines)
+		for typed := bufio.NewScanner(c.InOrStdin()); typed.Scan(); {
+			lines <- typed.Text()
+		}
+	}()
+	for text, prompt := "", "prism> "; ; {
+		fmt.Fprint(c.ErrOrStderr(), prompt)
+		var line string
+		var open bool
+		select {
+		case line, open = <-lines:
+		case <-c.Context().Done():
+		}
+		if !open || text == "" && slices.Contains([]string{"exit", "quit", `\q`}, strings.Trim(line, " ;")) {
+			return nil
+		}
+		text, prompt = text+line+"\n", "    -> "
+		if statements := slices.Collect(script.Statements(text)); len(statements) == 0 || statements[len(statements)-1].Ended {
+			if err := (batch{text: text}).run(c.Context(), db, sink); err != nil {
+				fmt.Fprintln(c.ErrOrStderr(), render.Printable(err.Error()))
+			}
+			text, prompt = "", "prism> "
+		}
+	}
+}
+
+func newErrors() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "errors ACTIVITY",
+		Short: "Write an activity's error file, as CSV",
+		Args:  cobra.ExactArgs(1),
+	}
+	flags := addClientFlags(c)
+	flags.format = "csv"
+	c.PreRunE = func(c *cobra.Command, args []string) error {
+		if id, err := strconv.ParseInt(args[0], 10, 64); err != nil || id < 1 {
+			return fmt.Errorf("ACTIVITY is an activity's id, and not %q", args[0])
+		}
+		return flags.check(c, args)
+	}
+	c.RunE = working(func(c *cobra.Command, args []string) error {
+		return flags.connected(c, func(db *client.Client) error {
+			return db.Query(c.Context(), "SHOW REJECTED ROWS FOR ACTIVITY "+strings.TrimPrefix(args[0], "+"), flags.sink)
+		})
+	})
+	return c
+}

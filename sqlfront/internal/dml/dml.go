@@ -1,0 +1,163 @@
+// Package dml lowers each SQL statement that changes rows to one shape, an
+// engine.Edit: the new values of rows, and which stored row each one changes.
+// It writes nothing itself.
+package dml
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/connectors/source"
+	"github.com/prism/prism/engine"
+	"github.com/prism/prism/sqlfront/internal/planner"
+	"github.com/prism/prism/sqlfront/internal/session"
+	"github.com/prism/prism/sqlfront/internal/sqlerr"
+)
+
+// rowID is how a query names the row that it changes.
+const rowID = "WPA_RowID"
+
+// maxWarnings is how many of a statement's warnings are kept.
+const maxWarnings = 1024
+
+// A Lowerer lowers one statement.
+type Lowerer struct {
+	planner.Planner
+	// Ctx is from session.Fork.
+	Ctx *sql.Context
+	// Lock is called with the target before any row is read, unless it is nil.
+	Lock func(catalog.Name) error
+}
+
+func (l Lowerer) name(table ast.TableName) (catalog.Name, error) {
+	name := catalog.Name{Database: cmp.Or(table.DbQualifier.String(), l.Ctx.GetCurrentDatabase()), Name: table.Name.String()}
+	if name.Database == "" {
+		return name, catalog.NoDatabaseSelected.Errorf("No database selected")
+	}
+	return name, nil
+}
+
+func (l Lowerer) find(name catalog.Name) (*catalog.Table, error) {
+	s := session.Of(l.Ctx)
+	if view := s.Tx.View(s.Resolve(name)); view != nil {
+		return nil, catalog.ReadOnly.Errorf("%s is a saved SELECT, and has no rows of its own to change", name.Name)
+	}
+	return s.Tx.Table(l.Ctx, s.Resolve(name))
+}
+
+// target locks a table, and returns it as it then is.
+func (l Lowerer) target(name catalog.Name) (*catalog.Table, error) {
+	if l.Lock != nil {
+		if err := l.Lock(session.Of(l.Ctx).Resolve(name)); err != nil {
+			return nil, err
+		}
+	}
+	table, err := l.find(name)
+	if err != nil {
+		return nil, err
+	}
+	return table, table.CheckWritable()
+}
+
+func (l Lowerer) namedTarget(table ast.TableName) (*catalog.Table, error) {
+	name, err := l.name(table)
+	if err != nil {
+		return nil, err
+	}
+	return l.target(name)
+}
+
+func newEdit(table *catalog.Table, operation catalog.Operation, fields []catalog.Field) *engine.Edit {
+	e := &engine.Edit{Table: table.Name, Operation: operation, Source: "SQL", Fields: fields, Rows: &source.Stream{}}
+	for _, f := range fields {
+		e.Rows.Fields = append(e.Rows.Fields, catalog.SourceField{Name: f.Name})
+	}
+	if operation != catalog.Insert && operation != catalog.ReplaceRows {
+		e.Rows.Fields = append(e.Rows.Fields, catalog.SourceField{Name: rowID}, catalog.SourceField{Name: "Delete"})
+	}
+	return e
+}
+
+func (l Lowerer) warn(problem error) {
+	if l.Ctx.WarningCount() < maxWarnings {
+		err := sqlerr.Of(problem)
+		l.Ctx.Warn(err.Num, "%s", err.Message)
+	}
+}
+
+// field finds a field that a statement may set.
+func field(table *catalog.Table, name string) (catalog.Field, error) {
+	f, err := table.Field(name)
+	switch {
+	case err != nil:
+		return f, catalog.NoField.Errorf("Unknown column '%s' in table %s", name, table.Name.Name)
+	case f.IsSystem():
+		return f, catalog.ReadOnly.Errorf("%s is Prism's own field, and is read-only", f.Name)
+	}
+	return f, nil
+}
+
+func indexOf(fields []catalog.Field, f catalog.Field) int {
+	return slices.IndexFunc(fields, func(g catalog.Field) bool { return g.ID == f.ID })
+}
+
+// listed finds the fields that an insert names, which is all if it names none.
+func listed(table *catalog.Table, names []string) (fields []catalog.Field, err error) {
+	if len(names) == 0 {
+		return table.Fields, nil
+	}
+	for _, name := range names {
+		f, err := field(table, name)
+		if err != nil {
+			return nil, err
+		}
+		if indexOf(fields, f) >= 0 {
+			return nil, sqlerr.New(1110, "42000", "Column '%s' specified twice", f.Name)
+		}
+		fields = append(fields, f)
+	}
+	return fields, checkGiven(table, fields)
+}
+
+func checkGiven(table *catalog.Table, given []catalog.Field) error {
+	for _, f := range table.Fields {
+		if _, err := defaultOf(f); err != nil && indexOf(given, f) < 0 {
+			return err
+		}
+	}
+	return nil
+}
+
+// defaultOf is what the word DEFAULT stands for.
+func defaultOf(f catalog.Field) (ast.Expr, error) {
+	switch {
+	case f.Default == nil && f.Required:
+		return nil, catalog.NoDefault.Errorf("Field '%s' doesn't have a default value", f.Name)
+	case f.Default == nil:
+		return &ast.NullVal{}, nil
+	case f.Default.Now:
+		return ast.NewStrVal([]byte(f.Type.Spell(time.Now()))), nil
+	}
+	return ast.NewStrVal([]byte(f.Default.Text)), nil
+}
+
+// value returns e, or the field's default if that is what e says.
+func value(f catalog.Field, e ast.Expr) (ast.Expr, error) {
+	if _, ok := e.(*ast.Default); ok {
+		return defaultOf(f)
+	}
+	return e, nil
+}
+
+func errValueCount(row int) error {
+	return catalog.ValueCount.Errorf("Column count doesn't match value count at row %d", row)
+}
+
+func column(table, name string) *ast.ColName {
+	return &ast.ColName{Qualifier: ast.TableName{Name: ast.NewTableIdent(table)}, Name: ast.NewColIdent(name)}
+}

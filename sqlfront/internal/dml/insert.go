@@ -1,0 +1,160 @@
+package dml
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/connectors/source"
+	"github.com/prism/prism/engine"
+	"github.com/prism/prism/sqlfront/internal/planner"
+)
+
+// Insert lowers INSERT and REPLACE.
+func (l Lowerer) Insert(s *ast.Insert) (*engine.Edit, error) {
+	table, err := l.namedTarget(s.Table)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, c := range s.Columns {
+		names = append(names, c.String())
+	}
+	fields, err := listed(table, names)
+	if err = cmp.Or(err, refuseReturning(s.Returning)); err != nil {
+		return nil, err
+	}
+	edit := newEdit(table, catalog.Insert, fields)
+	if s.Action == ast.ReplaceStr {
+		edit.Operation = catalog.ReplaceRows
+	}
+	if s.Ignore != "" {
+		edit.Ignore = l.warn
+	}
+	var given ast.AliasedValues
+	switch rows := s.Rows.(type) {
+	case ast.Values:
+		given.Values = rows
+	case ast.AliasedValues:
+		given = rows
+	case *ast.AliasedValues:
+		given = *rows
+	case ast.SelectStatement:
+		if s.With != nil {
+			rows.SetWith(s.With)
+		}
+		err = l.insertSelect(edit, rows)
+	}
+	if given.Values != nil {
+		l.insertValues(edit, given.Values, len(names) == 0)
+	}
+	if err == nil && len(s.OnDup) > 0 {
+		err = l.onDuplicate(edit, table, given, ast.AssignmentExprs(s.OnDup))
+	}
+	return edit, err
+}
+
+func refuseReturning(returning ast.SelectExprs) error {
+	if len(returning) > 0 {
+		return catalog.Unsupported.Errorf("Prism has no RETURNING")
+	}
+	return nil
+}
+
+func (l Lowerer) insertSelect(edit *engine.Edit, query ast.SelectStatement) error {
+	rows, err := l.Query(l.Ctx, query)
+	if err != nil {
+		return err
+	}
+	if len(rows.Schema) != len(edit.Fields) {
+		return errValueCount(1)
+	}
+	from(edit, rows)
+	return nil
+}
+
+// from makes a query's columns, in order, those of an edit's rows.
+func from(edit *engine.Edit, rows *planner.Rows) {
+	stream := rows.Stream()
+	edit.Rows.Next, edit.Rows.Close = stream.Next, stream.Close
+}
+
+// Copy lowers the rows of a CREATE TABLE AS.
+func Copy(table *catalog.Table, fields []catalog.Field, rows *planner.Rows) (*engine.Edit, error) {
+	edit := newEdit(table, catalog.Insert, fields)
+	from(edit, rows)
+	return edit, checkGiven(table, fields)
+}
+
+func (l Lowerer) insertValues(edit *engine.Edit, rows ast.Values, allFields bool) {
+	n := 0
+	edit.Rows.Close = func() error { return nil }
+	edit.Rows.Next = func(b *source.Block) error {
+		if n == len(rows) {
+			return io.EOF
+		}
+		row := rows[n]
+		if n++; len(row) != len(edit.Fields) && (len(row) > 0 || !allFields) {
+			return errValueCount(n)
+		}
+		for i, f := range edit.Fields {
+			var e ast.Expr = &ast.Default{}
+			if len(row) > 0 {
+				e = row[i]
+			}
+			e, err := value(f, e)
+			if err == nil {
+				err = l.appendValue(b, e)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// appendValue plans a query only for what is not plainly a constant.
+func (l Lowerer) appendValue(b *source.Block, e ast.Expr) error {
+	switch v := e.(type) {
+	case *ast.NullVal:
+		b.AppendNull()
+		return nil
+	case *ast.SQLVal:
+		if bound, ok := l.Bindings[string(v.Val[min(1, len(v.Val)):])]; ok && v.Type == ast.ValArg {
+			value, err := bound.Eval(l.Ctx, sql.Row{})
+			return cmp.Or(err, planner.Append(l.Ctx, b, bound.Type(l.Ctx), value))
+		}
+		if v.Type == ast.StrVal || (v.Type == ast.IntVal || v.Type == ast.FloatVal) && isPlainNumber(v.Val) {
+			b.AppendCell(v.Val)
+			return nil
+		}
+	}
+	rows, err := l.Query(l.Ctx, &ast.Select{SelectExprs: ast.SelectExprs{&ast.AliasedExpr{Expr: e, As: ast.NewColIdent("value")}}})
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	row, err := rows.Next()
+	if err != nil {
+		return fmt.Errorf("%s: %w", ast.String(e), err)
+	}
+	return rows.Append(b, row, 0)
+}
+
+// isPlainNumber reports whether a number is spelled as its value would be.
+func isPlainNumber(text []byte) bool {
+	if text[0] == '-' {
+		text = text[1:]
+	}
+	for _, c := range text {
+		if c != '.' && (c < '0' || c > '9') {
+			return false
+		}
+	}
+	return text[0] != '.' && text[len(text)-1] != '.' && (text[0] != '0' || len(text) == 1 || text[1] == '.')
+}

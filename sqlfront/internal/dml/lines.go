@@ -1,0 +1,129 @@
+package dml
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"strings"
+
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"github.com/prism/prism/catalog"
+)
+
+// maxLine is the most text that is held to find the end of one line.
+const maxLine = 32 << 20
+
+// A lineReader reads LOAD DATA's format, which is not RFC 4180's: it has
+// escapes, \N for NULL, and any text for a terminator.
+type lineReader struct {
+	r                         *bufio.Reader
+	delimiter, terminator     string
+	prefix, enclosure, escape string
+
+	text  []byte
+	cells [][]byte
+	err   error
+}
+
+func (r *lineReader) punctuate(s *ast.Load) error {
+	r.delimiter, r.terminator, r.escape = "\t", "\n", `\`
+	set := func(to *string, given *ast.SQLVal) {
+		if given != nil {
+			*to = string(given.Val)
+		}
+	}
+	if f := s.Fields; f != nil {
+		set(&r.delimiter, f.TerminatedBy)
+		if set(&r.escape, f.EscapedBy); f.EnclosedBy != nil {
+			set(&r.enclosure, f.EnclosedBy.Delim)
+		}
+	}
+	if l := s.Lines; l != nil {
+		set(&r.prefix, l.StartingBy)
+		set(&r.terminator, l.TerminatedBy)
+	}
+	if r.escape == r.enclosure { // which only doubles
+		r.escape = ""
+	}
+	if r.delimiter == "" || r.terminator == "" || len(r.enclosure) > 1 || len(r.escape) > 1 {
+		return catalog.Unsupported.Errorf("LOAD DATA needs terminators that are not empty, and at most one character to enclose or escape with")
+	}
+	return nil
+}
+
+// sees reports whether text comes next.
+func (r *lineReader) sees(text string) bool {
+	ahead, err := r.r.Peek(len(text))
+	if err != nil && err != io.EOF {
+		r.err = err
+	}
+	return text != "" && string(ahead) == text
+}
+
+func (r *lineReader) accept(text string) bool {
+	if !r.sees(text) {
+		return false
+	}
+	_, _ = r.r.Discard(len(text)) // it has been seen
+	return true
+}
+
+func (r *lineReader) ended() bool {
+	_, err := r.r.Peek(1)
+	if err != nil && err != io.EOF {
+		r.err = err
+	}
+	return err != nil || r.err != nil
+}
+
+// next returns the cells of a line, in which NULL is nil, or io.EOF.
+func (r *lineReader) next() ([][]byte, error) {
+	for r.prefix != "" && !r.ended() && !r.accept(r.prefix) {
+		_, _ = r.r.Discard(1)
+	}
+	if r.ended() && r.err == nil {
+		return nil, io.EOF
+	}
+	r.text, r.cells = append(r.text[:0], 0), r.cells[:0] // so that an empty cell is not nil
+	for more := true; more && r.err == nil; more = !r.accept(r.terminator) && r.accept(r.delimiter) {
+		r.cells = append(r.cells, r.cell())
+		if len(r.text)+8*len(r.cells) > maxLine {
+			r.err = errors.New("a line is longer than 32 MiB; check LINES TERMINATED BY and ENCLOSED BY")
+		}
+	}
+	return r.cells, r.err
+}
+
+func (r *lineReader) atBoundary() bool {
+	return r.sees(r.terminator) || r.sees(r.delimiter) || r.ended()
+}
+
+func (r *lineReader) cell() []byte {
+	start, enclosed, null := len(r.text), r.accept(r.enclosure), false
+	for len(r.text) <= maxLine {
+		if enclosed && r.ended() && r.err == nil {
+			r.err = errors.New("the file ends within an enclosed field; check ENCLOSED BY")
+		}
+		if r.err != nil || !enclosed && r.atBoundary() {
+			break
+		}
+		c, _ := r.r.ReadByte() // it has been seen
+		if enclosed && c == r.enclosure[0] && !r.accept(r.enclosure) && r.atBoundary() {
+			break
+		}
+		if r.escape != "" && c == r.escape[0] && !r.ended() {
+			c, _ = r.r.ReadByte()
+			null = c == 'N'
+			if at := strings.IndexByte("0bnrtZ", c); at >= 0 {
+				c = "\x00\b\n\r\t\x1a"[at]
+			}
+		}
+		r.text = append(r.text, c)
+	}
+	cell := r.text[start:]
+	if null && len(cell) == 1 || !enclosed && r.enclosure != "" && string(cell) == "NULL" {
+		return nil
+	}
+	return cell
+}

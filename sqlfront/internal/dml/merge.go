@@ -1,0 +1,189 @@
+package dml
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/connectors/source"
+	"github.com/prism/prism/engine"
+	"github.com/prism/prism/sqlfront/internal/syntax"
+)
+
+// A merge is the SELECT that a MERGE lowers to: the number of the branch that
+// applies, the target's WPA_RowID, and then each value that some branch needs.
+// Values of different branches never share a column, which would mix their types.
+type merge struct {
+	syntax.Merge
+	table   *catalog.Table
+	fields  []catalog.Field  // that some branch sets
+	sets    []map[int]string // by branch, the SQL for each field ID
+	columns []string
+	picks   [][]int // by branch and field, the column, or -1 for NULL
+}
+
+// Merge lowers MERGE.
+func (l Lowerer) Merge(s syntax.Merge) (*engine.Edit, error) {
+	table, err := l.target(s.Target)
+	if err != nil {
+		return nil, err
+	}
+	m := &merge{Merge: s, table: table}
+	for _, b := range s.Branches {
+		if err := m.addBranch(b); err != nil {
+			return nil, err
+		}
+	}
+	text, err := m.query()
+	if err != nil {
+		return nil, err
+	}
+	rows, err := l.Select(l.Ctx, text)
+	if err != nil {
+		return nil, err
+	}
+	edit := newEdit(table, catalog.Merge, m.fields)
+	edit.Rows.Close = rows.Close
+	edit.Rows.Next = func(b *source.Block) error {
+		row, err := rows.Next()
+		for err == nil && row[0] == nil {
+			row, err = rows.Next()
+		}
+		if err != nil {
+			return err
+		}
+		number, _ := row[0].(string)
+		branch := len(number) - 1
+		for _, c := range m.picks[branch] {
+			if c < 0 {
+				b.AppendNull()
+			} else if err := rows.Append(b, row, c); err != nil {
+				return err
+			}
+		}
+		err = rows.Append(b, row, 1)
+		if s.Branches[branch].Delete {
+			b.AppendCell([]byte("1"))
+		} else {
+			b.AppendNull()
+		}
+		return err
+	}
+	return edit, nil
+}
+
+func (m *merge) addBranch(b syntax.Branch) (err error) {
+	var fields []catalog.Field
+	if b.Match == syntax.SourceOnly {
+		fields, err = listed(m.table, b.Fields)
+	} else {
+		fields = make([]catalog.Field, len(b.Fields))
+		for i := 0; i < len(fields) && err == nil; i++ {
+			fields[i], err = field(m.table, b.Fields[i])
+		}
+	}
+	if err == nil && len(fields) != len(b.Values) {
+		err = errValueCount(1)
+	}
+	set := map[int]string{}
+	for i := 0; i < len(fields) && err == nil; i++ {
+		f := fields[i]
+		if set[f.ID] = b.Values[i]; strings.EqualFold(b.Values[i], "DEFAULT") {
+			set[f.ID], err = defaultSQL(f)
+		}
+		if indexOf(m.fields, f) < 0 {
+			m.fields = append(m.fields, f)
+		}
+	}
+	m.sets = append(m.sets, set)
+	return err
+}
+
+func defaultSQL(f catalog.Field) (string, error) {
+	e, err := defaultOf(f)
+	if v, ok := e.(*ast.SQLVal); ok {
+		return syntax.QuoteText(string(v.Val)), nil
+	}
+	return "NULL", err
+}
+
+func (m *merge) query() (string, error) {
+	target, from := syntax.Quote(m.Alias), syntax.Quote(m.SourceAlias)
+	id := target + "." + rowID
+	has := func(match syntax.Match) bool {
+		return slices.ContainsFunc(m.Branches, func(b syntax.Branch) bool { return b.Match == match })
+	}
+	join, source, present := "JOIN", m.Source, "TRUE"
+	if has(syntax.TargetOnly) {
+		join, present = "RIGHT JOIN", from+".`is present` IS NOT NULL"
+		source = fmt.Sprintf("(SELECT *, 1 AS `is present` FROM %s AS %s)", m.Source, from)
+	}
+	if has(syntax.SourceOnly) && has(syntax.TargetOnly) {
+		join = "FULL OUTER JOIN"
+	} else if has(syntax.SourceOnly) {
+		join = "LEFT JOIN"
+	}
+	// A branch's number is the length of a text, whose type does not depend on it.
+	which := "CASE"
+	for i, b := range m.Branches {
+		applies := [...]string{
+			syntax.Matched:    id + " IS NOT NULL AND " + present,
+			syntax.SourceOnly: id + " IS NULL",
+			syntax.TargetOnly: "NOT (" + present + ")",
+		}[b.Match]
+		which += fmt.Sprintf(" WHEN %s AND (%s\n) THEN '%s'", applies, cmp.Or(b.Condition, "TRUE"), strings.Repeat("i", i+1))
+	}
+	which += " END"
+	m.columns = []string{which, id}
+	for i := range m.Branches {
+		if err := m.pick(i, which); err != nil {
+			return "", err
+		}
+	}
+	for i := range m.columns {
+		m.columns[i] += fmt.Sprintf(" AS `value %d`", i)
+	}
+	return fmt.Sprintf("SELECT %s FROM %s AS %s %s %s AS %s ON (%s\n)",
+		strings.Join(m.columns, ", "), source, from, join, syntax.QuoteName(m.Target), target, m.On), nil
+}
+
+// pick finds the columns that give each field its value in one branch.
+func (m *merge) pick(branch int, which string) (err error) {
+	b, picks := m.Branches[branch], make([]int, len(m.fields))
+	for i, f := range m.fields {
+		e, given := m.sets[branch][f.ID]
+		switch {
+		case b.Delete:
+			e = "NULL"
+		case given && !isName(e): // which may fail on the rows of other branches
+			e = fmt.Sprintf("CASE WHEN %s = '%s' THEN (%s\n) END", which, strings.Repeat("i", branch+1), e)
+		case given:
+		case b.Match == syntax.SourceOnly:
+			if e, err = defaultSQL(f); err != nil {
+				return err
+			}
+		default:
+			e = syntax.Quote(m.Alias) + "." + syntax.Quote(f.Name)
+		}
+		if picks[i] = slices.Index(m.columns, e); picks[i] < 0 && e != "NULL" {
+			picks[i], m.columns = len(m.columns), append(m.columns, e)
+		}
+	}
+	m.picks = append(m.picks, picks)
+	return nil
+}
+
+// isName reports whether an expression is one word, or a qualified name.
+func isName(text string) bool {
+	l := syntax.Lexer{Text: text}
+	for l.Next().Kind != syntax.Symbol {
+		if after := l.Next(); !after.Is(".") {
+			return after.Kind == syntax.End
+		}
+	}
+	return false
+}

@@ -1,0 +1,170 @@
+package dml
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/engine"
+	"github.com/prism/prism/sqlfront/internal/planner"
+	"github.com/prism/prism/sqlfront/internal/sqlerr"
+)
+
+var errManyTargets = catalog.Unsupported.Errorf("a statement changes one table; use one for each, in a transaction")
+
+// A joined is a named table in a statement's FROM.
+type joined struct {
+	alias string
+	table ast.TableName
+}
+
+func joinedTables(from ...ast.TableExpr) (tables []joined) {
+	for _, expr := range from {
+		switch n := expr.(type) {
+		case *ast.ParenTableExpr:
+			tables = append(tables, joinedTables(n.Exprs...)...)
+		case *ast.JoinTableExpr:
+			tables = append(tables, joinedTables(n.LeftExpr, n.RightExpr)...)
+		case *ast.AliasedTableExpr:
+			if name, ok := n.Expr.(ast.TableName); ok && n.AsOf == nil {
+				tables = append(tables, joined{cmp.Or(n.As.String(), name.Name.String()), name})
+			}
+		}
+	}
+	return tables
+}
+
+func byAlias(tables []joined, alias string) (joined, error) {
+	if i := slices.IndexFunc(tables, func(j joined) bool { return strings.EqualFold(j.alias, alias) }); i >= 0 {
+		return tables[i], nil
+	}
+	return joined{}, sqlerr.New(1109, "42S02", "Unknown table '%s' among those that the statement can change", alias)
+}
+
+// owner finds the table of a field that an UPDATE sets.
+func (l Lowerer) owner(tables []joined, set *ast.ColName) (joined, error) {
+	if !set.Qualifier.IsEmpty() {
+		return byAlias(tables, set.Qualifier.Name.String())
+	}
+	if len(tables) == 1 {
+		return tables[0], nil
+	}
+	owners := slices.DeleteFunc(slices.Clone(tables), func(j joined) bool {
+		name, _ := l.name(j.table)
+		table, err := l.find(name)
+		if err == nil {
+			_, err = table.Field(set.Name.String())
+		}
+		return err != nil
+	})
+	switch len(owners) {
+	case 0:
+		return joined{}, catalog.NoField.Errorf("Unknown column '%s' in 'field list'", set.Name)
+	case 1:
+		return owners[0], nil
+	}
+	return joined{}, sqlerr.New(1052, "23000", "Column '%s' in field list is ambiguous", set.Name)
+}
+
+// Update lowers UPDATE.
+func (l Lowerer) Update(s *ast.Update) (*engine.Edit, error) {
+	tables := joinedTables(s.TableExprs...)
+	var target joined
+	for i, a := range s.Exprs {
+		owner, err := l.owner(tables, a.Name)
+		if err = cmp.Or(err, refuseReturning(s.Returning)); err != nil {
+			return nil, err
+		} else if i > 0 && owner != target {
+			return nil, errManyTargets
+		}
+		target = owner
+	}
+	table, err := l.namedTarget(target.table)
+	if err != nil {
+		return nil, err
+	}
+	var fields []catalog.Field
+	var values []ast.Expr
+	// With one table, an assignment sees the ones before it.
+	earlier := func(e ast.Expr) ast.Expr {
+		if c, ok := e.(*ast.ColName); ok && len(s.TableExprs) == 1 && isTable(s.TableExprs[0]) {
+			if i := slices.IndexFunc(fields, func(f catalog.Field) bool { return c.Name.EqualString(f.Name) }); i >= 0 {
+				return &ast.ParenExpr{Expr: values[i]}
+			}
+		}
+		return nil
+	}
+	for _, a := range s.Exprs {
+		f, err := field(table, a.Name.Name.String())
+		if err != nil {
+			return nil, err
+		}
+		e, err := value(f, a.Expr)
+		if err != nil {
+			return nil, err
+		}
+		if e = planner.Substitute(e, earlier); indexOf(fields, f) >= 0 {
+			values[indexOf(fields, f)] = e
+		} else {
+			fields, values = append(fields, f), append(values, e)
+		}
+	}
+	edit := newEdit(table, catalog.Update, fields)
+	if s.Ignore != "" {
+		edit.Ignore = l.warn
+	}
+	return edit, l.selectRows(edit, target, values, &ast.Select{With: s.With, From: s.TableExprs, Where: s.Where, OrderBy: s.OrderBy, Limit: s.Limit})
+}
+
+func isTable(expr ast.TableExpr) bool {
+	_, ok := expr.(*ast.AliasedTableExpr)
+	return ok
+}
+
+// Delete lowers DELETE.
+func (l Lowerer) Delete(s *ast.Delete) (*engine.Edit, error) {
+	tables := joinedTables(s.TableExprs...)
+	var target joined
+	err := refuseReturning(s.Returning)
+	switch {
+	case err != nil:
+	case len(s.Targets) == 1:
+		target, err = byAlias(tables, s.Targets[0].Name.String())
+	case len(s.Targets) == 0 && len(tables) == 1:
+		target = tables[0]
+	default:
+		err = errManyTargets
+	}
+	var table *catalog.Table
+	if err == nil {
+		table, err = l.namedTarget(target.table)
+	}
+	if err != nil {
+		return nil, err
+	}
+	edit := newEdit(table, catalog.Delete, nil)
+	return edit, l.selectRows(edit, target, nil, &ast.Select{With: s.With, From: s.TableExprs, Where: s.Where, OrderBy: s.OrderBy, Limit: s.Limit})
+}
+
+// selectRows completes a query for the new values and the rows that get them.
+func (l Lowerer) selectRows(edit *engine.Edit, target joined, values []ast.Expr, query *ast.Select) error {
+	for i, e := range append(values, column(target.alias, rowID), ast.BoolVal(edit.Operation == catalog.Delete)) {
+		query.SelectExprs = append(query.SelectExprs, &ast.AliasedExpr{Expr: e, As: ast.NewColIdent(fmt.Sprint("value ", i))})
+	}
+	if !isTable(query.From[0]) || len(query.From) > 1 { // an outer join may find no row to change
+		var found ast.Expr = &ast.IsExpr{Expr: column(target.alias, rowID), Operator: ast.IsNotNullStr}
+		if query.Where != nil {
+			found = &ast.AndExpr{Left: &ast.ParenExpr{Expr: query.Where.Expr}, Right: found}
+		}
+		query.Where = ast.NewWhere(ast.WhereStr, found)
+	}
+	rows, err := l.Query(l.Ctx, query)
+	if err == nil {
+		from(edit, rows)
+	}
+	return err
+}

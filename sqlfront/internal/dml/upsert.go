@@ -1,0 +1,161 @@
+package dml
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/batch"
+	"github.com/prism/prism/connectors/source"
+	"github.com/prism/prism/engine"
+	"github.com/prism/prism/sqlfront/internal/planner"
+	"github.com/prism/prism/sqlfront/internal/sqltype"
+)
+
+// An upsert is ON DUPLICATE KEY UPDATE. The engine pairs new rows with stored
+// ones; what is left is to fold the rows of each key in order, as MySQL does.
+type upsert struct {
+	ctx      *sql.Context
+	table    *catalog.Table
+	columns  sql.Schema // the new row's fields, WPA_RowID, and the current row's fields
+	targets  []int      // by assignment, the field that it sets
+	formulas []*planner.Formula
+
+	pairs sql.RowIter
+	ahead sql.Row // the first pair of the next key
+}
+
+func newName(field string) string { return "new " + field }
+
+func (l Lowerer) onDuplicate(edit *engine.Edit, table *catalog.Table, given ast.AliasedValues, assignments ast.AssignmentExprs) error {
+	u := &upsert{ctx: l.Ctx, table: table}
+	for _, f := range table.Fields {
+		u.columns = append(u.columns, &sql.Column{Name: newName(f.Name), Type: sqltype.Of(f.Type), Nullable: true})
+	}
+	for _, f := range append(catalog.SystemFields()[:1], table.Fields...) {
+		u.columns = append(u.columns, &sql.Column{Name: f.Name, Type: sqltype.Of(f.Type), Nullable: true})
+	}
+	for _, a := range assignments {
+		f, err := field(table, a.Name.Name.String())
+		var e ast.Expr
+		if err == nil {
+			e, err = value(f, a.Expr)
+		}
+		var formula *planner.Formula
+		if err == nil {
+			e = planner.Substitute(e, func(e ast.Expr) ast.Expr { return newValue(e, edit.Fields, given) })
+			formula, err = l.Formula(l.Ctx, e, table.Name.Name, u.columns)
+		}
+		if err != nil {
+			return err
+		}
+		u.targets, u.formulas = append(u.targets, indexOf(table.Fields, f)), append(u.formulas, formula)
+	}
+	edit.OnDuplicate = func(pairs batch.Reader) *source.Stream {
+		u.pairs = sqltype.Rows(pairs)
+		rows := newEdit(table, catalog.Upsert, table.Fields).Rows
+		rows.Next, rows.Close = u.next, u.close
+		return rows
+	}
+	return nil
+}
+
+// newValue returns the column that e stands for if it is VALUES(f) or alias.f.
+func newValue(e ast.Expr, fields []catalog.Field, given ast.AliasedValues) ast.Expr {
+	switch e := e.(type) {
+	case *ast.ValuesFuncExpr:
+		return column("", newName(e.Name.Name.String()))
+	case *ast.ColName:
+		aliased := !given.As.IsEmpty() && strings.EqualFold(e.Qualifier.Name.String(), given.As.String())
+		if i := slices.IndexFunc(given.Columns, e.Name.Equal); i >= 0 && i < len(fields) && (aliased || e.Qualifier.IsEmpty()) {
+			return column("", newName(fields[i].Name))
+		} else if aliased {
+			return column("", newName(e.Name.String()))
+		}
+	}
+	return nil
+}
+
+// next folds the rows of one key into one row.
+func (u *upsert) next(b *source.Block) (err error) {
+	if u.ahead == nil {
+		if u.ahead, err = u.pairs.Next(u.ctx); err != nil {
+			return err
+		}
+	}
+	width := len(u.table.Fields)
+	first, row := u.ahead, slices.Clone(u.ahead)
+	current := row[width+1:]
+	valueTypes := make([]sql.Type, width)
+	for i := range valueTypes {
+		valueTypes[i] = u.columns[i].Type
+	}
+	if row[width] == nil { // the key is new, so its first row is inserted as it is
+		copy(current, first[:width])
+	} else if err := u.update(row, valueTypes); err != nil {
+		return err
+	}
+	for {
+		if u.ahead, err = u.pairs.Next(u.ctx); err != nil && err != io.EOF {
+			return err
+		} else if err != nil || !u.sameKey(first, u.ahead) {
+			break
+		}
+		copy(row, u.ahead[:width])
+		if err := u.update(row, valueTypes); err != nil {
+			return err
+		}
+	}
+	for i, v := range current {
+		if err := planner.Append(u.ctx, b, valueTypes[i], v); err != nil {
+			return err
+		}
+	}
+	defer b.AppendNull()
+	return planner.Append(u.ctx, b, u.columns[width].Type, row[width])
+}
+
+// update applies the assignments. A value that does not fit its field stays as
+// it is, for the validator to refuse.
+func (u *upsert) update(row sql.Row, valueTypes []sql.Type) error {
+	for i, formula := range u.formulas {
+		v, err := formula.Eval(row)
+		if err != nil {
+			return err
+		}
+		target := u.targets[i]
+		f := u.table.Fields[target]
+		if valueTypes[target] = formula.Type; v != nil {
+			text, err := sqltype.AppendText(u.ctx, nil, formula.Type, v)
+			if err != nil {
+				return err
+			}
+			if stored, err := engine.ParseValue(f.Type, string(text)); err == nil {
+				v, valueTypes[target] = sqltype.Value(stored, 0), u.columns[target].Type
+			}
+		}
+		row[len(u.table.Fields)+1+target] = v
+	}
+	return nil
+}
+
+func (u *upsert) sameKey(a, b sql.Row) bool {
+	return !slices.ContainsFunc(u.table.Key(), func(f catalog.Field) bool {
+		i := indexOf(u.table.Fields, f)
+		order, err := u.columns[i].Type.Compare(u.ctx, a[i], b[i])
+		return err != nil || order != 0
+	})
+}
+
+func (u *upsert) close() error {
+	err := u.pairs.Close(u.ctx)
+	for _, formula := range u.formulas {
+		err = errors.Join(err, formula.Close())
+	}
+	return err
+}

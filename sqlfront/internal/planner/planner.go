@@ -1,0 +1,156 @@
+// Package planner runs the queries and expressions that are part of another
+// statement: a task's source, a MAP, the rows of an UPDATE.
+package planner
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/analyzer"
+	"github.com/dolthub/go-mysql-server/sql/planbuilder"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/connectors/source"
+	"github.com/prism/prism/sqlfront/internal/rewrite"
+	"github.com/prism/prism/sqlfront/internal/session"
+	"github.com/prism/prism/sqlfront/internal/sqltype"
+)
+
+// A Planner plans queries for one statement.
+type Planner struct {
+	Analyzer *analyzer.Analyzer
+	// Bindings is the values of the statement's parameters.
+	Bindings map[string]sql.Expression
+}
+
+// Parse reads one of MySQL's statements.
+func Parse(ctx *sql.Context, text string) (ast.Statement, error) {
+	statement, err := ast.ParseWithOptions(ctx, text, sql.LoadSqlMode(ctx).ParserOptions())
+	if err != nil {
+		return nil, catalog.Syntax.Errorf("%s", err.Error())
+	}
+	return statement, nil
+}
+
+// ParseSelect reads a query that only reads.
+func ParseSelect(ctx *sql.Context, text string) (ast.SelectStatement, error) {
+	statement, err := Parse(ctx, text)
+	query, ok := statement.(ast.SelectStatement)
+	if err == nil && (!ok || query.GetInto() != nil) {
+		err = catalog.Syntax.Errorf("expected a SELECT without INTO, and found '%.40s'", text)
+	}
+	return query, err
+}
+
+// Mend readies a statement for go-mysql-server's binder, in place.
+func Mend(ctx *sql.Context, statement ast.Statement) ast.Statement {
+	reveal(ctx, statement)
+	return rewrite.Statement(statement)
+}
+
+// Rows is the result of a query, which runs once it is read.
+type Rows struct {
+	Schema   sql.Schema
+	ctx      *sql.Context
+	analyzer *analyzer.Analyzer
+	plan     sql.Node
+	iter     sql.RowIter
+}
+
+// Query plans a statement, which it may change, in a context from session.Fork.
+func (p Planner) Query(ctx *sql.Context, statement ast.Statement) (*Rows, error) {
+	binder := planbuilder.New(ctx, p.Analyzer.Catalog, nil)
+	if len(p.Bindings) > 0 {
+		binder.SetBindingsWithExpr(p.Bindings)
+	}
+	plan, flags, err := binder.BindOnly(Mend(ctx, statement), "", nil)
+	if err == nil {
+		plan, err = p.Analyzer.Analyze(ctx, plan, nil, flags)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Rows{Schema: plan.Schema(ctx), ctx: ctx, analyzer: p.Analyzer, plan: plan}, nil
+}
+
+// Select plans a query from its text.
+func (p Planner) Select(ctx *sql.Context, text string) (*Rows, error) {
+	query, err := ParseSelect(ctx, text)
+	if err != nil {
+		return nil, err
+	}
+	return p.Query(ctx, query)
+}
+
+// Next returns the next row, or io.EOF.
+func (r *Rows) Next() (row sql.Row, err error) {
+	if r.iter == nil {
+		if r.iter, err = r.analyzer.ExecBuilder.Build(r.ctx, r.plan, nil); err != nil {
+			r.iter = nil
+			return nil, err
+		}
+	}
+	return r.iter.Next(r.ctx)
+}
+
+// Close ends the query.
+func (r *Rows) Close() error {
+	if r.iter == nil {
+		return nil
+	}
+	defer func() { r.iter = nil }()
+	return r.iter.Close(r.ctx)
+}
+
+// Append adds one value of a row to the record being built.
+func (r *Rows) Append(b *source.Block, row sql.Row, column int) error {
+	return Append(r.ctx, b, r.Schema[column].Type, row[column])
+}
+
+// Append adds a value to the record being built.
+func Append(ctx *sql.Context, b *source.Block, t sql.Type, value any) (err error) {
+	if value == nil {
+		b.AppendNull()
+		return nil
+	}
+	start := len(b.Text)
+	b.Text, err = sqltype.AppendText(ctx, b.Text, t, value)
+	b.Cells = append(b.Cells, source.Cell{Start: int32(start), End: int32(len(b.Text))})
+	return err
+}
+
+// Stream gives the rows as a source.
+func (r *Rows) Stream() *source.Stream {
+	return &source.Stream{Fields: r.Fields(), Close: r.Close, Next: func(b *source.Block) error {
+		row, err := r.Next()
+		for i := 0; i < len(r.Schema) && err == nil; i++ {
+			err = r.Append(b, row, i)
+		}
+		return err
+	}}
+}
+
+// Fields returns the result's columns with the nearest field types.
+func (r *Rows) Fields() []catalog.SourceField {
+	fields := make([]catalog.SourceField, len(r.Schema))
+	for i, c := range r.Schema {
+		fields[i] = catalog.SourceField{Name: c.Name, Type: cmp.Or(r.instanceType(c), sqltype.Nearest(c.Type))}
+	}
+	return fields
+}
+
+// instanceType finds the business object of a column, which MySQL's types
+// lose, where it is plainly a field of one of the database's tables.
+func (r *Rows) instanceType(c *sql.Column) (found catalog.Type) {
+	for _, t := range session.Of(r.ctx).Tx.Tables() {
+		if !strings.EqualFold(t.Name.Name, c.Source) || !strings.EqualFold(t.Name.Database, cmp.Or(c.DatabaseSource, r.ctx.GetCurrentDatabase())) {
+			continue
+		}
+		if f, err := t.Field(c.Name); err == nil && f.Type.Object != "" && sqltype.Of(f.Type).Equals(c.Type) {
+			return f.Type
+		}
+	}
+	return found
+}

@@ -1,0 +1,213 @@
+package schema
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dolthub/go-mysql-server/sql/types"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/engine"
+	"github.com/prism/prism/sqlfront/internal/syntax"
+)
+
+// Programs depend on these columns: add to the end of a report, and rename none.
+
+// Activity is the row that a run returns.
+func Activity() Report[*catalog.Activity] {
+	type a = *catalog.Activity
+	return Report[a]{
+		Int("activity_id", func(a a) int64 { return a.ID }),
+		Text("state", func(a a) string { return string(a.State) }),
+		Int("rows_read", func(a a) int64 { return a.Counts.Read }),
+		Int("rows_inserted", func(a a) int64 { return a.Counts.Inserted }),
+		Int("rows_updated", func(a a) int64 { return a.Counts.Updated }),
+		Int("rows_unchanged", func(a a) int64 { return a.Counts.Unchanged }),
+		Int("rows_deleted", func(a a) int64 { return a.Counts.Deleted }),
+		Int("rows_skipped", func(a a) int64 { return a.Counts.Skipped }),
+		Int("rows_rejected", func(a a) int64 { return a.Counts.Rejected }),
+		Optional("message", func(a a) *string { return &a.Message }),
+	}
+}
+
+func activityDetails() Report[*catalog.Activity] {
+	type a = *catalog.Activity
+	return append(Activity(),
+		Text("database_name", func(a a) string { return a.Table.Database }),
+		Text("table_name", func(a a) string { return a.Table.Name }),
+		Text("task_name", func(a a) string { return a.Task.Name }),
+		Text("operation", func(a a) string { return string(a.Operation) }),
+		Text("source", func(a a) string { return a.Source }),
+		Text("user_name", func(a a) string { return a.User }),
+		instant("started_at", func(a a) time.Time { return a.StartedAt }),
+		instant("ended_at", func(a a) time.Time { return a.EndedAt }),
+		column("progress", types.Float64, func(a a) (float64, bool) {
+			if a.State.Succeeded() {
+				return 1, true
+			}
+			return a.Progress, true
+		}),
+		Text("label", func(a a) string { return a.Label }),
+		boolean("dry_run", func(a a) bool { return a.DryRun }),
+		id("undone_by", func(a a) int64 { return a.UndoneBy }),
+	)
+}
+
+func loadedFiles() Report[catalog.LoadedFile] {
+	type f = catalog.LoadedFile
+	return Report[f]{
+		Int("activity_id", func(f f) int64 { return f.Activity }),
+		Text("file_name", func(f f) string { return f.Name }),
+		Int("size", func(f f) int64 { return f.Size }),
+	}
+}
+
+// Connections is the report of connections, which has no secret.
+func Connections() Report[catalog.Connection] {
+	return Report[catalog.Connection]{
+		Text("connection_name", func(c catalog.Connection) string { return c.Name }),
+		Text("type", func(c catalog.Connection) string { return c.Type }),
+	}
+}
+
+type tableRow struct {
+	*catalog.Table
+	rows int64
+}
+
+func listTables(tx *engine.Tx) (list []tableRow) {
+	for _, t := range tx.Tables() {
+		if t.Session == 0 && t.Dataset == nil {
+			list = append(list, tableRow{t, tx.RowCount(t)})
+		}
+	}
+	return list
+}
+
+func tables() Report[tableRow] {
+	type t = tableRow
+	return Report[t]{
+		Text("database_name", func(t t) string { return t.Name.Database }),
+		Text("table_name", func(t t) string { return t.Name.Name }),
+		Text("display_name", t.Label),
+		Text("external_id", func(t t) string { return strings.Join(t.ExternalID, ", ") }),
+		Int("row_count", func(t t) int64 { return t.rows }),
+		Int("retain_days", func(t t) int64 { return int64(t.RetainDays) }),
+	}
+}
+
+type fieldRow struct {
+	catalog.Field
+	table   *catalog.Table
+	ordinal int
+}
+
+func listFields(tx *engine.Tx) (list []fieldRow) {
+	for _, t := range tx.Tables() {
+		for i, f := range t.Fields {
+			if t.Session == 0 {
+				list = append(list, fieldRow{f, t, i + 1})
+			}
+		}
+	}
+	return list
+}
+
+func fields() Report[fieldRow] {
+	type f = fieldRow
+	return Report[f]{
+		Text("database_name", func(f f) string { return f.table.Name.Database }),
+		Text("table_name", func(f f) string { return f.table.Name.Name }),
+		Text("field_name", func(f f) string { return f.Name }),
+		Text("display_name", f.Label),
+		Int("ordinal", func(f f) int64 { return int64(f.ordinal) }),
+		Text("type", func(f f) string { return f.Type.String() }),
+		Text("format", func(f f) string { return f.Format }),
+		boolean("required", func(f f) bool { return f.Required }),
+		boolean("external_id", func(f f) bool { return f.table.InKey(f.Field) }),
+		Optional("default_value", func(f f) *string {
+			if f.Default == nil {
+				return nil
+			} else if f.Default.Now {
+				return new(syntax.FormatDefault(f.Field))
+			}
+			return &f.Default.Text
+		}),
+	}
+}
+
+// A Task is a task with its status.
+type Task struct {
+	*catalog.Task
+	last              catalog.State
+	lastSuccess, next time.Time
+}
+
+// ListTasks lists the tasks of every database.
+func ListTasks(tx *engine.Tx) (list []Task) {
+	for _, task := range tx.Tasks() {
+		t := Task{Task: task}
+		t.last, t.lastSuccess, t.next = tx.TaskStatus(task)
+		list = append(list, t)
+	}
+	return list
+}
+
+// Tasks is the report of tasks.
+func Tasks() Report[Task] {
+	return Report[Task]{
+		Text("task_name", func(t Task) string { return t.Name.Name }),
+		Text("database_name", func(t Task) string { return t.Name.Database }),
+		Text("display_name", Task.Label),
+		Text("operation", func(t Task) string { return string(t.Change.Operation) }),
+		Text("table_name", func(t Task) string { return t.Change.Target.Name }),
+		Text("source", func(t Task) string { return syntax.FormatSource(t.Change.Source, t.Name.Database) }),
+		Text("schedule", func(t Task) string { return syntax.FormatSchedule(t.Task) }),
+		boolean("suspended", func(t Task) bool { return t.Suspended }),
+		Text("last_state", func(t Task) string { return string(t.last) }),
+		instant("last_success_at", func(t Task) time.Time { return t.lastSuccess }),
+		instant("next_run_at", func(t Task) time.Time { return t.next }),
+	}
+}
+
+// A Dataset is a base or derived dataset.
+type Dataset struct {
+	Name                catalog.Name
+	label, kind, source string
+	snapshots           []catalog.Name
+}
+
+// ListDatasets lists the datasets of every database.
+func ListDatasets(tx *engine.Tx) (list []Dataset) {
+	for _, t := range tx.Tables() {
+		if t.Dataset != nil {
+			list = append(list, Dataset{t.Name, t.Label(), "base", syntax.FormatSource(t.Dataset.Source, t.Name.Database), tx.Snapshots(t.Name)})
+		}
+	}
+	for _, v := range tx.Views() {
+		if v.IsDataset {
+			list = append(list, Dataset{v.Name, v.Label(), "derived", v.Select, tx.Snapshots(v.Name)})
+		}
+	}
+	slices.SortFunc(list, func(a, b Dataset) int { return strings.Compare(a.Name.Key(), b.Name.Key()) })
+	return list
+}
+
+// Datasets is the report of datasets.
+func Datasets() Report[Dataset] {
+	return Report[Dataset]{
+		Text("dataset_name", func(d Dataset) string { return d.Name.Name }),
+		Text("database_name", func(d Dataset) string { return d.Name.Database }),
+		Text("display_name", func(d Dataset) string { return d.label }),
+		Text("kind", func(d Dataset) string { return d.kind }),
+		Text("source", func(d Dataset) string { return d.source }),
+		Text("published_as", func(d Dataset) string {
+			names := make([]string, len(d.snapshots))
+			for i, name := range d.snapshots {
+				names[i] = name.Name
+			}
+			return strings.Join(names, ", ")
+		}),
+	}
+}

@@ -1,0 +1,148 @@
+// Package session ties a client's connection to a transaction of the engine.
+package session
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/mysql_db"
+	"github.com/dolthub/vitess/go/mysql"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/batch"
+	"github.com/prism/prism/catalog/query"
+	"github.com/prism/prism/engine"
+	"github.com/prism/prism/sqlfront/internal/sqlerr"
+)
+
+// A Session is the state of one connection.
+type Session struct {
+	*sql.BaseSession
+	Engine *engine.Engine
+	Tx     *engine.Tx
+	// Last is the ID of the connection's last activity, or 0.
+	Last int64
+	// RolledBack says that the last statement's failure ended the transaction.
+	RolledBack bool
+
+	conn      *mysql.Conn
+	temporary map[string]catalog.Name // by the key of the name that the client uses
+	database  *string                 // set in a fork
+	readOnly  bool
+	edits     int            // in this transaction
+	savepoint map[string]int // edits at each
+	views     int            // expanded in this statement
+}
+
+// New returns the session of a connection, or with a nil one of unattended work.
+func New(base *sql.BaseSession, e *engine.Engine, conn *mysql.Conn) *Session {
+	// information_schema shows only what a session has privileges on.
+	base.SetPrivilegeSet(mysql_db.NewPrivilegeSetWithAllPrivileges(), 1)
+	return &Session{
+		BaseSession: base, Engine: e, Tx: e.Begin(base.Client().User), conn: conn,
+		temporary: map[string]catalog.Name{}, savepoint: map[string]int{},
+	}
+}
+
+// Of returns the session of a statement, or nil outside any.
+func Of(ctx *sql.Context) *Session {
+	if ctx == nil {
+		return nil
+	}
+	s, _ := ctx.Session.(*Session)
+	return s
+}
+
+// User is the name of the session's user.
+func (s *Session) User() string { return s.Client().User }
+
+// Fork returns the context for a query that is part of another statement. It
+// has the session's variables, but a transaction and database of its own.
+func (s *Session) Fork(ctx context.Context, tx *engine.Tx, database string) *sql.Context {
+	fork := *s
+	fork.Tx, fork.database, fork.views = tx, &database, 0
+	return sql.NewContext(ctx, sql.WithSession(&fork))
+}
+
+// GetCurrentDatabase implements sql.Session.
+func (s *Session) GetCurrentDatabase() string {
+	if s.database != nil {
+		return *s.database
+	}
+	return s.BaseSession.GetCurrentDatabase()
+}
+
+// GetSessionVariable keeps the limit on what a client is sent from cutting
+// short the rows that a statement writes.
+func (s *Session) GetSessionVariable(ctx *sql.Context, name string) (any, error) {
+	if s.database != nil && strings.EqualFold(name, "sql_select_limit") {
+		if variable, _, ok := sql.SystemVariables.GetGlobal(name); ok {
+			return variable.GetDefault(), nil
+		}
+		return int64(math.MaxInt32), nil
+	}
+	return s.BaseSession.GetSessionVariable(ctx, name)
+}
+
+// Query streams a result from the session's transaction.
+func (s *Session) Query(ctx *sql.Context, q *query.Select) (batch.Reader, error) {
+	r, err := s.Tx.Query(ctx, q)
+	if err != nil {
+		return nil, sqlerr.Of(err)
+	}
+	return reader{r}, nil
+}
+
+type reader struct{ batch.Reader }
+
+func (r reader) Next() (batch.Batch, error) {
+	b, err := r.Reader.Next()
+	if err != nil && err != io.EOF {
+		return nil, sqlerr.Of(err)
+	}
+	return b, err
+}
+
+// maxViews bounds the views in one statement, so that one defined by itself is an error.
+const maxViews = 2000
+
+// CountView notes that the statement uses a view once more.
+func (s *Session) CountView(name string) error {
+	if s.views++; s.views > maxViews {
+		return sqlerr.New(1462, "HY000", "%s is defined by itself, or nests too many views", name)
+	}
+	return nil
+}
+
+// Temporary returns the name under which the session keeps a temporary table.
+// No client can spell it.
+func (s *Session) Temporary(name catalog.Name) catalog.Name {
+	own := catalog.Name{Database: fmt.Sprintf("\x00%d %s", s.ID(), name.Database), Name: name.Name}
+	s.temporary[name.Key()] = own
+	return own
+}
+
+// Resolve returns the name of the table that a client's name means.
+func (s *Session) Resolve(name catalog.Name) catalog.Name {
+	if own, ok := s.temporary[name.Key()]; ok && s.Tx.HasTable(own) {
+		return own
+	}
+	return name
+}
+
+// SessionEnd implements sql.LifecycleAwareSession.
+func (s *Session) SessionEnd() {
+	ctx := context.Background()
+	s.Tx.Rollback()
+	for _, name := range s.temporary {
+		if s.Tx.HasTable(name) && s.Tx.DropTable(ctx, name) == nil {
+			_ = s.Tx.Commit(ctx) // or else the next start drops it
+		}
+		s.Tx.Rollback()
+	}
+	clear(s.temporary)
+}

@@ -1,0 +1,161 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/plan"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/sqlfront/internal/sqlerr"
+)
+
+// lockTimeout is how long a transaction that holds tables waits for another.
+const lockTimeout = 50 * time.Second
+
+// A token stands for the session's Tx, which begins by itself when it is used.
+type token struct{ readOnly bool }
+
+func (token) String() string     { return "transaction" }
+func (t token) IsReadOnly() bool { return t.readOnly }
+
+// StartTransaction implements sql.TransactionSession.
+func (s *Session) StartTransaction(_ *sql.Context, mode sql.TransactionCharacteristic) (sql.Transaction, error) {
+	s.readOnly = mode == sql.ReadOnly
+	return token{s.readOnly}, nil
+}
+
+// CommitTransaction implements sql.TransactionSession.
+func (s *Session) CommitTransaction(ctx *sql.Context, _ sql.Transaction) error {
+	err := s.Tx.Commit(ctx)
+	if s.reset(); err != nil {
+		s.leave()
+	}
+	return sqlerr.Convert(err)
+}
+
+// Rollback implements sql.TransactionSession.
+func (s *Session) Rollback(*sql.Context, sql.Transaction) error {
+	s.Tx.Rollback()
+	s.reset()
+	return nil
+}
+
+func (s *Session) reset() {
+	s.edits = 0
+	clear(s.savepoint)
+}
+
+// leave ends what BEGIN started.
+func (s *Session) leave() {
+	s.SetIgnoreAutoCommit(false)
+	s.SetTransaction(nil)
+}
+
+// Alone commits the open transaction, as DDL does, and then runs work as one of its own.
+func (s *Session) Alone(ctx *sql.Context, work func() error) error {
+	if err := s.checkWritable(); err != nil {
+		return err
+	}
+	defer s.leave()
+	if err := s.CommitTransaction(ctx, nil); err != nil {
+		return err
+	}
+	defer s.Tx.Rollback()
+	if err := work(); err != nil {
+		return err
+	}
+	return s.Tx.Commit(ctx)
+}
+
+func (s *Session) checkWritable() error {
+	if s.readOnly {
+		return sqlerr.New(1792, "25006", "Cannot execute statement in a READ ONLY transaction.")
+	}
+	return nil
+}
+
+// Lock readies the transaction to change a table.
+func (s *Session) Lock(ctx context.Context, name catalog.Name) error {
+	if s.Tx.Changed() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, lockTimeout,
+			catalog.LockTimeout.Errorf("Lock wait timeout exceeded for %s; try restarting transaction", name))
+		defer cancel()
+	}
+	if err := s.checkWritable(); err != nil {
+		return err
+	}
+	return s.Tx.Lock(ctx, name)
+}
+
+// Edited notes a change that the transaction has made.
+func (s *Session) Edited(a *catalog.Activity) {
+	s.Last = a.ID
+	s.edits++
+}
+
+// CreateSavepoint implements sql.TransactionSession.
+func (s *Session) CreateSavepoint(_ *sql.Context, _ sql.Transaction, name string) error {
+	s.savepoint[strings.ToLower(name)] = s.edits
+	return nil
+}
+
+// RollbackToSavepoint goes back to the start of the changes, or nowhere: the
+// store has no savepoints.
+func (s *Session) RollbackToSavepoint(_ *sql.Context, _ sql.Transaction, name string) error {
+	switch edits, ok := s.savepoint[strings.ToLower(name)]; {
+	case !ok:
+		return noSavepoint(name)
+	case edits == s.edits:
+	case edits == 0:
+		s.Tx.Rollback()
+		s.edits = 0
+		for later, at := range s.savepoint {
+			if at > 0 {
+				delete(s.savepoint, later)
+			}
+		}
+	default:
+		return sqlerr.Of(catalog.Unsupported.Errorf("Prism cannot roll back some of a transaction's changes and keep others; use ROLLBACK"))
+	}
+	return nil
+}
+
+// ReleaseSavepoint implements sql.TransactionSession.
+func (s *Session) ReleaseSavepoint(_ *sql.Context, _ sql.Transaction, name string) error {
+	if _, ok := s.savepoint[strings.ToLower(name)]; !ok {
+		return noSavepoint(name)
+	}
+	delete(s.savepoint, strings.ToLower(name))
+	return nil
+}
+
+func noSavepoint(name string) error {
+	return sqlerr.New(1305, "42000", "SAVEPOINT %s does not exist", name)
+}
+
+// CommandBegin implements sql.LifecycleAwareSession.
+func (s *Session) CommandBegin() error {
+	s.RolledBack, s.views = false, 0
+	return nil
+}
+
+// CommandEnd frees what a failed statement has left. go-mysql-server forgets
+// such a transaction without rolling it back.
+func (s *Session) CommandEnd() {
+	autocommit, err := plan.IsSessionAutocommit(sql.NewContext(context.Background(), sql.WithSession(s)))
+	lost := s.edits > 0 && (s.Tx.Aborted() || !s.Tx.Changed())
+	switch {
+	case lost, (autocommit || err != nil) && !s.GetIgnoreAutoCommit():
+		s.RolledBack = lost && cmp.Or(s.GetIgnoreAutoCommit(), !autocommit)
+		s.Tx.Rollback()
+		s.reset()
+		s.leave()
+	case s.Tx.Aborted():
+		s.Tx.Rollback()
+	}
+}

@@ -1,0 +1,58 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+)
+
+// uploadIdle is how long a client may send nothing while its table waits.
+const uploadIdle = 5 * time.Minute
+
+var errStalled = errors.New("the client sent nothing for 5 minutes")
+
+// Upload asks the client for a file. Nothing wakes a read from a client that
+// has stalled but closing its connection, so that is what cancelling does.
+func (s *Session) Upload(ctx context.Context, path string) (io.ReadCloser, error) {
+	file, err := s.conn.LoadInfile(path)
+	if err != nil {
+		return nil, err
+	}
+	u := &upload{file: file}
+	var stall context.CancelCauseFunc
+	u.cause, stall = context.WithCancelCause(ctx)
+	u.idle = time.AfterFunc(uploadIdle, func() { stall(errStalled) })
+	unwatch := context.AfterFunc(u.cause, s.conn.Close)
+	u.release = func() {
+		unwatch()
+		u.idle.Stop()
+		stall(nil)
+	}
+	return u, nil
+}
+
+type upload struct {
+	file    io.ReadCloser
+	cause   context.Context //nolint:containedctx // it ends with the upload
+	idle    *time.Timer
+	release func()
+}
+
+func (u *upload) Read(p []byte) (int, error) {
+	u.idle.Reset(uploadIdle)
+	n, err := u.file.Read(p)
+	if err != nil && err != io.EOF {
+		err = fmt.Errorf("the upload was cut short: %w", cmp.Or(context.Cause(u.cause), err))
+	}
+	return n, err
+}
+
+// Close waits for the rest of the file, which the protocol has no way to refuse.
+func (u *upload) Close() error {
+	defer u.release()
+	_, _ = io.Copy(io.Discard, u) // a failure has shown in Read, or no longer matters
+	return u.file.Close()
+}

@@ -1,0 +1,107 @@
+// Package sqlerr gives every error its MySQL number and SQLSTATE.
+package sqlerr
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/vitess/go/mysql"
+
+	"github.com/prism/prism/catalog"
+)
+
+type code struct {
+	number int
+	state  string
+}
+
+var codes = map[catalog.Reason]code{
+	catalog.BadValue:           {1366, "HY000"},
+	catalog.Required:           {1048, "23000"},
+	catalog.TooLong:            {1406, "22001"},
+	catalog.FieldCount:         {1261, "01000"},
+	catalog.ValueCount:         {1136, "21S01"},
+	catalog.DuplicateKey:       {1062, "23000"},
+	catalog.OutOfRange:         {1264, "22003"},
+	catalog.BadDate:            {1292, "22007"},
+	catalog.NoDefault:          {1364, "HY000"},
+	catalog.BadName:            {1300, "42000"},
+	catalog.BadDefault:         {1067, "42000"},
+	catalog.NoDatabase:         {1049, "42000"},
+	catalog.NoDatabaseSelected: {1046, "3D000"},
+	catalog.NoTable:            {1146, "42S02"},
+	catalog.NoField:            {1054, "42S22"},
+	catalog.Ambiguous:          {1242, "21000"},
+	catalog.Interrupted:        {1317, "70100"},
+	catalog.DatabaseExists:     {1007, "HY000"},
+	catalog.TableExists:        {1050, "42S01"},
+	catalog.FieldExists:        {1060, "42S21"},
+	catalog.ReadOnly:           {1288, "HY000"},
+	catalog.Conflict:           {1213, "40001"},
+	catalog.LockTimeout:        {1205, "HY000"},
+	catalog.Syntax:             {1064, "42000"},
+	catalog.Unsupported:        {1235, "42000"},
+}
+
+// New returns an error that only MySQL has a reason for.
+func New(number int, state, format string, args ...any) error {
+	return mysql.NewSQLError(number, state, format, args...)
+}
+
+// Convert returns err as the client is to see it.
+func Convert(err error) error {
+	if err == nil {
+		return nil
+	}
+	return Of(err)
+}
+
+// Of is Convert for an error that is not nil.
+func Of(err error) *mysql.SQLError {
+	c, message := code{mysql.ERUnknownError, mysql.SSUnknownSQLState}, err.Error()
+	reason, _ := errors.AsType[catalog.Reason](err)
+	if errors.Is(err, context.Canceled) {
+		reason, message = catalog.Interrupted, "Query execution was interrupted"
+	}
+	if known, ok := codes[reason]; ok {
+		c = known
+	}
+	for cause := err; cause != nil && c.number == mysql.ERUnknownError; cause = errors.Unwrap(cause) {
+		cast := sql.CastSQLError(cause)
+		c, message = code{cast.Num, cast.State}, strings.Replace(message, cause.Error(), cast.Message, 1)
+	}
+	switch {
+	case sql.ErrSyntaxError.Is(err):
+		c = codes[catalog.Syntax]
+	case sql.ErrColumnNotFound.Is(err), sql.ErrTableColumnNotFound.Is(err):
+		c = codes[catalog.NoField]
+	}
+	return mysql.NewSQLError(c.number, c.state, "%s", message)
+}
+
+// Mend gives numbers and states to the commonest errors that go-mysql-server
+// reports without them. By the time that a handler sees one, only its text is left.
+func Mend(err *mysql.SQLError) {
+	for _, known := range []struct {
+		text string
+		code code
+	}{
+		{"could not be found in any table in scope", codes[catalog.NoField]},
+		{"does not have column", codes[catalog.NoField]},
+		{"syntax error", codes[catalog.Syntax]},
+		{context.Canceled.Error(), codes[catalog.Interrupted]},
+		{"ambiguous column name", code{1052, "23000"}},
+		{"function: '", code{1305, "42000"}},
+	} {
+		if err.Num == mysql.ERUnknownError && strings.Contains(err.Message, known.text) {
+			err.Num, err.State = known.code.number, known.code.state
+		}
+	}
+	for _, c := range codes {
+		if c.number == err.Num {
+			err.State = c.state
+		}
+	}
+}

@@ -1,0 +1,114 @@
+package statement
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/dolthub/go-mysql-server/sql"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/sqlfront/internal/schema"
+	"github.com/prism/prism/sqlfront/internal/syntax"
+)
+
+func (x *execution) createDataset(s syntax.CreateDataset) (result, error) {
+	if s.IfNotExists && (x.Tx.HasTable(s.Name) || x.Tx.View(s.Name) != nil) {
+		return done(), nil
+	}
+	if s.Select != "" {
+		return x.define(func() error { return x.derive(s.Name, s.DisplayName, s.Select, s.OrReplace) })
+	}
+	return x.record(func() (*catalog.Activity, error) {
+		return x.Tx.CreateDataset(x.ctx, s.Name, s.DisplayName, x.request(s.Change))
+	}, answer(&catalog.Source{Kind: catalog.LocalFile}))
+}
+
+// derive saves a derived dataset, which is a view to the planner.
+func (x *execution) derive(name catalog.Name, displayName, query string, replace bool) error {
+	view := &catalog.View{
+		Name: name, DisplayName: displayName, Select: query, IsDataset: true, SQLMode: sql.LoadSqlMode(x.ctx).String(),
+		Create: fmt.Sprintf("CREATE VIEW %s AS %s", syntax.QuoteName(name), query),
+	}
+	return x.sparing(func() error {
+		if err := cmp.Or(x.Tx.SaveView(x.ctx, view, replace), x.checkDataset(name)); err != nil {
+			return err
+		}
+		_, err := x.planner.Select(x.fork(), "SELECT * FROM "+syntax.QuoteName(name))
+		return err
+	})
+}
+
+func (x *execution) alterDataset(s syntax.AlterDataset) (result, error) {
+	return x.define(func() error {
+		view := x.Tx.View(s.Name)
+		switch derived := view != nil && view.IsDataset; {
+		case derived && s.DisplayName != nil:
+			return x.derive(s.Name, *s.DisplayName, view.Select, true)
+		case derived && s.Select != "":
+			return x.derive(s.Name, view.DisplayName, s.Select, true)
+		case s.Select != "":
+			return fmt.Errorf("%s is not a derived dataset, so it has no SELECT to change", s.Name.Name)
+		}
+		return x.sparing(func() error { return x.Tx.AlterDataset(x.ctx, s.Name, s.Edit) })
+	})
+}
+
+func (x *execution) importDataset(s syntax.Import) (result, error) {
+	r := x.request(catalog.Change{})
+	r.With = s.With
+	return x.record(func() (*catalog.Activity, error) { return x.Tx.Import(x.ctx, s.Name, r, s.Replace) }, answer(s.With))
+}
+
+func (x *execution) checkIsDataset(name catalog.Name) error {
+	if !slices.ContainsFunc(schema.ListDatasets(x.Tx), func(d schema.Dataset) bool { return d.Name.Key() == name.Key() }) {
+		return catalog.NoTable.Errorf("there is no dataset %s; SHOW DATASETS lists them", name)
+	}
+	return nil
+}
+
+func (x *execution) publish(s syntax.Publish) (result, error) {
+	return x.record(func() (a *catalog.Activity, err error) {
+		names := x.Tx.Snapshots(s.Name)
+		switch err := x.checkIsDataset(s.Name); {
+		case err != nil:
+			return nil, err
+		case s.As != nil && s.Withdraw:
+			names = slices.DeleteFunc(names, func(n catalog.Name) bool { return n.Key() != s.As.Key() })
+		case s.As != nil:
+			names = []catalog.Name{*s.As}
+		case len(names) == 0 && !s.Withdraw:
+			names = []catalog.Name{{Database: s.Name.Database, Name: s.Name.Name + "_published"}}
+		}
+		if len(names) == 0 {
+			return nil, fmt.Errorf("dataset %s is not published", s.Name.Name)
+		}
+		err = x.sparing(func() error {
+			err := x.Tx.Lock(x.ctx, names...)
+			for i := 0; i < len(names) && err == nil; i++ {
+				if s.Withdraw {
+					err = x.Tx.DropTable(x.ctx, names[i])
+				} else {
+					a, err = x.Tx.Publish(x.ctx, s.Name, names[i], resolver{x.planner, x.Session})
+				}
+			}
+			return err
+		})
+		return a, err
+	}, answer(nil))
+}
+
+func (x *execution) dropDataset(name catalog.Name) error {
+	if err := x.checkIsDataset(name); err != nil {
+		return err
+	}
+	if snapshots := x.Tx.Snapshots(name); len(snapshots) > 0 {
+		return fmt.Errorf("dataset %s is published as %s; UNPUBLISH DATASET %[1]s first", name.Name, snapshots[0].Name)
+	}
+	return x.sparing(func() error {
+		if x.Tx.View(name) != nil {
+			return x.Tx.DropView(x.ctx, name)
+		}
+		return x.Tx.DropTable(x.ctx, name)
+	})
+}

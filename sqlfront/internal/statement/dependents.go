@@ -1,0 +1,64 @@
+package statement
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/sqlfront/internal/sqlerr"
+)
+
+// A dependent is a task or derived dataset, which a change to others may break.
+type dependent struct {
+	name  string
+	check func() error
+}
+
+// dependents lists those that work now.
+func (x *execution) dependents() (all []dependent) {
+	for _, task := range x.Tx.Tasks() {
+		all = append(all, dependent{"task " + task.Name.String(), func() error { return x.Tx.Check(x.ctx, x.request(task.Change)) }})
+	}
+	for _, view := range x.Tx.Views() {
+		if view.IsDataset {
+			all = append(all, dependent{"dataset " + view.Name.String(), func() error { return x.checkDataset(view.Name) }})
+		}
+	}
+	return slices.DeleteFunc(all, func(d dependent) bool { return d.check() != nil })
+}
+
+// checkDataset plans a derived dataset's query, if it still exists.
+func (x *execution) checkDataset(name catalog.Name) error {
+	view := x.Tx.View(name)
+	if view == nil {
+		return nil
+	}
+	_, err := x.planner.Select(x.Fork(x.ctx, x.Tx, name.Database), view.Select)
+	return err
+}
+
+func broken(working []dependent) error {
+	var problems []string
+	for _, d := range working {
+		if err := d.check(); err != nil {
+			problems = append(problems, fmt.Sprintf("%s (%s)", d.name, sqlerr.Of(err).Message))
+		}
+	}
+	if len(problems) == 0 {
+		return nil
+	}
+	return fmt.Errorf("this breaks %s", strings.Join(problems, ", and "))
+}
+
+// sparing makes a change, and fails if that breaks a dependent.
+func (x *execution) sparing(change func() error) error {
+	working := x.dependents()
+	if err := change(); err != nil {
+		return err
+	}
+	if err := broken(working); err != nil {
+		return fmt.Errorf("%w; change or drop that first", err)
+	}
+	return nil
+}

@@ -1,0 +1,103 @@
+package statement
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/engine"
+	"github.com/prism/prism/sqlfront/internal/dml"
+	"github.com/prism/prism/sqlfront/internal/planner"
+	"github.com/prism/prism/sqlfront/internal/sqltype"
+	"github.com/prism/prism/sqlfront/internal/syntax"
+)
+
+func (x *execution) own(statement syntax.Statement) (result, error) {
+	switch s := statement.(type) {
+	case syntax.CreateDatabase:
+		return x.define(func() error { return unless(s.IfNotExists, catalog.DatabaseExists, x.Tx.CreateDatabase(x.ctx, s.Name)) })
+	case syntax.CreateTable:
+		return x.createTable(s)
+	case syntax.AlterTable:
+		return x.alterTable(s)
+	case syntax.Drop:
+		return x.drop(s)
+	case syntax.Truncate:
+		return x.truncate(s)
+	case syntax.List:
+		return x.list(s.Object)
+	case syntax.ShowCreate:
+		return x.showCreate(s)
+	case syntax.CreateTask:
+		return x.createTask(s)
+	case syntax.AlterTask:
+		return x.define(func() error { return x.Tx.AlterTask(x.ctx, s.Name, s.Edit) })
+	case syntax.Run:
+		return x.run(s)
+	case syntax.Describe:
+		return x.describe(s.Change)
+	case syntax.Upload:
+		return x.define(func() error { return x.Tx.AddToContainer(x.ctx, s.Container, s.Path, x.Upload) })
+	case syntax.OnActivity:
+		return x.onActivity(s)
+	case syntax.CreateDataset:
+		return x.createDataset(s)
+	case syntax.AlterDataset:
+		return x.alterDataset(s)
+	case syntax.Import:
+		return x.importDataset(s)
+	case syntax.Publish:
+		return x.publish(s)
+	case syntax.CreateConnection:
+		return x.createConnection(s)
+	case syntax.TestConnection:
+		return done(), x.Engine.TestConnection(x.ctx, s.Name)
+	case syntax.Merge:
+		return x.edit(func(l dml.Lowerer) (*engine.Edit, error) { return l.Merge(s) })
+	case syntax.Nothing:
+		return done(), nil
+	}
+	return result{}, fmt.Errorf("internal error: no way to run %T", statement)
+}
+
+// unless drops an error that IF EXISTS or IF NOT EXISTS excuses.
+func unless(excused bool, reason catalog.Reason, err error) error {
+	if excused && errors.Is(err, reason) {
+		return nil
+	}
+	return err
+}
+
+// execute is CALL prism_execute(text).
+func (x *execution) execute() (result, error) {
+	argument := x.planner.Bindings[parameterName(0)]
+	value, err := argument.Eval(x.ctx, nil)
+	if err != nil || value == nil {
+		return result{}, errors.Join(err, errors.New("prism_execute takes the text of a statement"))
+	}
+	text, err := sqltype.AppendText(x.ctx, nil, argument.Type(x.ctx), value)
+	if err != nil {
+		return result{}, err
+	}
+	statement, parsed, _, _ := x.parser.Parse(x.ctx, string(text), false)
+	x.planner.Bindings = nil
+	if injected, ok := statement.(ast.InjectedStatement); ok {
+		if c, ok := injected.Statement.(*command); ok && len(injected.Children) == 0 {
+			return c.run(x)
+		}
+		return result{}, errors.New("the statement that prism_execute runs can have no parameters, and cannot be another CALL")
+	}
+	rows, err := x.planner.Select(x.fork(), parsed)
+	if err != nil {
+		return result{}, err
+	}
+	return result{rows.Schema, rowIter{rows}}, nil
+}
+
+type rowIter struct{ rows *planner.Rows }
+
+func (r rowIter) Next(*sql.Context) (sql.Row, error) { return r.rows.Next() }
+func (r rowIter) Close(*sql.Context) error           { return r.rows.Close() }

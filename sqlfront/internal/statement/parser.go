@@ -1,0 +1,149 @@
+// Package statement runs Prism's own statements, and those of MySQL's that
+// write. It hooks into go-mysql-server as its parser, and leaves it the rest.
+package statement
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/analyzer"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/sqlfront/internal/planner"
+	"github.com/prism/prism/sqlfront/internal/syntax"
+)
+
+// executeProcedure runs its argument, for drivers that can only prepare what MySQL knows.
+const executeProcedure = "prism_execute"
+
+// A Parser is a sql.Parser. Its Analyzer must be set before a statement runs.
+type Parser struct{ Analyzer *analyzer.Analyzer }
+
+// ParseSimple implements sql.Parser.
+func (p *Parser) ParseSimple(text string) (ast.Statement, error) {
+	statement, _, err := p.ParseOneWithOptions(context.Background(), text, ast.ParserOptions{})
+	return statement, err
+}
+
+// Parse implements sql.Parser.
+func (p *Parser) Parse(ctx *sql.Context, text string, multi bool) (ast.Statement, string, string, error) {
+	return p.ParseWithOptions(ctx, text, ';', multi, sql.LoadSqlMode(ctx).ParserOptions())
+}
+
+// ParseWithOptions implements sql.Parser. A statement that is wrong becomes
+// one that fails when it runs, which alone lets its error have a number.
+func (p *Parser) ParseWithOptions(ctx context.Context, text string, _ rune, multi bool, options ast.ParserOptions) (statement ast.Statement, parsed, rest string, err error) {
+	span, err := syntax.Measure(text, options.AnsiQuotes)
+	parsed, rest = strings.TrimSpace(text[:span.End]), text[span.Next:]
+	if isBlank(rest) {
+		rest = ""
+	} else if !multi && err == nil {
+		err = catalog.Syntax.Errorf("syntax error near '%.40s': this connection takes one statement at a time", strings.TrimSpace(rest))
+	}
+	if err == nil {
+		statement, err = p.parse(ctx, parsed, span.Parameters, options)
+	}
+	if failure := err; failure != nil {
+		return p.inject(0, func(*execution) (result, error) { return result{}, failure }), parsed, "", nil
+	}
+	return statement, parsed, rest, nil
+}
+
+// ParseOneWithOptions implements sql.Parser, for statements that are being prepared.
+func (p *Parser) ParseOneWithOptions(ctx context.Context, text string, options ast.ParserOptions) (ast.Statement, int, error) {
+	span, err := syntax.Measure(text, options.AnsiQuotes)
+	if err != nil {
+		return nil, 0, err
+	}
+	statement, err := p.parse(ctx, text[:span.End], span.Parameters, options)
+	return statement, span.Next, err
+}
+
+func isBlank(text string) bool {
+	l := syntax.Lexer{Text: text}
+	token := l.Next()
+	for token.Is(";") {
+		token = l.Next()
+	}
+	return token.Kind == syntax.End
+}
+
+func (p *Parser) parse(ctx context.Context, text string, parameters int, options ast.ParserOptions) (ast.Statement, error) {
+	sqlCtx, _ := ctx.(*sql.Context)
+	database := ""
+	if sqlCtx != nil {
+		database = sqlCtx.GetCurrentDatabase()
+	}
+	own, err := syntax.Parse(text, database, options.AnsiQuotes)
+	switch _, isMerge := own.(syntax.Merge); {
+	case err != nil:
+		return nil, err
+	case isMerge:
+		return p.inject(parameters, func(x *execution) (result, error) { return x.own(own) }), nil
+	case own != nil:
+		return p.inject(0, func(x *execution) (result, error) { return x.own(own) }), nil
+	}
+	statement, err := ast.ParseWithOptions(ctx, text, options)
+	if err != nil {
+		return nil, catalog.Syntax.Errorf("%s", err.Error())
+	}
+	switch s := statement.(type) {
+	case *ast.Insert, *ast.Update, *ast.Delete, *ast.Load:
+		return p.inject(parameters, func(x *execution) (_ result, err error) {
+			// Lowering changes the tree, so one that is prepared is parsed anew.
+			tree := statement
+			if statement = nil; tree == nil {
+				if tree, err = ast.ParseWithOptions(x.ctx, text, options); err != nil {
+					return result{}, err
+				}
+			}
+			return x.change(tree)
+		}), nil
+	case *ast.Call:
+		if s.ProcName.Name.EqualString(executeProcedure) && len(s.Params) == 1 {
+			return ast.InjectedStatement{Statement: &command{p, (*execution).execute}, Children: s.Params, Auth: noAuth()}, nil
+		}
+	case *ast.Analyze, *ast.Flush, *ast.LockTables, *ast.UnlockTables:
+		// There are no statistics or caches to refresh, and each statement takes its own locks.
+		return p.inject(0, func(*execution) (result, error) { return done(), nil }), nil
+	}
+	if !onlyReads(statement) {
+		return nil, catalog.Unsupported.Errorf("Prism does not support '%.40s'", text)
+	}
+	return planner.Mend(sqlCtx, statement), nil
+}
+
+// onlyReads lists what go-mysql-server may run by itself: nothing that reaches
+// a file, an account or a table's rows.
+func onlyReads(statement ast.Statement) bool {
+	switch s := statement.(type) {
+	case ast.SelectStatement:
+		into := s.GetInto()
+		return into == nil || into.Outfile == "" && into.Dumpfile == ""
+	case *ast.Explain:
+		return onlyReads(s.Statement)
+	case *ast.DDL:
+		return s.ViewSpec != nil || len(s.FromViews) > 0
+	case *ast.Set, *ast.Show, *ast.Use, *ast.Kill, *ast.Begin, *ast.Commit, *ast.Rollback, *ast.ShowPrivileges,
+		*ast.Savepoint, *ast.RollbackSavepoint, *ast.ReleaseSavepoint, *ast.Prepare, *ast.Execute, *ast.Deallocate:
+		return true
+	}
+	return false
+}
+
+func noAuth() ast.AuthInformation { return ast.AuthInformation{AuthType: ast.AuthType_IGNORE} }
+
+// inject makes a statement whose children are its parameters, so that
+// go-mysql-server binds them.
+func (p *Parser) inject(parameters int, run func(*execution) (result, error)) ast.Statement {
+	s := ast.InjectedStatement{Statement: &command{p, run}, Auth: noAuth()}
+	for i := range parameters {
+		s.Children = append(s.Children, ast.NewValArg([]byte(":"+parameterName(i))))
+	}
+	return s
+}
+
+func parameterName(i int) string { return fmt.Sprint("v", i+1) }

@@ -1,0 +1,113 @@
+package statement
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/sqlfront/internal/schema"
+	"github.com/prism/prism/sqlfront/internal/syntax"
+)
+
+// texts is a result of one row, given as each column's name and then its value.
+func texts(pairs ...string) result {
+	var report schema.Report[[]string]
+	for i := 0; i < len(pairs); i += 2 {
+		report = append(report, schema.Text(pairs[i], func(row []string) string { return row[i+1] }))
+	}
+	return show(report, pairs)
+}
+
+func (x *execution) list(object syntax.Object) (result, error) {
+	elsewhere := func(name catalog.Name) bool {
+		return x.GetCurrentDatabase() != "" && !strings.EqualFold(name.Database, x.GetCurrentDatabase())
+	}
+	switch object {
+	case syntax.Task:
+		return show(schema.Tasks(), slices.DeleteFunc(schema.ListTasks(x.Tx), func(t schema.Task) bool { return elsewhere(t.Name) })...), nil
+	case syntax.Dataset:
+		return show(schema.Datasets(), slices.DeleteFunc(schema.ListDatasets(x.Tx), func(d schema.Dataset) bool { return elsewhere(d.Name) })...), nil
+	case syntax.Connection:
+		return show(schema.Connections(), x.Tx.Connections()...), nil
+	default: // the only account may do everything
+		return texts("Grants for "+x.User()+"@%", fmt.Sprintf("GRANT ALL PRIVILEGES ON *.* TO %s@`%%` WITH GRANT OPTION", syntax.Quote(x.User()))), nil
+	}
+}
+
+func (x *execution) showCreate(s syntax.ShowCreate) (result, error) {
+	switch s.Object {
+	case syntax.Task:
+		task, err := x.Tx.Task(s.Name)
+		if err != nil {
+			return result{}, err
+		}
+		return texts("Task", task.Name.Name, "Create Task", syntax.FormatTask(task)), nil
+	case syntax.Connection:
+		c, err := x.connection(s.Name.Name)
+		return texts("Connection", c.Name, "Create Connection",
+			fmt.Sprintf("CREATE CONNECTION %s TYPE %s OPTIONS (url = '(secret)')", syntax.Quote(c.Name), c.Type)), err
+	case syntax.Dataset:
+		return x.showDataset(s.Name)
+	default:
+		return x.showTable(s.Name)
+	}
+}
+
+func (x *execution) showTable(name catalog.Name) (result, error) {
+	if view := x.Tx.View(x.Resolve(name)); view != nil {
+		return texts("View", view.Name.Name, "Create View", view.Create, "character_set_client", "utf8mb4", "collation_connection", "utf8mb4_0900_bin"), nil
+	}
+	table, err := x.Tx.Table(x.ctx, x.Resolve(name))
+	if err != nil {
+		if table, err = x.builtIn(name, err); err != nil {
+			return result{}, err
+		}
+	}
+	return texts("Table", table.Name.Name, "Create Table", syntax.FormatTable(table)), nil
+}
+
+// builtIn describes a table of prism_system or information_schema, or returns missing.
+func (x *execution) builtIn(name catalog.Name, missing error) (*catalog.Table, error) {
+	rows, err := x.planner.Select(x.fork(), "SELECT * FROM "+syntax.QuoteName(name))
+	if err != nil {
+		return nil, missing
+	}
+	table := &catalog.Table{Name: name, RetainDays: catalog.DefaultRetainDays}
+	return table, table.AddSourceFields(rows.Fields())
+}
+
+func (x *execution) showDataset(name catalog.Name) (result, error) {
+	if err := x.checkIsDataset(name); err != nil {
+		return result{}, err
+	}
+	if view := x.Tx.View(name); view != nil {
+		return texts("Dataset", view.Name.Name, "Create Dataset", syntax.FormatDerived(view)), nil
+	}
+	table, err := x.Tx.Table(x.ctx, name)
+	if err != nil {
+		return result{}, err
+	}
+	return texts("Dataset", table.Name.Name, "Create Dataset", syntax.FormatDataset(table)), nil
+}
+
+func (x *execution) connection(name string) (catalog.Connection, error) {
+	for _, c := range x.Tx.Connections() {
+		if strings.EqualFold(c.Name, name) {
+			return c, nil
+		}
+	}
+	return catalog.Connection{}, catalog.NoConnection.Errorf("there is no connection %s; SHOW CONNECTIONS lists them", name)
+}
+
+func (x *execution) createConnection(s syntax.CreateConnection) (result, error) {
+	return x.define(func() error {
+		if s.Connection.Type == "" {
+			old, err := x.connection(s.Connection.Name)
+			if s.Connection.Name, s.Connection.Type, s.OrReplace = old.Name, old.Type, true; err != nil {
+				return err
+			}
+		}
+		return x.Tx.CreateConnection(x.ctx, s.Connection, s.OrReplace)
+	})
+}

@@ -1,0 +1,200 @@
+package statement
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/dolthub/go-mysql-server/sql/types"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/sqlfront/internal/dml"
+	"github.com/prism/prism/sqlfront/internal/planner"
+	"github.com/prism/prism/sqlfront/internal/sqlerr"
+	"github.com/prism/prism/sqlfront/internal/syntax"
+)
+
+func (x *execution) createTable(s syntax.CreateTable) (result, error) {
+	var copied int64
+	err := x.within(s.Temporary, func() error {
+		table := &catalog.Table{Name: s.Name, RetainDays: catalog.DefaultRetainDays}
+		if s.Temporary {
+			table.Name, table.Session, table.RetainDays = x.Temporary(s.Name), x.ID(), 0
+		}
+		_, err := x.Tx.Database(s.Name.Database)
+		if exists := x.Tx.HasTable(table.Name) || x.Tx.View(table.Name) != nil; err != nil || exists && s.IfNotExists {
+			return err
+		} else if exists { // said before a file is sent for nothing
+			return catalog.TableExists.Errorf("Table '%s' already exists", s.Name.Name)
+		}
+		if s.Select != "" {
+			copied, err = x.createTableAs(table, s)
+			return err
+		}
+		if err := x.borrowFields(table, s); err != nil {
+			return err
+		}
+		if err := syntax.All(s.Edits)(table); err != nil {
+			return err
+		}
+		return unless(s.IfNotExists, catalog.TableExists, x.Tx.CreateTable(x.ctx, table))
+	})
+	return ok(types.OkResult{RowsAffected: uint64(copied)}), err
+}
+
+// within runs DDL, which commits the open transaction unless it is for a
+// temporary table and that transaction has changes.
+func (x *execution) within(temporary bool, work func() error) error {
+	if !temporary {
+		return x.Alone(x.ctx, work)
+	}
+	joined := x.Tx.Changed()
+	err := work()
+	if !joined && err == nil {
+		return x.Tx.Commit(x.ctx)
+	} else if !joined {
+		x.Tx.Rollback()
+	}
+	return err
+}
+
+func (x *execution) borrowFields(table *catalog.Table, s syntax.CreateTable) error {
+	if s.From != nil {
+		fields, _, err := x.Tx.Describe(x.ctx, x.request(*s.From))
+		return cmp.Or(err, table.AddSourceFields(fields))
+	}
+	if s.Like == nil {
+		return nil
+	}
+	like, err := x.Tx.Table(x.ctx, x.Resolve(*s.Like))
+	if err == nil {
+		like = like.Clone()
+		table.Fields, table.ExternalID, table.LastFieldID = like.Fields, like.ExternalID, like.LastFieldID
+	}
+	return err
+}
+
+func (x *execution) createTableAs(table *catalog.Table, s syntax.CreateTable) (int64, error) {
+	// The locks come first, since taking one may move the transaction on.
+	if err := x.Tx.Reserve(x.ctx, table); err != nil {
+		return 0, err
+	}
+	rows, err := x.planner.Select(x.fork(), s.Select)
+	if err != nil {
+		return 0, err
+	}
+	fields, err := addResultFields(table, rows, s.Edits)
+	if err == nil {
+		err = x.Tx.CreateTable(x.ctx, table)
+	}
+	if err != nil {
+		return 0, err
+	}
+	for i := range fields {
+		fields[i], _ = table.Field(fields[i].Name)
+	}
+	edit, err := dml.Copy(table, fields, rows)
+	if err != nil {
+		return 0, err
+	}
+	a, err := x.Tx.Edit(x.ctx, edit)
+	if err != nil {
+		return 0, err
+	}
+	x.Last = a.ID
+	return a.Counts.Inserted, nil
+}
+
+// addResultFields gives a table the fields that edits define and then those
+// of a query that it still lacks. It returns the field of each column.
+func addResultFields(table *catalog.Table, rows *planner.Rows, edits []syntax.Edit) (fields []catalog.Field, err error) {
+	var keys []syntax.Edit // which name a column of the query
+	for _, edit := range edits {
+		if trial := table.Clone(); errors.Is(edit(trial), catalog.NoField) {
+			keys = append(keys, edit)
+		} else if err := edit(table); err != nil {
+			return nil, err
+		}
+	}
+	for _, from := range rows.Fields() {
+		f, err := table.Field(from.Name)
+		if err != nil || f.IsSystem() {
+			from.Type = cmp.Or(from.Type, catalog.Type{Kind: catalog.Text})
+			if err := table.AddSourceFields([]catalog.SourceField{from}); err != nil {
+				return nil, err
+			}
+			f = table.Fields[len(table.Fields)-1]
+		}
+		if slices.ContainsFunc(fields, func(g catalog.Field) bool { return g.ID == f.ID }) {
+			return nil, catalog.FieldExists.Errorf("Duplicate column name '%s'", from.Name)
+		}
+		fields = append(fields, f)
+	}
+	return fields, syntax.All(keys)(table)
+}
+
+func (x *execution) alterTable(s syntax.AlterTable) (result, error) {
+	return x.define(func() error {
+		return x.sparing(func() error { return x.Tx.AlterTable(x.ctx, x.Resolve(s.Name), syntax.All(s.Edits)) })
+	})
+}
+
+func (x *execution) drop(s syntax.Drop) (result, error) {
+	name := s.Names[0]
+	return done(), x.within(s.Temporary, func() error {
+		switch s.Object {
+		case syntax.Database:
+			err := unless(s.IfExists, catalog.NoDatabase, x.Tx.DropDatabase(x.ctx, name.Name))
+			if errors.Is(err, catalog.NoDatabase) {
+				return sqlerr.New(1008, "HY000", "Can't drop database '%s'; database doesn't exist", name.Name)
+			}
+			return err
+		case syntax.Task:
+			return unless(s.IfExists, catalog.NoTask, x.Tx.DropTask(x.ctx, name))
+		case syntax.Connection:
+			return unless(s.IfExists, catalog.NoConnection, x.Tx.DropConnection(x.ctx, name.Name))
+		case syntax.Container:
+			return x.Tx.DropContainer(x.ctx, name.Name)
+		case syntax.Dataset:
+			return unless(s.IfExists, catalog.NoTable, x.dropDataset(name))
+		default:
+			return x.dropTables(s)
+		}
+	})
+}
+
+// dropTables only warns of the tasks that it breaks: a restore drops a table to make it again.
+func (x *execution) dropTables(s syntax.Drop) error {
+	var names []catalog.Name
+	for _, name := range s.Names {
+		own := x.Resolve(name)
+		switch {
+		case x.Tx.HasTable(own) && (own != name || !s.Temporary):
+			names = append(names, own)
+		case !s.IfExists:
+			return sqlerr.New(1051, "42S02", "Unknown table '%s'", name)
+		}
+	}
+	working := x.dependents()
+	if err := x.Tx.Lock(x.ctx, names...); err != nil {
+		return err
+	}
+	for _, name := range names {
+		table, err := x.Tx.Table(x.ctx, name)
+		switch {
+		case err != nil:
+		case table.Dataset != nil:
+			err = fmt.Errorf("%s is a dataset; use DROP DATASET", name.Name)
+		default:
+			err = x.Tx.DropTable(x.ctx, name)
+		}
+		if err := unless(s.IfExists, catalog.NoTable, err); err != nil {
+			return err
+		}
+	}
+	if err := broken(working); err != nil {
+		x.ctx.Warn(1105, "%s", err.Error())
+	}
+	return nil
+}

@@ -1,0 +1,187 @@
+package statement
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/dolthub/go-mysql-server/sql/types"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/connectors/source"
+	"github.com/prism/prism/engine"
+	"github.com/prism/prism/sqlfront/internal/schema"
+	"github.com/prism/prism/sqlfront/internal/syntax"
+)
+
+func (x *execution) request(c catalog.Change) engine.Request {
+	return engine.Request{Change: c, User: x.User(), Resolver: resolver{x.planner, x.Session}, Upload: x.Upload}
+}
+
+func (x *execution) createTask(s syntax.CreateTask) (result, error) {
+	return x.define(func() error {
+		return unless(s.IfNotExists, catalog.TaskExists, x.Tx.CreateTask(x.ctx, &s.Task, s.OrReplace, resolver{x.planner, x.Session}))
+	})
+}
+
+func (x *execution) run(s syntax.Run) (_ result, err error) {
+	r := x.request(s.Change)
+	r.Task, r.With, r.DryRun, r.Async, r.Full, r.Label, r.Expect = s.Task, s.With, s.DryRun, s.Async, s.Full, s.Label, s.Expect
+	if s.Correcting != 0 {
+		if r.Correcting, err = x.activityID(s.Correcting); err != nil {
+			return result{}, err
+		}
+	}
+	if s.Explain {
+		return x.explain(r)
+	}
+	if s.Async { // which outlives the statement, and so shares nothing with its session
+		r.Resolver = x.parser.Resolver(x.Engine, x.User())
+	} else if s.Task.Name == "" {
+		r.Change.Target = x.Resolve(r.Change.Target)
+	}
+	from := r.Change.Source
+	if task, err := x.Tx.Task(s.Task); err == nil {
+		from = task.Change.Source
+	}
+	return x.record(func() (*catalog.Activity, error) {
+		a, err := x.Engine.Run(x.ctx, r)
+		if a != nil {
+			x.Last = a.ID
+		}
+		return a, err
+	}, answer(cmp.Or(s.With, &from)))
+}
+
+// answer reports an activity as a row or, since drivers accept none after an
+// upload, as LOAD DATA does.
+func answer(from *catalog.Source) func(*catalog.Activity) result {
+	return func(a *catalog.Activity) result {
+		if from == nil || from.Kind != catalog.LocalFile {
+			return show(schema.Activity(), a)
+		}
+		c := a.Counts
+		text := fmt.Sprintf("Activity: %d  State: %s  Read: %d  Inserted: %d  Updated: %d  Unchanged: %d  Deleted: %d  Skipped: %d  Rejected: %d",
+			a.ID, a.State, c.Read, c.Inserted, c.Updated, c.Unchanged, c.Deleted, c.Skipped, c.Rejected)
+		return ok(types.OkResult{RowsAffected: uint64(c.Changed()), InsertID: uint64(a.ID), Info: info(text)})
+	}
+}
+
+var errRowsAfterUpload = errors.New("drivers accept no rows after an upload; send the file with LOAD DATA LOCAL INFILE '…' INTO FILE CONTAINER c, and name FILE CONTAINER c here")
+
+// A pairing is a row of EXPLAIN.
+type pairing struct{ target, source, how string }
+
+func (x *execution) explain(r engine.Request) (result, error) {
+	if cmp.Or(r.With, &r.Change.Source).Kind == catalog.LocalFile {
+		return result{}, errRowsAfterUpload
+	}
+	defer x.Tx.Unlock()
+	table, m, err := x.Tx.Explain(x.ctx, r)
+	if err != nil {
+		return result{}, err
+	}
+	var rows []pairing
+	for _, f := range table.AllFields() {
+		switch p, mapped := m.Find(f); {
+		case mapped && p.Source >= 0:
+			rows = append(rows, pairing{f.Name, m.Source[p.Source].Name, p.How})
+		case mapped:
+			rows = append(rows, pairing{f.Name, p.Expr, p.How})
+		case !f.IsSystem():
+			rows = append(rows, pairing{target: f.Name, how: "not mapped"})
+		}
+	}
+	for _, name := range m.Unused {
+		rows = append(rows, pairing{source: name, how: "unused"})
+	}
+	return show(schema.Report[pairing]{
+		schema.Text("target_field", func(p pairing) string { return p.target }),
+		schema.Text("source_field", func(p pairing) string { return p.source }),
+		schema.Text("how_matched", func(p pairing) string { return p.how }),
+	}, rows...), nil
+}
+
+func (x *execution) describe(c catalog.Change) (result, error) {
+	if c.Source.Kind == catalog.LocalFile {
+		return result{}, errRowsAfterUpload
+	}
+	defer x.Tx.Unlock()
+	fields, samples, err := x.Tx.Describe(x.ctx, x.request(c))
+	rows := make([]int, len(fields))
+	for i := range rows {
+		rows[i] = i
+	}
+	return show(schema.Report[int]{
+		schema.Text("field", func(i int) string { return fields[i].Name }),
+		schema.Text("type", func(i int) string { return fields[i].Type.String() }),
+		schema.Text("format", func(i int) string { return fields[i].Format }),
+		schema.Optional("sample", func(i int) *string { return samples[i] }),
+	}, rows...), err
+}
+
+func (x *execution) activityID(id int64) (int64, error) {
+	if id == syntax.Last && x.Last == 0 {
+		return 0, catalog.NoActivity.Errorf("this connection has run no activity; prism_system.activities lists them all")
+	} else if id == syntax.Last {
+		return x.Last, nil
+	}
+	return id, nil
+}
+
+func (x *execution) onActivity(s syntax.OnActivity) (result, error) {
+	id, err := x.activityID(s.ID)
+	var a *catalog.Activity
+	switch {
+	case err != nil:
+	case s.Verb == syntax.Undo:
+		return x.record(func() (*catalog.Activity, error) { return x.Tx.Undo(x.ctx, id) }, answer(nil))
+	case s.Verb == syntax.Cancel:
+		a, err = x.Engine.Cancel(x.ctx, id)
+	case s.Verb == syntax.Wait: // which may be for a table that the transaction holds
+		err = x.Alone(x.ctx, func() (err error) {
+			a, err = x.Engine.Wait(x.ctx, id)
+			return err
+		})
+	default:
+		return x.showActivity(id, s.Verb == syntax.ShowRejects)
+	}
+	if err != nil {
+		return result{}, err
+	}
+	return show(schema.Activity(), a), nil
+}
+
+// showActivity shows the latest, unless the activity is the open transaction's own.
+func (x *execution) showActivity(id int64, rejects bool) (result, error) {
+	latest := x.Engine.Begin(x.User())
+	tx := latest
+	a, err := tx.Activity(x.ctx, id)
+	if errors.Is(err, catalog.NoActivity) && x.Tx.Changed() {
+		tx = x.Tx
+		a, err = tx.Activity(x.ctx, id)
+	}
+	if err != nil || !rejects {
+		latest.Rollback()
+		return show(schema.Activity(), a), err
+	}
+	rows, err := tx.Rejects(x.ctx, a)
+	if err != nil {
+		latest.Rollback()
+		return result{}, err
+	}
+	report := errorFile(a.Fields)
+	return result{report.Schema("", ""), report.Rows(rows, latest.Rollback)}, nil
+}
+
+func errorFile(fields []catalog.SourceField) (report schema.Report[catalog.Reject]) {
+	type r = catalog.Reject
+	for i, f := range fields {
+		report = append(report, schema.Optional(f.Name, func(r r) *string { return r.Values[i] }))
+	}
+	return append(report,
+		schema.Text(source.ErrorCode, func(r r) string { return string(r.Code) }),
+		schema.Text(source.ErrorMessage, func(r r) string { return r.Message }),
+		schema.Text(source.ErrorFile, func(r r) string { return r.File }),
+		schema.Int(source.ErrorLine, func(r r) int64 { return r.Line }))
+}

@@ -1,0 +1,93 @@
+// Package wire speaks MySQL's protocol: it accepts connections, logs them in,
+// and hands their statements to go-mysql-server.
+package wire
+
+import (
+	"context"
+	"log/slog"
+	"net"
+
+	sqle "github.com/dolthub/go-mysql-server"
+	"github.com/dolthub/go-mysql-server/server"
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/vitess/go/mysql"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/engine"
+	"github.com/prism/prism/sqlfront/internal/session"
+)
+
+// Config is what a Server serves.
+type Config struct {
+	SQL       *sqle.Engine
+	Engine    *engine.Engine
+	Version   string
+	Verifiers func(user string) map[string][]byte
+	Log       *slog.Logger
+}
+
+// A Server serves the connections that are given to Handle.
+type Server struct {
+	server   *server.Server
+	listener *listener
+	handler  *handler
+	stop     context.CancelCauseFunc
+}
+
+// Start returns a server that is ready.
+func Start(config Config) (s *Server, err error) {
+	s = &Server{listener: &listener{arrivals: make(chan net.Conn), closed: make(chan struct{})}, handler: &handler{log: config.Log}}
+	s.handler.stopping, s.stop = context.WithCancelCause(context.Background())
+	newSession := func(ctx context.Context, c *mysql.Conn, address string) (sql.Session, error) {
+		base, err := sql.BaseSessionFromConnection(ctx, c, address)
+		if err != nil {
+			return nil, err
+		}
+		current := session.New(base, config.Engine, c)
+		c.ClientData = current
+		return current, nil
+	}
+	s.server, err = server.NewServerWithHandler(server.Config{
+		Listener: s.listener, Version: config.Version,
+		ProtocolListenerFactory: func(c server.Config, l mysql.ListenerConfig, events server.ServerEventListener) (server.ProtocolListener, error) {
+			l.AuthServer = authenticator{config.Verifiers}
+			return server.MySQLProtocolListenerFactory(c, l, events)
+		},
+	}, config.SQL, sql.NewContext, newSession, nil, func(h mysql.Handler) (mysql.Handler, error) {
+		s.handler.Handler = h
+		return s.handler, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	go s.server.Listener.Accept()
+	return s, nil
+}
+
+// Handle serves a connection, and closes it in the end.
+func (s *Server) Handle(c net.Conn) {
+	select {
+	case s.listener.arrivals <- c:
+	case <-s.listener.closed:
+		_ = c.Close()
+	}
+}
+
+// Close lets running statements end until ctx does, then interrupts them, and
+// closes every connection.
+func (s *Server) Close(ctx context.Context) error {
+	err := s.server.Close()
+	interrupt := func() {
+		s.stop(catalog.Interrupted.Errorf("the server is shutting down"))
+		for c := range s.listener.open.Range {
+			if c, ok := c.(*conn); ok {
+				_ = c.Close()
+			}
+		}
+	}
+	defer context.AfterFunc(ctx, interrupt)()
+	s.handler.busy.Lock()
+	defer s.handler.busy.Unlock()
+	interrupt()
+	return err
+}

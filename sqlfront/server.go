@@ -1,0 +1,107 @@
+// Package sqlfront serves an engine over the MySQL protocol: MySQL's own
+// statements, as far as they make sense, and those that Prism adds.
+package sqlfront
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"log/slog"
+	"net"
+	"time"
+
+	sqle "github.com/dolthub/go-mysql-server"
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/analyzer"
+
+	"github.com/prism/prism/engine"
+	"github.com/prism/prism/sqlfront/internal/functions"
+	"github.com/prism/prism/sqlfront/internal/pushdown"
+	"github.com/prism/prism/sqlfront/internal/schema"
+	"github.com/prism/prism/sqlfront/internal/statement"
+	"github.com/prism/prism/sqlfront/internal/wire"
+)
+
+// Root is the user who may do everything.
+const Root = "root"
+
+// Config says what a server serves.
+type Config struct {
+	Engine *engine.Engine
+	Log    *slog.Logger
+	// Private makes a server for its own process alone: root's password is
+	// then the one that Password returns, and not the stored one.
+	Private bool
+}
+
+// A Server serves connections from sockets and from its own process.
+type Server struct {
+	config   Config
+	parser   *statement.Parser
+	wire     *wire.Server
+	password string
+}
+
+// New returns a server that does not yet listen.
+func New(config Config) (s *Server, err error) {
+	if err := configure(); err != nil {
+		return nil, err
+	}
+	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	s = &Server{config: config, parser: &statement.Parser{}}
+	overrides := sql.EngineOverrides{Builder: sql.BuilderOverrides{Parser: s.parser}}
+	a := analyzer.NewBuilder(schema.Provider{FunctionProvider: functions.New()}).AddOverrides(overrides).Build()
+	pushdown.Install(a)
+	s.parser.Analyzer = a
+	a.Catalog.RegisterFunction(sql.NewEmptyContext(), versionFunction())
+	verifiers := config.Engine.Verifiers
+	if config.Private {
+		s.password = rand.Text()
+		verifiers = func(string) map[string][]byte { return wire.Verifiers(s.password) }
+	}
+	s.wire, err = wire.Start(wire.Config{SQL: sqle.New(a, nil), Engine: config.Engine, Version: version, Verifiers: verifiers, Log: config.Log})
+	return s, err
+}
+
+// Password is root's password on a Private server.
+func (s *Server) Password() string { return s.password }
+
+// SetPassword stores a user's password.
+func (s *Server) SetPassword(ctx context.Context, user, password string) error {
+	return s.config.Engine.SetVerifiers(ctx, user, wire.Verifiers(password))
+}
+
+// Serve takes a listener's connections and runs scheduled tasks, until ctx
+// ends. It closes the listener.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) {
+	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
+	go func() {
+		for {
+			c, err := listener.Accept()
+			switch {
+			case errors.Is(err, net.ErrClosed):
+				return
+			case err != nil: // such as too many open files, which passes
+				s.config.Log.Warn("cannot accept a connection", "error", err)
+				time.Sleep(100 * time.Millisecond)
+			default:
+				s.wire.Handle(c)
+			}
+		}
+	}()
+	e := s.config.Engine
+	e.Schedule(ctx, func(user string) engine.Resolver { return s.parser.Resolver(e, user) })
+	_ = listener.Close()
+}
+
+// Dial returns a connection that needs no socket.
+func (s *Server) Dial() net.Conn {
+	client, server := net.Pipe()
+	s.wire.Handle(server)
+	return client
+}
+
+// Close lets running statements end until ctx does, then interrupts them, and
+// closes every connection. It leaves the engine open.
+func (s *Server) Close(ctx context.Context) error { return s.wire.Close(ctx) }
