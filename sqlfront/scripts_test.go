@@ -19,6 +19,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/prism/prism/engine"
+	"github.com/prism/prism/sqlfront/script"
 )
 
 var update = flag.Bool("update", false, "rewrite the rows, unordered, column and has lines of the scripts")
@@ -81,7 +82,7 @@ func (c *scriptCase) step(lines []string, place string) {
 	case verb == "import":
 		c.write(c.imports, spec)
 	case verb == "sql" && len(lines) > 1 && strings.HasPrefix(lines[1], "fails"):
-		_, err := c.try(spec)
+		_, err := c.try(c.throughContainer(spec))
 		require.Error(c.t, err, "%s: %s", place, spec)
 		for _, word := range strings.Fields(lines[1])[1:] {
 			assert.Contains(c.t, strings.ToLower(err.Error()), strings.ToLower(word), place)
@@ -100,6 +101,17 @@ func (c *scriptCase) step(lines []string, place string) {
 			assert.Equal(c.t, want, got, place)
 		}
 	}
+}
+
+// throughContainer uploads a run's file beforehand, since Go's driver hangs up
+// when a statement fails after an upload.
+func (c *scriptCase) throughContainer(statement string) string {
+	before, words, path, after, _ := script.Statement{Text: statement}.LocalFile()
+	if words != "LOCAL FILE" || strings.HasPrefix(statement, "DESCRIBE") {
+		return statement
+	}
+	c.run("DROP FILE CONTAINER failing", "LOAD DATA LOCAL INFILE "+script.Text(path)+" INTO FILE CONTAINER failing")
+	return before + "FILE CONTAINER failing" + after
 }
 
 // check returns what a line expects and what the last result has, spelled alike.

@@ -33,7 +33,7 @@ func newSQL() *cobra.Command {
 	given := c.Flags().StringArrayP("execute", "e", nil, "statements to run")
 	c.PreRunE = flags.check
 	c.RunE = working(func(c *cobra.Command, paths []string) error {
-		if len(*given)+len(paths) == 0 && isTerminal(os.Stdin) {
+		if flags.Interactive = len(*given)+len(paths) == 0 && isTerminal(os.Stdin); flags.Interactive {
 			return flags.connected(c, func(db *client.Client) error { return converse(c, db, flags.sink) })
 		}
 		batches, err := readBatches(*given, paths, c.InOrStdin())

@@ -26,6 +26,8 @@ type Config struct {
 	Login    access.Login
 	Engine   engine.Config
 	Database string
+	// Interactive keeps the connection usable after a failure, at the cost of a copy of each file.
+	Interactive bool
 	// Notices is told when the client has to wait.
 	Notices io.Writer
 	// Terminal, unless nil, gets progress bars.

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"path/filepath"
+
+	"github.com/prism/prism/sqlfront/script"
+)
+
+const singleInserts = 1000
+
+// changes times Prism's other ways to write beside its own load and upsert,
+// and single-row inserts beside DuckDB's.
+func changes(ctx context.Context, c config) error {
+	if err := writeOrders(c.dir, c.rows); err != nil {
+		return err
+	}
+	s, err := startServer(ctx, c)
+	if err != nil {
+		return err
+	}
+	var watch stopwatch
+	do := func(statements ...string) float64 { return watch.time(step(ctx, s.DB, statements...)) }
+	seed := maphash.MakeSeed()
+	look := func() (d digest) {
+		watch.time(func() (err error) {
+			d, err = digestOrders(ctx, s.DB, seed)
+			return err
+		})
+		return d
+	}
+	agree := func(what string, want digest) {
+		if got := look(); watch.err == nil && got != want {
+			watch.err = fmt.Errorf("the rows differ after %s", what)
+		}
+	}
+	orders, changed := " SOURCE FILE "+script.Text(ordersFile), " SOURCE FILE "+script.Text(changesFile)
+	do("CREATE TABLE orders ("+orderFields+")", "CREATE TABLE changes LIKE orders", "RUN DATA CHANGE INSERT INTO changes"+changed)
+	load := do("RUN DATA CHANGE INSERT INTO orders" + orders)
+	loaded := look()
+	upsert := do("RUN DATA CHANGE UPSERT INTO orders" + changed)
+	upserted := look()
+	undoUpsert := do("UNDO ACTIVITY LAST")
+	agree("undoing the upsert", loaded)
+	do("RUN DATA CHANGE TRUNCATE AND INSERT INTO orders" + orders) // so that the MERGE meets the table as the upsert did
+	merge := do(mergeOrders)
+	agree("the MERGE", upserted)
+	upload := do("RUN DATA CHANGE TRUNCATE AND INSERT INTO orders SOURCE LOCAL FILE " + script.Text(filepath.Join(c.dir, ordersFile)))
+	undoReplace := do("UNDO ACTIVITY LAST")
+	agree("undoing the replace", upserted)
+
+	inserts := []string{"CREATE TABLE events (id INT PRIMARY KEY, name VARCHAR(20))"}
+	for i := range singleInserts {
+		inserts = append(inserts, fmt.Sprintf("INSERT INTO events VALUES (%d, 'event %[1]d')", i))
+	}
+	single := do(inserts...)
+	peer, err := openDuckDB(filepath.Join(c.dir, "peer.duckdb"))
+	if err = errors.Join(err, s.stop()); err != nil {
+		return err
+	}
+	peerSingle := watch.time(step(ctx, peer, inserts...))
+	if err := errors.Join(watch.err, peer.Close()); err != nil {
+		return err
+	}
+	fmt.Printf("load             %6.2f s\nupsert           %6.2f s\n", load, upsert)
+	fmt.Printf("load by upload   %6.2f s   %.2f of the load's time\n", upload, upload/load)
+	fmt.Printf("undo a replace   %6.2f s   %.3f of the load's time\n", undoReplace, undoReplace/load)
+	fmt.Printf("undo the upsert  %6.2f s   %.2f of the upsert's time\n", undoUpsert, undoUpsert/upsert)
+	fmt.Printf("MERGE            %6.2f s   %.2f of the upsert's time\n", merge, merge/upsert)
+	fmt.Printf("single INSERTs   %6.0f /s  %.2f of DuckDB's rate\n", singleInserts/single, peerSingle/single)
+	return nil
+}

@@ -1,0 +1,58 @@
+// Prism-bench times Prism beside DuckDB on the same work in the same run,
+// checks that their results agree, and prints the ratios.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"time"
+)
+
+// A config is what every benchmark is told.
+type config struct {
+	prism  string // the binary
+	dir    string // for data, removed afterwards
+	memory string
+	rows   int
+}
+
+func main() {
+	var c config
+	flag.StringVar(&c.prism, "prism", "bin/prism", "the binary to time")
+	flag.StringVar(&c.dir, "dir", "", "where to put the data (default the system's temporary directory)")
+	flag.StringVar(&c.memory, "memory", "4GB", "Prism's --memory")
+	flag.IntVar(&c.rows, "rows", 5_000_000, "how many orders to load; a fifth as many are upserted")
+	flag.Parse()
+	if err := run(c, flag.Arg(0)); err != nil {
+		fmt.Fprintln(os.Stderr, "prism-bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(c config, name string) (err error) {
+	benchmark := map[string]func(context.Context, config) error{"": loads, "loads": loads, "changes": changes}[name]
+	if benchmark == nil {
+		return fmt.Errorf("there is no benchmark %q", name)
+	}
+	if c.dir, err = os.MkdirTemp(c.dir, "prism-bench-"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(c.dir) //nolint:errcheck // it is temporary
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	return benchmark(ctx, c)
+}
+
+// A stopwatch runs steps until one fails.
+type stopwatch struct{ err error }
+
+func (s *stopwatch) time(step func() error) float64 {
+	start := time.Now()
+	if s.err == nil {
+		s.err = step()
+	}
+	return time.Since(start).Seconds()
+}

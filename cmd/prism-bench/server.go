@@ -1,0 +1,82 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"syscall"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+)
+
+// A server is prism serve, with one connection to it.
+type server struct {
+	*sql.DB
+	process *exec.Cmd
+}
+
+// startServer serves a new data directory. FILE sources read from c.dir.
+func startServer(ctx context.Context, c config) (*server, error) {
+	probe, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	login := mysql.NewConfig()
+	login.Net, login.Addr, login.User, login.Passwd, login.DBName = "tcp", probe.Addr().String(), "root", rand.Text(), "prism"
+	login.AllowAllFiles, login.Logger = true, &mysql.NopLogger{}
+	connector, err := mysql.NewConnector(login)
+	if err = errors.Join(err, probe.Close()); err != nil {
+		return nil, err
+	}
+	var log bytes.Buffer
+	s := &server{sql.OpenDB(connector), exec.CommandContext(ctx, c.prism, "serve",
+		"--data", filepath.Join(c.dir, "prism"), "--import-dir", c.dir, "--listen", login.Addr, "--memory", c.memory)}
+	s.process.Env, s.process.Stderr = append(os.Environ(), "PRISM_ROOT_PASSWORD="+login.Passwd), &log
+	s.SetMaxOpenConns(1)
+	if err := s.process.Start(); err != nil {
+		return nil, err
+	}
+	for range 600 {
+		if s.PingContext(ctx) == nil {
+			return s, nil
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	return nil, errors.Join(s.stop(), fmt.Errorf("the server did not start: %s", &log))
+}
+
+func (s *server) stop() error {
+	return errors.Join(s.Close(), s.process.Process.Signal(syscall.SIGTERM), s.process.Wait())
+}
+
+// step returns a function that runs statements.
+func step(ctx context.Context, db *sql.DB, statements ...string) func() error {
+	return func() error {
+		for _, statement := range statements {
+			if _, err := db.ExecContext(ctx, statement); err != nil {
+				return fmt.Errorf("%.60s: %w", statement, err)
+			}
+		}
+		return nil
+	}
+}
+
+// peakMemory is the most that a process has had resident, where Linux tells.
+func peakMemory(pid int) string {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	if found := regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindSubmatch(status); found != nil {
+		kilobytes, _ := strconv.Atoi(string(found[1]))
+		return fmt.Sprintf("%d MB", kilobytes*1024/1e6)
+	}
+	return "unknown"
+}
