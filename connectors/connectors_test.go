@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/connectors"
@@ -60,6 +61,7 @@ func TestDelimited(t *testing.T) {
 		{"unnamed column", "", ",id,v\n0,1,a\n", "Column 1|id|v / 2: 0|1|a"},
 		{"semicolons and titles", "", "Pay, 2024;\r\n;\r\nID;V\r\n1;1,5\r\n", `ID|V / 4: 1|1,5 / (delimiter ";"; the header on line 3)`},
 		{"spaced", "", "id, v\n1, \"a,b\"\n2,\n3,  c\n", "id|v / 2: 1|a,b / 3: 2|∅ / 4: 3| c / (a space after each delimiter)"},
+		{"spaced but for quotes", "", "id, v\n1,\"a,b\"\n2, c\n", "id|v / 2: 1|a,b / 3: 2|c / (a space after each delimiter)"},
 		{"spaced here and there", "", "id, v\n1, a\n2,b\n", "id|v / 2: 1| a / 3: 2|b"},
 		{"sep line", "", "sep=|\nid|v\n1|a,b\n", `id|v / 3: 1|a,b / (delimiter "|")`},
 		{"CR", "", "id,v\r1,\"a\nb\"\r", "id|v / 2: 1|a\nb / (lines that end in CR)"},
@@ -106,6 +108,28 @@ func TestUsualDecimalSeparator(t *testing.T) {
 		s, err := open("", sourcetest.File("a.csv", text))
 		require.NoError(t, err)
 		assert.Equal(t, want, s.Decimal, text)
+	}
+}
+
+func TestNotesOnTheWay(t *testing.T) {
+	const total = "a last row that looks like a total (Total), which is read as any other"
+	book := excelize.NewFile()
+	require.NoError(t, book.SetSheetCol("Sheet1", "A1", &[]string{"id", "7", "Total"}))
+	workbook, err := book.WriteToBuffer()
+	require.NoError(t, err)
+	for text, want := range map[string]string{
+		"id,v\n1,K\xf6ln\n":                "encoding Windows-1252",
+		"id,v\n1,2\n\"Total:\",2\r\n,\r\n": total,
+		"id,v\n1,2\nTotal SA,2\n":          "",
+		workbook.String():                  total,
+	} {
+		s, err := open("", sourcetest.File("a", text))
+		require.NoError(t, err)
+		r, err := s.Open()
+		require.NoError(t, err)
+		var b source.Block
+		require.NoError(t, r.Next(&b))
+		assert.Equal(t, want, b.Note)
 	}
 }
 

@@ -2,6 +2,7 @@ package connectors
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -83,7 +84,7 @@ func (o *Options) specs() []option.Spec {
 		{Name: "decimal_separator", Help: "'.' or ','", Set: option.OneOf(&o.DecimalSeparator, ".", ",")},
 		{Name: "thousands_separator", Help: "a comma, period, space or apostrophe, or '' for none", Set: func(s string) bool {
 			o.ThousandsSeparator = &s
-			return len(s) <= 1 && strings.Contains(",. '", s)
+			return slices.Contains([]string{"", ",", ".", " ", "'"}, s)
 		}},
 		{Name: "date_format", Help: "a pattern such as 'dd/MM/yyyy'", Set: option.Text(&o.DateFormat, text)},
 		{Name: "list_separator", Help: "one or more characters", Set: option.Text(&o.ListSeparator, func(s string) bool { return s != "" })},

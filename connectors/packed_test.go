@@ -19,7 +19,7 @@ import (
 	"github.com/prism/prism/connectors/source"
 )
 
-func gzipped(t testing.TB, data []byte) []byte {
+func gzipped(t require.TestingT, data []byte) []byte {
 	var buf bytes.Buffer
 	w := gzip.NewWriter(&buf)
 	_, err := w.Write(data)
@@ -28,13 +28,13 @@ func gzipped(t testing.TB, data []byte) []byte {
 	return buf.Bytes()
 }
 
-func zstded(t testing.TB, data []byte) []byte {
+func zstded(t require.TestingT, data []byte) []byte {
 	w, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1))
 	require.NoError(t, err)
 	return w.EncodeAll(data, nil)
 }
 
-func zipped(t testing.TB, data []byte) []byte {
+func zipped(t require.TestingT, data []byte) []byte {
 	var buf bytes.Buffer
 	w := zip.NewWriter(&buf)
 	for _, name := range []string{"__MACOSX/._a", "folder/.DS_Store", "folder/a"} {
@@ -48,7 +48,7 @@ func zipped(t testing.TB, data []byte) []byte {
 }
 
 // samples returns a file of each format, whose one field id has the one value 7.
-func samples(t testing.TB) map[string][]byte {
+func samples(t require.TestingT) map[string][]byte {
 	book := excelize.NewFile()
 	require.NoError(t, book.SetSheetCol("Sheet1", "A1", &[]string{"id", "7"}))
 	xlsx, err := book.WriteToBuffer()

@@ -51,6 +51,7 @@ type reader struct {
 	file     *file
 	text     *charset.Reader
 	splitter splitter
+	encoding string // that has been noted
 }
 
 func (f *file) read() (source.Reader, error) {
@@ -65,17 +66,30 @@ func (f *file) read() (source.Reader, error) {
 		return nil, err
 	}
 	split := splitter{Dialect: f.Dialect, r: body, size: f.blockSize, maxLines: source.MaxLines(len(f.Fields)), line: f.BodyLine}
-	return &reader{r, f, text, split}, nil
+	return &reader{Closer: r, file: f, text: text, splitter: split}, nil
 }
 
 func (r *reader) Next(b *source.Block) (err error) {
 	b.Reset(r.file.name, r.splitter.line, len(r.file.Fields))
 	b.Text, b.LineCount, err = r.splitter.next(b.Text)
 	b.Decode = r.file.decode
-	if r.text.Detected != "" {
-		b.Note = "encoding " + r.text.Detected
+	var notes []string
+	if r.text.Detected != r.encoding {
+		r.encoding, notes = r.text.Detected, append(notes, "encoding "+r.text.Detected)
 	}
+	if r.splitter.drained() {
+		notes = append(notes, header.TotalNote(r.file.lastLabel(b.Text)))
+	}
+	b.Note = strings.TrimSuffix(strings.Join(notes, "; "), "; ")
 	return err
+}
+
+// lastLabel returns the first cell on the last line of text that is not blank.
+func (f *file) lastLabel(text []byte) []byte {
+	text = bytes.TrimRight(text, f.Delimiter+" \r\n")
+	line := bytes.TrimLeft(text[bytes.LastIndexByte(text, f.newline)+1:], f.Delimiter)
+	label, _, _ := bytes.Cut(line, []byte(f.Delimiter))
+	return label
 }
 
 // decode cuts a block's text into cells.

@@ -78,7 +78,10 @@ func (f *file) isSpaced(rows []header.Row) bool {
 	if head < 0 || len(f.Fields) < 2 || f.Delimiter == " " {
 		return false
 	}
-	unspaced := func(cell string) bool { return cell != "" && cell[0] != ' ' }
+	// A cell that needs quotes has them right after the delimiter.
+	unspaced := func(cell string) bool {
+		return cell != "" && cell[0] != ' ' && !strings.ContainsAny(cell, f.Delimiter+f.Quote+"\n")
+	}
 	return strings.HasPrefix(rows[head].Cells[1], " ") && !slices.ContainsFunc(rows[head:], func(row header.Row) bool {
 		// A row that is too wide may have a delimiter inside its quotes.
 		return len(row.Cells) <= len(f.Fields) && slices.ContainsFunc(row.Cells[1:], unspaced)

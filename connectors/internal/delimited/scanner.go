@@ -115,19 +115,19 @@ func (s *scanner) quoted(pos int) (stop int, ok bool) {
 	text, quote := s.text, s.Quote[0]
 	reach := text[:min(len(text), pos+maxQuoted)]
 	closing, plain, lines := pos, s.Escape == "", int64(0)
-	for {
+	for open := true; open; {
 		closing = indexEither(reach, closing+1, quote, s.newline)
 		if closing == len(reach) {
 			return -1, !s.partial || len(reach) == pos+maxQuoted
 		}
-		if text[closing] == s.newline {
+		switch {
+		case text[closing] == s.newline:
 			lines++
-		} else if s.Escape != "" && s.escaped(pos+1, closing) {
-			continue
-		} else if text[closing+1] == quote {
+		case s.Escape != "" && s.escaped(pos+1, closing):
+		case text[closing+1] == quote:
 			closing, plain = closing+1, false
-		} else {
-			break
+		default:
+			open = false
 		}
 	}
 	stop = s.skipSpaces(closing + 1)

@@ -45,7 +45,7 @@ type shape struct {
 // opener returns the function that reads a field's chunks with spell.
 func opener[T any](s shape, spell func([]byte, T) []byte) func(file.ColumnChunkReader) column {
 	return func(c file.ColumnChunkReader) column {
-		return &typedColumn[T]{chunk: c.(chunk[T]), spell: spell, shape: s} //nolint:errcheck // T is chosen by the column's physical type
+		return &typedColumn[T]{chunk: c.(chunk[T]), spell: spell, shape: s}
 	}
 }
 
@@ -100,7 +100,10 @@ func (c *typedColumn[T]) addList(b *source.Block) error {
 			b.AppendNull()
 			return nil
 		case level == c.valueLevel && utf8.Valid(item):
-			quoted, _ := json.Marshal(string(item)) // a string always has a JSON form
+			quoted, err := json.Marshal(string(item))
+			if err != nil {
+				return err
+			}
 			list = append(list, quoted...)
 		case level == c.valueLevel: // as it is, for its row to be rejected
 			list = append(list, item...)

@@ -22,7 +22,7 @@ type batchWriter[T any] interface {
 }
 
 // write returns a file of one column, with the same entries in each of two row groups.
-func write[T any](t testing.TB, node schema.Node, values []T, definitions, repetitions []int16) []byte {
+func write[T any](t require.TestingT, node schema.Node, values []T, definitions, repetitions []int16) []byte {
 	var buf bytes.Buffer
 	root := schema.MustGroup(schema.NewGroupNode("row", pq.Repetitions.Required, schema.FieldList{node}, -1))
 	props := pq.NewWriterProperties(pq.WithCompression(compress.Codecs.Snappy), pq.WithDataPageSize(512), pq.WithBatchSize(100))
@@ -85,7 +85,7 @@ func TestTypes(t *testing.T) {
 	check(t, schema.UUIDLogicalType{}, 16, pq.FixedLenByteArray("0123456789abcdef"), "", "30313233-3435-3637-3839-616263646566")
 }
 
-func lists(t testing.TB) []byte {
+func lists(t require.TestingT) []byte {
 	list, err := schema.ListOfWithName("skills", leaf("element", schema.StringLogicalType{}, pq.Types.ByteArray, -1), pq.Repetitions.Optional, -1)
 	require.NoError(t, err)
 	person := schema.MustGroup(schema.NewGroupNode("person", pq.Repetitions.Required, schema.FieldList{list}, -1))

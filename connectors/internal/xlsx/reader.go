@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/connectors/internal/header"
 	"github.com/prism/prism/connectors/source"
 )
 
@@ -14,6 +15,7 @@ type reader struct {
 	*sheet
 	table *table
 	ended bool
+	label []byte // the first cell of the last row
 }
 
 func (t *table) read() (source.Reader, error) {
@@ -40,7 +42,11 @@ func (r *reader) Next(b *source.Block) error {
 		}
 		if !r.ended && r.row.number >= r.table.BodyLine {
 			r.table.add(b, &r.row)
+			r.label = append(r.label[:0], r.row.text[:r.row.cells[0].end]...)
 		}
+	}
+	if r.ended {
+		b.Note = header.TotalNote(r.label)
 	}
 	if b.LineCount == 0 {
 		return io.EOF

@@ -130,7 +130,7 @@ var monthNames = []string{
 	" september septembre septiembre settembre setembro",
 	" october oktober octobre octubre ottobre outubro",
 	" november novembre noviembre novembro",
-	" december dezember décembre decembre diciembre dicembre dezembro",
+	" december dezember décembre diciembre dicembre dezembro",
 }
 
 var weekdayNames = []string{" monday", " tuesday", " wednesday", " thursday", " friday", " saturday", " sunday"}
