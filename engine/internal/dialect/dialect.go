@@ -91,3 +91,12 @@ func list[T any](items []T, separator string, render func(T) string) string {
 	}
 	return strings.Join(parts, separator)
 }
+
+// Reason finds, by the class and the text of DuckDB's error, a failure that the
+// values of a query have caused.
+func Reason(class, cause string) (catalog.Reason, bool) {
+	if class == "Invalid Input" && strings.HasPrefix(cause, "More than one row") {
+		return catalog.Ambiguous, true
+	}
+	return catalog.OutOfRange, class == "Out of Range" || class == "Conversion"
+}

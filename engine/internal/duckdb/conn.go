@@ -9,6 +9,7 @@ import (
 	duck "github.com/duckdb/duckdb-go-bindings"
 
 	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/engine/internal/dialect"
 )
 
 // A conn is a connection, which runs one statement at a time.
@@ -93,13 +94,13 @@ func (c *conn) failure(ctx context.Context, message string) error {
 	message, _, _ = strings.Cut(message, "\n")
 	class, cause, _ := strings.Cut(message, " Error: ")
 	c.fatal = c.fatal || class == "FATAL" || class == "INTERNAL"
-	switch {
+	switch reason, ok := dialect.Reason(class, cause); {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case class == "Out of Memory":
 		return errors.New("out of memory: " + cause + "; raise --memory")
-	case class == "Out of Range":
-		return catalog.OutOfRange.Errorf("%s", cause)
+	case ok:
+		return reason.Errorf("%s", cause)
 	}
 	return errors.New("store: " + message)
 }

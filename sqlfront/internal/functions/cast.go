@@ -10,6 +10,7 @@ import (
 	"github.com/cockroachdb/apd/v3"
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/vitess/go/mysql"
+	"github.com/dolthub/vitess/go/sqltypes"
 
 	"github.com/prism/prism/sqlfront/internal/functions/calendar"
 )
@@ -73,7 +74,10 @@ func convert(ctx *sql.Context, v Value, from, to Type) (Value, error) {
 		if err != nil {
 			return nil, err
 		}
-		v, from = spelled.ToString(), Type{Kind: Text}
+		if v = spelled.ToString(); spelled.Type() == sqltypes.Time {
+			v = strings.TrimSuffix(spelled.ToString(), noFraction)
+		}
+		from = Type{Kind: Text}
 	}
 	switch {
 	case to.Kind == Text:

@@ -93,6 +93,5 @@ func (p *Provider) Apply(ctx *sql.Context, name string, args ...sql.Expression) 
 
 // OutOfRange is the error for a result that its kind cannot hold.
 func OutOfRange(kind Kind, of string) error {
-	const code = 1690
-	return mysql.NewSQLError(code, mysql.SSDataOutOfRange, "%s value is out of range in '%s'", kind, of)
+	return mysql.NewSQLError(mysql.ERDataOutOfRange, mysql.SSDataOutOfRange, "%s value is out of range in '%s'", kind, of)
 }

@@ -1,12 +1,14 @@
 package pushdown
 
 import (
+	"errors"
 	"math"
 	"slices"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/plan"
+	"github.com/dolthub/vitess/go/mysql"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/query"
@@ -81,7 +83,7 @@ func (q *storeQuery) String() string {
 func (q *storeQuery) RowIter(ctx *sql.Context, _ sql.Row) (sql.RowIter, error) {
 	reader, err := q.session.Query(ctx, q.selection)
 	if err != nil {
-		return nil, err
+		return nil, overflow(err)
 	}
 	rows := finiteRows{RowIter: sqltype.Rows(reader), schema: q.schema}
 	for i, t := range q.selection.Types() {
@@ -90,6 +92,16 @@ func (q *storeQuery) RowIter(ctx *sql.Context, _ sql.Row) (sql.RowIter, error) {
 		}
 	}
 	return rows, nil
+}
+
+// overflow words the store's error for a number that is too large as MySQL
+// does that of a computation, and not of a value that is stored.
+func overflow(err error) error {
+	if failure, ok := errors.AsType[*mysql.SQLError](err); ok && failure.Num == mysql.ERWarnDataOutOfRange {
+		return mysql.NewSQLError(mysql.ERDataOutOfRange, mysql.SSDataOutOfRange,
+			"A value is out of range: %s (a DECIMAL has 38 digits here, and 65 after SET %s = OFF)", failure.Message, variable)
+	}
+	return err
 }
 
 // finiteRows fails at a DOUBLE that has overflowed, as MySQL does and a store may not.
@@ -102,7 +114,7 @@ type finiteRows struct {
 func (r finiteRows) Next(ctx *sql.Context) (sql.Row, error) {
 	row, err := r.RowIter.Next(ctx)
 	if err != nil {
-		return nil, err
+		return nil, overflow(err)
 	}
 	for _, i := range r.doubles {
 		if f, _ := row[i].(float64); math.IsInf(f, 0) || math.IsNaN(f) {

@@ -33,6 +33,11 @@ func mendAggregates(s *ast.Select) {
 	}
 	calls = slices.DeleteFunc(calls, func(f *ast.FuncExpr) bool { return !isAggregate(f) && !isWindow(f) })
 	separate(calls)
+	if len(calls) > 0 {
+		for _, root := range roots {
+			separateNested(*root)
+		}
+	}
 	if s.Having != nil {
 		preferAliases(s, calls)
 	}
@@ -92,13 +97,30 @@ func separate(calls []*ast.FuncExpr) {
 			variants[folded] = append(variants[folded], constants)
 		}
 		for range slices.Index(variants[folded], constants) {
-			if len(f.Exprs) == 0 {
-				break
-			}
-			if first, ok := f.Exprs[0].(*ast.AliasedExpr); ok {
-				first.Expr, first.InputExpression = disguise(first.Expr), ""
-			}
+			wrapArgument(f, disguise)
 		}
+	}
+}
+
+// separateNested keeps the second sum of SUM(x) / (SELECT SUM(x) FROM t) apart
+// from the first, which the binder would take it for.
+func separateNested(root ast.Expr) {
+	for _, subquery := range find[*ast.Subquery](root) {
+		walk(subquery, func(node ast.SQLNode) bool {
+			if f, ok := node.(*ast.FuncExpr); ok && isAggregate(f) {
+				wrapArgument(f, untyped)
+			}
+			return true
+		})
+	}
+}
+
+func wrapArgument(f *ast.FuncExpr, wrap func(ast.Expr) ast.Expr) {
+	if len(f.Exprs) == 0 {
+		return
+	}
+	if first, ok := f.Exprs[0].(*ast.AliasedExpr); ok {
+		first.Expr, first.InputExpression = wrap(first.Expr), ""
 	}
 }
 

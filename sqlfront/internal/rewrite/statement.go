@@ -39,7 +39,7 @@ func mendSyntax(node ast.SQLNode) bool {
 		// The binder drops a cast to the type that it believes the operand has,
 		// and is often wrong about these.
 		if to := strings.ToLower(n.Type.Type); to == "decimal" || to == "datetime" {
-			n.Expr = call(functions.Untyped, n.Expr)
+			n.Expr = untyped(n.Expr)
 		}
 	case *ast.FuncExpr:
 		// The binder would drop the DISTINCT.
@@ -66,6 +66,9 @@ func call(name string, args ...ast.Expr) *ast.FuncExpr {
 // disguise hides an expression from the binder without changing its value.
 // Plan takes the disguise off.
 func disguise(e ast.Expr) ast.Expr { return call("coalesce", e) }
+
+// untyped is a disguise that hides the type too.
+func untyped(e ast.Expr) ast.Expr { return call(functions.Untyped, e) }
 
 // keepDigits stops the binder from rounding a constant to the scale of the
 // column that it is compared with.

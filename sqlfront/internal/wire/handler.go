@@ -13,6 +13,7 @@ import (
 	"github.com/dolthub/vitess/go/sqltypes"
 	"github.com/dolthub/vitess/go/vt/proto/query"
 
+	"github.com/prism/prism/sqlfront/internal/functions"
 	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/sqlerr"
 )
@@ -64,12 +65,12 @@ func (h *handler) finish(c *mysql.Conn, err error) error {
 }
 
 func (h *handler) ComQuery(ctx context.Context, c *mysql.Conn, text string, send mysql.ResultSpoolFn) error {
-	return h.guard(ctx, c, func(ctx context.Context) error { return h.Handler.ComQuery(ctx, c, text, send) })
+	return h.guard(ctx, c, func(ctx context.Context) error { return h.Handler.ComQuery(ctx, c, text, functions.Respelling(send)) })
 }
 
 func (h *handler) ComMultiQuery(ctx context.Context, c *mysql.Conn, text string, send mysql.ResultSpoolFn) (rest string, err error) {
 	err = h.guard(ctx, c, func(ctx context.Context) (err error) {
-		rest, err = h.Handler.ComMultiQuery(ctx, c, text, send)
+		rest, err = h.Handler.ComMultiQuery(ctx, c, text, functions.Respelling(send))
 		return err
 	})
 	if err != nil { // as in MySQL, the statements after a failure do not run

@@ -1,0 +1,155 @@
+package sqlfront_test
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/prism/prism/engine"
+	"github.com/prism/prism/sqlfront/internal/pushdown/querygen"
+)
+
+// answer returns a query's rows in a form that two right answers share: sorted
+// unless the query sorts them, and with each DOUBLE cut to the digits that do
+// not depend on the order of adding.
+func answer(t *testing.T, c client, query string) []string {
+	t.Helper()
+	rows, err := c.QueryContext(t.Context(), query)
+	require.NoError(t, err, query)
+	defer rows.Close()
+	columns, err := rows.ColumnTypes()
+	require.NoError(t, err)
+	cells, targets := make([]*string, len(columns)), make([]any, len(columns))
+	for i := range cells {
+		targets[i] = &cells[i]
+	}
+	var lines []string
+	for rows.Next() {
+		require.NoError(t, rows.Scan(targets...), query)
+		for i, cell := range cells {
+			if cell != nil && columns[i].DatabaseTypeName() == "DOUBLE" {
+				f, err := strconv.ParseFloat(*cell, 64)
+				require.NoError(t, err)
+				*cell = fmt.Sprintf("%.10g", math.Round(f*1e9)/1e9+0) // adding 0 drops the sign of a zero
+			}
+		}
+		lines = append(lines, spell(cells))
+	}
+	require.NoError(t, rows.Err(), query)
+	if !strings.Contains(query, " LIMIT ") {
+		slices.Sort(lines)
+	}
+	return lines
+}
+
+func explain(c client, query string) string {
+	return strings.Join(slices.Concat(c.rows("EXPLAIN "+query)...), "\n")
+}
+
+func isPushedWhole(c client, query string) bool {
+	return strings.HasPrefix(explain(c, query), "Pushed down\n")
+}
+
+func TestPushdownChangesNoAnswer(t *testing.T) {
+	const queries = 300
+	server, generator := startServer(t, engine.Config{}), querygen.New(1)
+	on, off := server.connect(t), server.connect(t)
+	on.run(generator.Tables()...)
+	off.run("SET prism_pushdown = OFF")
+	whole := 0
+	for range queries {
+		query := generator.Query()
+		assert.Equal(t, answer(t, off, query), answer(t, on, query), query)
+		require.NotContains(t, explain(off, query), "Pushed down")
+		if isPushedWhole(on, query) {
+			whole++
+		}
+	}
+	assert.Greater(t, whole, queries*3/4, "too few queries reach the store for the comparison to mean much")
+}
+
+// replay runs each case of a script on a connection of the caller's choice.
+func replay(t *testing.T, name string, connect func(*testing.T) client) {
+	t.Helper()
+	script, err := os.ReadFile("../testdata/sql/" + name)
+	require.NoError(t, err)
+	for i, text := range strings.Split(string(script), "\ncase ")[1:] {
+		lines := strings.Split(text, "\n")
+		t.Run(lines[0], func(t *testing.T) {
+			c := &scriptCase{t: t, client: connect(t)}
+			c.run(fmt.Sprint("CREATE DATABASE replay_", i), fmt.Sprint("USE replay_", i))
+			for j := 1; j < len(lines); j++ {
+				c.step(lines[j:], lines[j-1])
+			}
+		})
+	}
+}
+
+func TestScriptedQueriesWithoutPushdown(t *testing.T) {
+	for _, name := range []string{"queries.cases", "queries-prism.cases", "bi.cases"} {
+		server := startServer(t, engine.Config{})
+		replay(t, name, func(t *testing.T) client {
+			t.Helper()
+			c := server.connect(t)
+			c.run("SET prism_pushdown = OFF")
+			return c
+		})
+	}
+}
+
+func TestChartsOfBIToolsRunWholeInTheStore(t *testing.T) {
+	script, err := os.ReadFile("../testdata/sql/bi.cases")
+	require.NoError(t, err)
+	c, charts := startServer(t, engine.Config{}).connect(t), 0
+	c.run("SET time_zone = '+00:00'")
+	for line := range strings.Lines(string(script)) {
+		switch statement, isSQL := strings.CutPrefix(strings.TrimSpace(line), "sql "); {
+		case strings.HasPrefix(statement, "CREATE TABLE orders"):
+			c.run(statement)
+		case isSQL && strings.Contains(statement, "ordered_on") && strings.EqualFold(statement[:len("SELECT")], "SELECT"):
+			charts++
+			assert.True(t, isPushedWhole(c, statement), explain(c, statement))
+		}
+	}
+	assert.Equal(t, 20, charts)
+}
+
+func TestExplainShowsWhatRunsWhere(t *testing.T) {
+	c := startServer(t, engine.Config{}).connect(t)
+	c.run("CREATE TABLE t (k INT, s TEXT)")
+	server, store, found := strings.Cut(explain(c, "SELECT SOUNDEX(s), COUNT(*) FROM t WHERE k > 1 GROUP BY s LIMIT 3"), "Pushed down")
+	require.True(t, found)
+	assert.Contains(t, server, "soundex(t.s)")
+	assert.Contains(t, store, "kept in the server by soundex(t.s)")
+	for _, step := range []string{"Limit(3)", "GroupBy", "(t.k > 1)"} {
+		assert.Contains(t, store, step)
+		assert.NotContains(t, server, step)
+	}
+}
+
+func TestParametersArePushedDownAsTheyAre(t *testing.T) {
+	c := startServer(t, engine.Config{}).connect(t)
+	c.run("CREATE TABLE t (id BIGINT, m DECIMAL(5,2), s TEXT, d DATE)",
+		"INSERT INTO t VALUES (9007199254740993, 1.01, 'it''s $1', '2024-02-29'), (9007199254740992, 1.00, '', NULL)")
+	for condition, value := range map[string]any{
+		"id = ?": "9007199254740993", "m > ?": 1.005, "s = ?": "it's $1", "s LIKE CONCAT(?, '%')": "it", "d + INTERVAL 1 DAY = ?": "2024-03-01",
+	} {
+		assert.Equal(t, [][]string{{"1.01"}}, c.rows("SELECT m FROM t WHERE "+condition+" LIMIT ?", value, 5), condition)
+	}
+}
+
+func TestNestedGuardsStayInTheServer(t *testing.T) {
+	const depth = 40
+	c := startServer(t, engine.Config{}).connect(t)
+	c.run("CREATE TABLE t (d DATE)", "INSERT INTO t VALUES ('2024-01-01')")
+	query := "SELECT d" + strings.Repeat(" + INTERVAL 1 DAY", depth) + " FROM t"
+	assert.Contains(t, explain(c, query), "too large")
+	assert.Equal(t, "2024-02-10", c.value(query))
+}
