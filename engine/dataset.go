@@ -213,7 +213,7 @@ func (l *load) readFile(ctx context.Context, file source.File) (notes []string, 
 		return nil, err
 	}
 	m := catalog.Mapping{Source: rows.Fields}
-	plan := validate.Plan{Source: rows, Fields: rows.Fields, Notation: notation(options), Lenient: true}
+	plan := validate.Plan{Source: rows, Size: file.Size, Fields: rows.Fields, Notation: notation(options), Lenient: true}
 	for _, f := range l.table.Fields {
 		if i, err := m.Lookup(d.Headers[f.ID]); err == nil {
 			plan.Inputs = append(plan.Inputs, validate.Input{Target: f, Source: i})

@@ -91,7 +91,7 @@ func (l *load) edit(ctx context.Context, edit *Edit) error {
 	defer rows.Close()
 	defer l.tally()
 	byRowID := edit.Operation != catalog.Insert && edit.Operation != catalog.ReplaceRows
-	if l.validator, err = validate.New(l.editPlan(edit, &rows.Source, byRowID)); err != nil {
+	if l.validator, err = validate.New(l.editPlan(edit, rows, byRowID)); err != nil {
 		return err
 	}
 	l.keepFirst = edit.Operation != catalog.ReplaceRows
@@ -124,9 +124,9 @@ func (l *load) edit(ctx context.Context, edit *Edit) error {
 	return l.apply(ctx, m)
 }
 
-func (l *load) editPlan(edit *Edit, rows *source.Source, byRowID bool) validate.Plan {
+func (l *load) editPlan(edit *Edit, rows *spool.Rows, byRowID bool) validate.Plan {
 	var warnings sync.Mutex
-	plan := validate.Plan{Source: rows, Fields: rows.Fields, Notation: value.Canonical(), Reject: func(r catalog.Reject) error {
+	plan := validate.Plan{Source: &rows.Source, Size: rows.Size(), Fields: rows.Fields, Notation: value.Canonical(), Reject: func(r catalog.Reject) error {
 		problem := rowError(r)
 		if edit.Ignore == nil {
 			return problem

@@ -31,6 +31,7 @@ type input struct {
 	files   []source.File
 	prints  map[string]string           // of files, by name, if the run is incremental
 	loaded  map[catalog.LoadedFile]bool // by earlier runs
+	size    int64
 	spools  []io.Closer
 }
 
@@ -78,6 +79,9 @@ func (in *input) open(ctx context.Context, known func(string) bool, since *catal
 		if err := cmp.Or(in.list(ctx), in.choose()); err != nil {
 			return nil, err
 		}
+		for _, f := range in.files {
+			in.size += f.Size
+		}
 		return connectors.Read(in.progress.follow(in.files), in.options, connectors.Hints{Declared: c.Fields, Known: known})
 	}
 	stream, err := in.Resolver.Select(ctx, in.tx, c.Source, since)
@@ -88,7 +92,7 @@ func (in *input) open(ctx context.Context, known func(string) bool, since *catal
 	if err != nil {
 		return nil, err
 	}
-	in.spools = append(in.spools, spooled)
+	in.spools, in.size = append(in.spools, spooled), spooled.Size()
 	return &spooled.Source, nil
 }
 

@@ -36,7 +36,7 @@ func (r *run) plan(ctx context.Context, table *catalog.Table) (p plan, err error
 		return p, errors.New("this is an error file, and the run would remove every row that is not in it; add CORRECTING ACTIVITY id")
 	}
 	r.activity.Fields = rows.Fields
-	v := validate.Plan{Source: rows, Notation: r.input.notation(), KeepRejected: c.DeleteMissing, Reject: r.reject}
+	v := validate.Plan{Source: rows, Size: r.input.size, Notation: r.input.notation(), KeepRejected: c.DeleteMissing, Reject: r.reject}
 	if p.mapping, err = bind(ctx, &r.Request, table, rows.Fields, &v); err != nil {
 		return p, err
 	}

@@ -17,6 +17,7 @@ type config struct {
 	dir    string // for data, removed afterwards
 	memory string
 	rows   int
+	scale  float64
 }
 
 func main() {
@@ -25,6 +26,7 @@ func main() {
 	flag.StringVar(&c.dir, "dir", "", "where to put the data (default the system's temporary directory)")
 	flag.StringVar(&c.memory, "memory", "4GB", "Prism's --memory")
 	flag.IntVar(&c.rows, "rows", 5_000_000, "how many orders to load; a fifth as many are upserted")
+	flag.Float64Var(&c.scale, "scale", 1, "the scale factor of tpch")
 	flag.Parse()
 	if err := run(c, flag.Arg(0)); err != nil {
 		fmt.Fprintln(os.Stderr, "prism-bench:", err)
@@ -33,7 +35,7 @@ func main() {
 }
 
 func run(c config, name string) (err error) {
-	benchmark := map[string]func(context.Context, config) error{"": loads, "loads": loads, "changes": changes}[name]
+	benchmark := map[string]func(context.Context, config) error{"": loads, "loads": loads, "changes": changes, "tpch": tpch}[name]
 	if benchmark == nil {
 		return fmt.Errorf("there is no benchmark %q", name)
 	}

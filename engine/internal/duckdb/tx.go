@@ -16,10 +16,11 @@ type tx struct {
 	conn  *conn // nil once the transaction has ended
 	// aborted is tracked here because DuckDB's COMMIT of an aborted
 	// transaction rolls back and reports success.
-	aborted bool
-	stream  *stream  // the result that occupies conn
-	feeds   []*feed  // attached since the last Release
-	temps   []string // statements that drop what was made since then
+	aborted   bool
+	unordered bool
+	stream    *stream  // the result that occupies conn
+	feeds     []*feed  // attached since the last Release
+	temps     []string // statements that drop what was made since then
 }
 
 // ready frees the connection for a statement.
@@ -75,6 +76,11 @@ func (t *tx) DropColumn(ctx context.Context, rows query.Rows, name string) error
 }
 
 func (t *tx) Attach(ctx context.Context, source store.Feed) (query.Temp, error) {
+	if source.Bulk { // DuckDB keeps a feed's order by reading it on one thread
+		if err := t.keepOrder(ctx, false); err != nil {
+			return query.Temp{}, err
+		}
+	}
 	f := newFeed(source)
 	t.feeds = append(t.feeds, f)
 	temp := query.Temp{ID: t.store.temps.Add(1), Columns: source.Columns}
@@ -101,7 +107,17 @@ func (t *tx) Release(ctx context.Context) error {
 		t.temps = t.temps[:last]
 	}
 	t.freeFeeds()
-	return nil
+	return t.keepOrder(ctx, true)
+}
+
+func (t *tx) keepOrder(ctx context.Context, keep bool) error {
+	if t.unordered != keep {
+		return nil
+	}
+	t.unordered = true // until it is known not to be
+	err := t.execf(ctx, "SET SESSION preserve_insertion_order = %t", keep)
+	t.unordered = !keep || err != nil
+	return err
 }
 
 func (t *tx) freeFeeds() {
@@ -152,7 +168,7 @@ func (t *tx) Rollback() {
 	}
 	t.closeStream()
 	_, err := t.conn.exec(context.Background(), "ROLLBACK")
-	t.end(err == nil)
+	t.end(err == nil && !t.unordered)
 }
 
 func (t *tx) closeStream() {

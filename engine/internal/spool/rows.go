@@ -65,6 +65,9 @@ func pack(b *source.Block, flaws map[int64]string) block {
 	return block{b.FirstLine, b.LineCount, b.Text, cells, flaws}
 }
 
+// Size is about how many bytes the rows take.
+func (r *Rows) Size() int64 { return r.full.Size() }
+
 // Close frees the rows.
 func (r *Rows) Close() error { return r.full.Close() }
 

@@ -50,11 +50,13 @@ type Tx interface {
 	Rollback()
 }
 
-// A Feed is rows that are made while the store reads them, in no fixed order.
+// A Feed is rows that are made while the store reads them.
 // Its failure fails the call that reads it, which may have written some of
 // its rows, but does not abort the transaction.
 type Feed struct {
 	Columns []query.Ref
+	// Bulk says that speed matters more than storing the rows in their order.
+	Bulk bool
 	// Cursor is called once for each thread that will read.
 	Cursor func() Cursor
 }

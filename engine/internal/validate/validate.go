@@ -21,9 +21,14 @@ import (
 	"github.com/prism/prism/engine/internal/value"
 )
 
+// bulkSize is the size of source from which every core is worth the loss of
+// order in a SELECT that asks for none.
+const bulkSize = 8 << 20
+
 // A Plan says what to make of a source.
 type Plan struct {
 	Source *source.Source
+	Size   int64 // about how many bytes it has
 	// Fields is the source's fields, with FIELDS applied.
 	Fields []catalog.SourceField
 	// Notation is how the source spells the fields that come without a type.
@@ -116,7 +121,7 @@ func (v *Validator) Attach(ctx context.Context, tx store.Tx) (staged apply.Stage
 	if v.plan.KeepRejected {
 		columns = append(columns, apply.Rejected)
 	}
-	staged.Relation, err = tx.Attach(ctx, store.Feed{Columns: columns, Cursor: func() store.Cursor {
+	staged.Relation, err = tx.Attach(ctx, store.Feed{Columns: columns, Bulk: v.plan.Size > bulkSize, Cursor: func() store.Cursor {
 		c := newCursor(v, columns)
 		return func() (batch.Batch, error) { return c.next(ctx) }
 	}})
