@@ -27,6 +27,8 @@ const (
 	Greatest // of the arguments that are not NULL
 	Least    // likewise
 	Cast     // to the Call's type; a decimal rounds half away from zero, a DOUBLE half to even
+	TryCast  // likewise from text, and NULL where that fails
+	Fail     // the query, with a constant message
 	Hash     // 64 bits that are equal for equal arguments
 
 	Add
@@ -65,6 +67,8 @@ const (
 	PadLeft   // a text, a length, and what to fill it with
 	PadRight  // likewise
 	Like      // a text, a pattern, and an escape character if there is one
+	Matches   // a text, anywhere, a constant regular expression in RE2's syntax
+	Match     // the first group of such a match, or the empty text
 
 	Year
 	Quarter

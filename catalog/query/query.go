@@ -6,7 +6,7 @@ package query
 import "github.com/prism/prism/catalog"
 
 // A Relation is something that rows are selected from: Rows, Temp, *Select,
-// Alias, Join, Union or Overlap.
+// Alias, Join, Union, Overlap, Recursion or Previous.
 type Relation interface{ relation() }
 
 // Rows is one generation of a table's stored rows. Its columns are each
@@ -94,13 +94,26 @@ type Overlap struct {
 	All         bool // keeps duplicates
 }
 
-func (Rows) relation()    {}
-func (Temp) relation()    {}
-func (*Select) relation() {}
-func (Alias) relation()   {}
-func (Join) relation()    {}
-func (Union) relation()   {}
-func (Overlap) relation() {}
+// A Recursion is the rows of First, then those that Next makes of them, and so
+// on until it makes none.
+type Recursion struct {
+	Name        string
+	First, Next *Select
+}
+
+// Previous names a Recursion within its own Next, where it is the rows of the
+// round before.
+type Previous string
+
+func (Recursion) relation() {}
+func (Previous) relation()  {}
+func (Rows) relation()      {}
+func (Temp) relation()      {}
+func (*Select) relation()   {}
+func (Alias) relation()     {}
+func (Join) relation()      {}
+func (Union) relation()     {}
+func (Overlap) relation()   {}
 
 // Types returns the types of the result's columns.
 func (s *Select) Types() []catalog.Type {

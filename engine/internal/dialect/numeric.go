@@ -2,6 +2,8 @@ package dialect
 
 import (
 	"fmt"
+	"math"
+	"strconv"
 	"strings"
 
 	"github.com/prism/prism/catalog"
@@ -21,6 +23,8 @@ func numeric(c query.Call, args []string) (sql string, ok bool) {
 	switch {
 	case c.Op == query.Cast:
 		return convert(args[0], from, c.Type), true
+	case c.Op == query.TryCast:
+		return "TRY_" + cast(args[0], c.Type), true
 	case c.Op == query.Round && from.Kind == catalog.Double:
 		return "round_even(" + args[0] + ", 0)", true
 	case c.Op == query.Multiply && c.Type.Size > narrow && from.Size <= narrow:
@@ -56,15 +60,20 @@ func quotient(a, b string, dividend, divisor, result catalog.Type) string {
 	if result.Scale == 0 {
 		return cast(sql, result)
 	}
-	return fmt.Sprintf("(CAST(%s AS DECIMAL(38,0)) * 0.%s1)", sql, strings.Repeat("0", result.Scale-1))
+	size := narrow
+	if result.Size > narrow {
+		size = catalog.MaxPrecision
+	}
+	return fmt.Sprintf("(CAST(%s AS DECIMAL(%d,0)) * 0.%s1)", sql, size, strings.Repeat("0", result.Scale-1))
 }
 
-// digits makes an integer of an exact number's digits and some more zeros.
+// digits makes an integer of an exact number's digits and some more zeros, in
+// 64 bits where it can, since those divide many times as fast.
 func digits(sql string, t catalog.Type, zeros int) string {
 	tenTo := func(n int) string { return "1" + strings.Repeat("0", n) }
-	whole := "HUGEINT"
-	if t.Kind == catalog.Decimal && t.Size+zeros <= narrow {
-		whole = "BIGINT"
+	size := t.Size
+	if t.Bits() > 0 {
+		size = len(strconv.FormatUint(math.MaxUint64>>(64-t.Bits()), 10))
 	}
 	switch {
 	case t.Scale == 0:
@@ -74,6 +83,10 @@ func digits(sql string, t catalog.Type, zeros int) string {
 		sql = fmt.Sprintf("CAST(%s AS DECIMAL(38,%d)) * %s", sql, t.Scale, tenTo(t.Scale))
 	default: // moving the point would take as many digits again
 		sql = fmt.Sprintf("replace(CAST(%s AS VARCHAR), '.', '')", sql)
+	}
+	whole := "HUGEINT"
+	if size+zeros <= narrow {
+		whole = "BIGINT"
 	}
 	return fmt.Sprintf("(CAST(%s AS %s) * %s)", sql, whole, tenTo(zeros))
 }

@@ -14,6 +14,7 @@ var infixes = map[query.Op]string{
 // functions are the operators that DuckDB has a function for.
 var functions = map[query.Op]string{
 	query.Coalesce: "coalesce", query.Greatest: "greatest", query.Least: "least", query.Hash: "hash",
+	query.Fail: "error",
 
 	query.Abs: "abs", query.Sign: "sign", query.Floor: "floor", query.Ceiling: "ceil", query.Round: "round",
 	query.Truncate: "trunc", query.Power: "pow", query.Sqrt: "sqrt", query.Exp: "exp",
@@ -21,7 +22,7 @@ var functions = map[query.Op]string{
 
 	query.ConcatWith: "concat_ws", query.Lower: "lower", query.Length: "length", query.Bytes: "strlen",
 	query.Substring: "substring", query.Right: "right", query.Position: "instr", query.Replace: "replace",
-	query.TrimLeft: "ltrim", query.TrimRight: "rtrim",
+	query.TrimLeft: "ltrim", query.TrimRight: "rtrim", query.Matches: "regexp_matches",
 
 	query.Year: "year", query.Quarter: "quarter", query.Month: "month", query.Day: "day",
 	query.DayOfYear: "dayofyear", query.DayOfWeek: "dayofweek", query.Hour: "hour", query.Minute: "minute",
@@ -50,6 +51,7 @@ var forms = map[query.Op]string{
 	query.Upper:    "replace(upper(%s), 'ẞ', 'ß')", // Unicode gives ß no capital of one letter, but DuckDB does
 	query.Fields:   "array_to_string(string_split(%[1]s, %[2]s)[least(%[3]s, 1):greatest(%[3]s, -1)], %[2]s)",
 	query.Clip:     "decode(encode(%s)[:%s], 'ignore')",
+	query.Match:    "regexp_extract(%s, %s, 1)",
 	query.PadLeft:  "lpad(%s, CAST(%s AS INTEGER), %s)",
 	query.PadRight: "rpad(%s, CAST(%s AS INTEGER), %s)",
 

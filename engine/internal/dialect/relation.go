@@ -70,6 +70,11 @@ func (r *renderer) relation(relation query.Relation) string {
 		return r.join(relation)
 	case query.Union:
 		return "(" + list(relation, " UNION ALL ", r.subquery) + ")"
+	case query.Recursion:
+		return fmt.Sprintf("(WITH RECURSIVE %[1]s AS (%[2]s UNION ALL %[3]s) FROM %[1]s)",
+			Quote(relation.Name), r.subquery(relation.First), r.subquery(relation.Next))
+	case query.Previous:
+		return Quote(string(relation))
 	case query.Overlap:
 		return r.overlap(relation)
 	}

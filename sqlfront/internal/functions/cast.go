@@ -10,7 +10,6 @@ import (
 	"github.com/cockroachdb/apd/v3"
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/vitess/go/mysql"
-	"github.com/dolthub/vitess/go/sqltypes"
 
 	"github.com/prism/prism/sqlfront/internal/functions/calendar"
 )
@@ -74,10 +73,7 @@ func convert(ctx *sql.Context, v Value, from, to Type) (Value, error) {
 		if err != nil {
 			return nil, err
 		}
-		if v = spelled.ToString(); spelled.Type() == sqltypes.Time {
-			v = strings.TrimSuffix(spelled.ToString(), noFraction)
-		}
-		from = Type{Kind: Text}
+		v, from = Respell(spelled).ToString(), Type{Kind: Text}
 	}
 	switch {
 	case to.Kind == Text:
@@ -124,10 +120,13 @@ func SpellDouble(f float64) string {
 	return strings.Replace(strconv.FormatFloat(f, 'e', -1, 64), "e+", "e", 1)
 }
 
-var (
-	leadingNumber  = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?`)
-	leadingInteger = regexp.MustCompile(`^[-+]?\d+`)
+// Regular expressions whose first group is the number that a text starts with.
+const (
+	LeadingNumber  = `^\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?)`
+	LeadingInteger = `^\s*([-+]?\d+)`
 )
+
+var leadingNumber, leadingInteger = regexp.MustCompile(LeadingNumber), regexp.MustCompile(LeadingInteger)
 
 // numberIn returns the number that a text starts with, or else 0.
 func numberIn(ctx *sql.Context, text string, to Type) string {
@@ -135,8 +134,7 @@ func numberIn(ctx *sql.Context, text string, to Type) string {
 	if to.Kind == Integer {
 		leading = leadingInteger
 	}
-	trimmed := strings.TrimSpace(text)
-	number := leading.FindString(trimmed)
+	trimmed, number := strings.TrimSpace(text), strings.TrimSpace(leading.FindString(text))
 	if number != trimmed {
 		ctx.Warn(mysql.ERTruncatedWrongValue, "Truncated incorrect %s value: '%s'", to.Kind, text)
 	}

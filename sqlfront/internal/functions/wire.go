@@ -8,31 +8,42 @@ import (
 	"github.com/dolthub/vitess/go/sqltypes"
 )
 
-// noFraction is how go-mysql-server ends a TIME of whole seconds.
-const noFraction = ".000000"
-
-// Respelling sends results with DOUBLE and TIME written as MySQL writes them:
-// 1000000 and 10:30:00, where go-mysql-server has 1e+06 and 10:30:00.000000.
+// Respelling sends results with their values written as MySQL writes them.
 func Respelling(send mysql.ResultSpoolFn) mysql.ResultSpoolFn {
-	return func(result *sqltypes.Result, more bool) error {
-		respell(result)
-		return send(result, more)
-	}
+	return func(result *sqltypes.Result, more bool) error { return send(Respelled(result), more) }
 }
 
-func respell(result *sqltypes.Result) {
+// Respelled applies Respell to a result, in place.
+func Respelled(result *sqltypes.Result) *sqltypes.Result {
 	for column, field := range result.Fields {
-		if field.Type != sqltypes.Float64 && field.Type != sqltypes.Time {
-			continue
-		}
-		for _, row := range result.Rows {
-			text := row[column].Raw()
-			if whole, ok := bytes.CutSuffix(text, []byte(noFraction)); ok && field.Type == sqltypes.Time {
-				row[column] = sqltypes.MakeTrusted(field.Type, whole)
-			} else if bytes.IndexByte(text, 'e') >= 0 {
-				f, _ := strconv.ParseFloat(string(text), 64) // strconv wrote it
-				row[column] = sqltypes.MakeTrusted(field.Type, []byte(SpellDouble(f)))
+		switch field.Type {
+		case sqltypes.Float64, sqltypes.Time, sqltypes.Date, sqltypes.Datetime, sqltypes.Timestamp:
+			for _, row := range result.Rows {
+				row[column] = Respell(row[column])
 			}
+		default:
 		}
 	}
+	return result
+}
+
+// Respell writes 1000000, 10:30:00 and 0001-01-01, where go-mysql-server has
+// 1e+06, 10:30:00.000000 and 1-01-01.
+func Respell(v sqltypes.Value) sqltypes.Value {
+	text := v.Raw()
+	switch v.Type() {
+	case sqltypes.Float64:
+		if bytes.IndexByte(text, 'e') >= 0 {
+			f, _ := strconv.ParseFloat(string(text), 64) // strconv wrote it
+			text = []byte(SpellDouble(f))
+		}
+	case sqltypes.Time:
+		text = bytes.TrimSuffix(text, []byte(".000000"))
+	case sqltypes.Date, sqltypes.Datetime, sqltypes.Timestamp:
+		if digits := bytes.IndexByte(text, '-'); digits > 0 && digits < len("2006") {
+			text = append([]byte("0000"[digits:]), text...)
+		}
+	default:
+	}
+	return sqltypes.MakeTrusted(v.Type(), text)
 }

@@ -4,13 +4,14 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression/function/aggregation"
 	"github.com/dolthub/go-mysql-server/sql/plan"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/query"
 	"github.com/prism/prism/sqlfront/internal/functions"
+	"github.com/prism/prism/sqlfront/internal/rewrite"
 )
 
 // group translates a grouping. Besides the aggregates, it gives the columns
@@ -29,16 +30,22 @@ func (t *translator) group(n *plan.GroupBy) *block {
 			e = anyValue.Child
 		}
 		columns[i] = column{idOf(dependency), t.result(e)}
-		if _, aggregated := e.(*functions.Aggregate); aggregated || isKey(b, columns[i].expr) {
-			continue
-		}
-		// A column of a query further out is the same in every row.
-		if _, plain := e.(*expression.GetField); !plain || slices.ContainsFunc(b.columns, func(c column) bool { return c.id == idOf(e) }) {
+		_, aggregated := e.(*functions.Aggregate)
+		switch outer := t.onlyOuter(e, b); {
+		case aggregated && outer:
+			t.refuse("an aggregate of an outer query's columns")
+		case !aggregated && !outer && !isKey(b, columns[i].expr):
 			columns[i].expr = query.Apply(query.First, columns[i].expr)
 		}
 	}
 	b.columns, b.closed = columns, true
 	return b
+}
+
+// onlyOuter reports whether an expression has columns, and none of them is the block's.
+func (t *translator) onlyOuter(e sql.Expression, b *block) bool {
+	used := rewrite.ColumnsIn(t.ctx, e)
+	return !used.Empty() && !slices.ContainsFunc(b.columns, func(c column) bool { return used.Contains(c.id) })
 }
 
 func isKey(b *block, e query.Expr) bool {

@@ -41,10 +41,10 @@ func (t *translator) arithmetic(a application) query.Expr {
 		}
 		return cast(t.divide(a.args[0], a.args[1], cut), a.result)
 	case "div":
-		if a.args[0].ResultType().Kind != catalog.Decimal {
-			a.args[0] = cast(a.args[0], bigint)
+		if a.source.Operands()[0].Type.Kind == functions.Integer {
+			return t.divide(cast(a.args[0], bigint), a.args[1], a.result)
 		}
-		return t.divide(a.args[0], a.args[1], a.result)
+		return t.divide(asDecimal(a.args[0]), asDecimal(a.args[1]), a.result)
 	case "%":
 		a.args[1] = nonZero(a.args[1])
 		return widened(query.Remainder)

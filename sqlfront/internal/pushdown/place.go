@@ -93,6 +93,9 @@ func (p *planner) place(node sql.Node, at position) (sql.Node, error) {
 	case *plan.Filter:
 		return p.placeFilter(n, at)
 	case *plan.JoinNode:
+		if split, err := p.split(n, nil, at); split != nil || err != nil {
+			return split, err
+		}
 		return p.placeJoin(n, at)
 	case *plan.Limit:
 		if below, ok := p.limitBelow(n); ok {
@@ -127,7 +130,7 @@ func (p *planner) placeBelow(n sql.Node, at ...position) (_ sql.Node, err error)
 
 func (p *planner) placeSubqueries(n sql.Node, obstacle string) (_ sql.Node, err error) {
 	exprs := slices.Clone(expressionsOf(n))
-	if !hasSubquery(p.ctx, exprs...) {
+	if !rewrite.HasSubquery(p.ctx, exprs...) {
 		return n, nil
 	}
 	for i, old := range exprs {
@@ -147,50 +150,6 @@ func (p *planner) placeSubqueries(n sql.Node, obstacle string) (_ sql.Node, err 
 		}
 	}
 	return n.(sql.Expressioner).WithExpressions(p.ctx, exprs...) //nolint:forcetypeassert // it has expressions
-}
-
-func hasSubquery(ctx *sql.Context, exprs ...sql.Expression) bool {
-	return transform.InspectExpr(ctx, expression.Tuple(exprs), func(_ *sql.Context, e sql.Expression) bool {
-		_, ok := e.(*plan.Subquery)
-		return ok
-	})
-}
-
-// placeFilter keeps in the server only the conditions that the store cannot test.
-func (p *planner) placeFilter(n *plan.Filter, at position) (_ sql.Node, err error) {
-	conditions := expression.SplitConjunction(p.ctx, n.Expression)
-	var child sql.Node
-	if !at.joined {
-		t := p.translator()
-		b := t.relation(n.Child)
-		rest := t.filterWhatItCan(b, conditions)
-		// go-mysql-server makes joins of the subqueries in a filter.
-		if t.succeeded() && !hasSubquery(p.ctx, rest...) {
-			child, conditions = p.query(t, b, n.Child, at), rest
-		}
-	}
-	if child == nil {
-		at.joined, at.filters = true, &conditions
-		if child, err = p.place(n.Child, at); err != nil {
-			return nil, err
-		}
-	}
-	if len(conditions) == 0 {
-		return child, nil
-	}
-	return p.placeSubqueries(plan.NewFilter(p.ctx, expression.JoinAnd(conditions...), child), at.obstacle)
-}
-
-func (p *planner) placeJoin(n *plan.JoinNode, at position) (sql.Node, error) {
-	at.whole, at.joined = false, true
-	left, right := at, at
-	if n.Op != plan.JoinTypeInner && n.Op != plan.JoinTypeCross {
-		// To filter a side that the join fills with NULL would add rows.
-		if right.filters = nil; n.Op != plan.JoinTypeLeftOuter {
-			left.filters = nil
-		}
-	}
-	return p.placeBelow(n, left, right)
 }
 
 // limitBelow moves a LIMIT under the projection that it follows, so that the

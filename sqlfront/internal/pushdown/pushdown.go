@@ -50,9 +50,11 @@ const ruleID analyzer.RuleId = 1 << 10
 func Install(a *analyzer.Analyzer) {
 	extendGlobals()
 	provider := functions.New()
-	rule := analyzer.Rule{Id: ruleID, Apply: func(
-		ctx *sql.Context, _ *analyzer.Analyzer, n sql.Node, scope *plan.Scope, _ analyzer.RuleSelector, _ *sql.QueryFlags,
-	) (sql.Node, transform.TreeIdentity, error) {
+	for _, b := range a.Batches {
+		b.Rules = slices.DeleteFunc(slices.Clone(b.Rules), func(r analyzer.Rule) bool { return superseded(r.Id.String()) })
+	}
+	// The plan is still as it was bound here, but for sql_select_limit.
+	insertAfter(a, "applyDefaultSelectLimit", func(ctx *sql.Context, n sql.Node, scope *plan.Scope) (sql.Node, transform.TreeIdentity, error) {
 		// A subquery comes by again on its own, after its statement.
 		if !scope.IsEmpty() || scope.RecursionDepth() > 0 || !n.Resolved() {
 			return n, transform.SameTree, nil
@@ -62,12 +64,31 @@ func Install(a *analyzer.Analyzer) {
 			n, err = push(ctx, n)
 		}
 		return n, transform.NewTree, err
+	})
+	insertAfter(a, "optimizeJoins", func(ctx *sql.Context, n sql.Node, scope *plan.Scope) (sql.Node, transform.TreeIdentity, error) {
+		if !scope.IsEmpty() {
+			return n, transform.SameTree, nil
+		}
+		return rewrite.HashJoins(ctx, n)
+	})
+}
+
+// A step is an analyzer's rule, less the arguments that none of ours needs.
+type step func(*sql.Context, sql.Node, *plan.Scope) (sql.Node, transform.TreeIdentity, error)
+
+func (s step) rule() analyzer.Rule {
+	return analyzer.Rule{Id: ruleID, Apply: func(
+		ctx *sql.Context, _ *analyzer.Analyzer, n sql.Node, scope *plan.Scope, _ analyzer.RuleSelector, _ *sql.QueryFlags,
+	) (sql.Node, transform.TreeIdentity, error) {
+		return s(ctx, n, scope)
 	}}
+}
+
+// insertAfter finds a rule by its name, since its id is private.
+func insertAfter(a *analyzer.Analyzer, name string, s step) {
 	for _, b := range a.Batches {
-		b.Rules = slices.DeleteFunc(slices.Clone(b.Rules), func(r analyzer.Rule) bool { return superseded(r.Id.String()) })
-		// The plan is still as it was bound here, but for sql_select_limit.
-		if i := slices.IndexFunc(b.Rules, func(r analyzer.Rule) bool { return r.Id.String() == "applyDefaultSelectLimit" }); i >= 0 {
-			b.Rules = slices.Insert(b.Rules, i+1, rule)
+		if i := slices.IndexFunc(b.Rules, func(r analyzer.Rule) bool { return r.Id.String() == name }); i >= 0 {
+			b.Rules = slices.Insert(b.Rules, i+1, s.rule())
 		}
 	}
 }
@@ -96,11 +117,10 @@ var extendGlobals = sync.OnceFunc(func() {
 		Default: int8(1),
 	}})
 	// A SELECT from one table skips an analyzer's own rules unless this list has one.
-	analyzer.AlwaysBeforeDefault = append(analyzer.AlwaysBeforeDefault, analyzer.Rule{Id: ruleID, Apply: func(
-		_ *sql.Context, _ *analyzer.Analyzer, n sql.Node, _ *plan.Scope, _ analyzer.RuleSelector, _ *sql.QueryFlags,
-	) (sql.Node, transform.TreeIdentity, error) {
+	idle := step(func(_ *sql.Context, n sql.Node, _ *plan.Scope) (sql.Node, transform.TreeIdentity, error) {
 		return n, transform.SameTree, nil
-	}})
+	})
+	analyzer.AlwaysBeforeDefault = append(analyzer.AlwaysBeforeDefault, idle.rule())
 	planbuilder.IsWindowFunc = func(ctx *sql.Context, name string) (bool, error) {
 		known, err := planbuilder.IsMySQLWindowFuncName(ctx, name)
 		return known || name == "cume_dist" || name == "nth_value", err

@@ -9,7 +9,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/plan"
 
 	"github.com/prism/prism/catalog/query"
-	"github.com/prism/prism/sqlfront/internal/functions"
+	"github.com/prism/prism/sqlfront/internal/rewrite"
 )
 
 // relation translates a plan. Unless it is refused, the block has a column for
@@ -17,11 +17,9 @@ import (
 func (t *translator) relation(node sql.Node) *block {
 	switch n := node.(type) {
 	case *plan.ResolvedTable:
-		return t.table(n, n.Columns())
+		return t.table(n)
 	case *plan.TableAlias:
-		if table, ok := n.Child.(*plan.ResolvedTable); ok {
-			return t.table(table, n.Columns())
-		}
+		return t.identify(t.relation(n.Child), n.Columns())
 	case *plan.SubqueryAlias:
 		if !n.IsLateral {
 			return t.derivedTable(n)
@@ -52,12 +50,18 @@ func (t *translator) relation(node sql.Node) *block {
 		}
 	case *plan.SetOp:
 		return t.setOperation(n)
+	case *plan.RecursiveCte:
+		return t.recursion(n)
+	case *plan.RecursiveTable:
+		if round, ok := t.rounds[n]; ok {
+			return t.previous(round, n)
+		}
 	}
 	t.refuse("%s", reflect.Indirect(reflect.ValueOf(node)).Type().Name())
 	return &block{}
 }
 
-func (t *translator) table(n *plan.ResolvedTable, ids sql.ColSet) *block {
+func (t *translator) table(n *plan.ResolvedTable) *block {
 	if plan.IsDualTable(n.Table) {
 		return &block{columns: []column{{expr: null(bigint)}}, closed: true}
 	}
@@ -76,7 +80,7 @@ func (t *translator) table(n *plan.ResolvedTable, ids sql.ColSet) *block {
 	for _, f := range table.Fields() {
 		b.columns = append(b.columns, column{expr: query.FieldRef(alias, f)})
 	}
-	return t.identify(b, ids)
+	return t.identify(b, n.Columns())
 }
 
 // identify gives a block's columns the ids of a table's.
@@ -113,7 +117,7 @@ func (t *translator) join(n *plan.JoinNode) *block {
 	defer t.enter(b)()
 	for _, on := range n.Expressions() {
 		join.On = t.condition(on)
-		if kind != query.Inner && hasSubquery(t.ctx, on) {
+		if kind != query.Inner && rewrite.HasSubquery(t.ctx, on) {
 			t.refuse("a subquery in the condition of an outer join")
 		}
 	}
@@ -141,16 +145,18 @@ func (t *translator) filter(b *block, condition sql.Expression) *block {
 }
 
 // filterWhatItCan adds the conditions that translate, and returns the rest.
-func (t *translator) filterWhatItCan(b *block, conditions []sql.Expression) (rest []sql.Expression) {
+func (t *translator) filterWhatItCan(b *block, conditions []sql.Expression) (added, rest []sql.Expression) {
 	if t.obstacle != "" {
-		return conditions
+		return nil, conditions
 	}
 	for _, condition := range conditions {
 		if t.filter(b, condition); t.obstacle != "" {
 			rest, t.obstacle = append(rest, condition), ""
+		} else {
+			added = append(added, condition)
 		}
 	}
-	return rest
+	return added, rest
 }
 
 func (t *translator) project(b *block, exprs []sql.Expression) *block {
@@ -226,29 +232,4 @@ func (t *translator) count(e sql.Expression) int64 {
 		t.refuse("the count %s", e)
 	}
 	return min(n, most)
-}
-
-func (t *translator) setOperation(n *plan.SetOp) *block {
-	left, right := t.relation(n.Left()), t.relation(n.Right())
-	if t.obstacle != "" {
-		return left
-	}
-	for i, c := range n.Schema(t.ctx) {
-		l, r := &left.columns[i].expr, &right.columns[i].expr
-		if (*l).ResultType() != (*r).ResultType() {
-			common := t.storeType(functions.Describe(c.Type))
-			*l, *r = cast(*l, common), cast(*r, common)
-		}
-	}
-	first, second := dropIdleOrder(t.finish(left)), dropIdleOrder(t.finish(right))
-	var rows query.Relation = query.Union{first, second}
-	if n.SetOpType != plan.UnionType {
-		rows = query.Overlap{Left: first, Right: second, Except: n.SetOpType == plan.ExceptType, All: !n.Distinct}
-	}
-	alias, b := t.name("r"), &block{closed: n.Distinct}
-	b.From, b.Distinct = query.Alias{Relation: rows, Name: alias}, n.Distinct
-	for i, c := range first.Columns {
-		b.columns = append(b.columns, column{left.columns[i].id, query.Ref{Alias: alias, Name: c.Name, Type: c.Expr.ResultType()}})
-	}
-	return b
 }

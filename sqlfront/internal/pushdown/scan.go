@@ -23,7 +23,7 @@ func (p *planner) scan(named sql.Node, table *plan.ResolvedTable, at position) (
 		return table, nil
 	}
 	if at.filters != nil {
-		*at.filters = t.filterWhatItCan(b, *at.filters)
+		_, *at.filters = t.filterWhatItCan(b, *at.filters)
 	}
 	places := map[sql.ColumnId]int{}
 	for i, c := range b.columns {
@@ -35,6 +35,17 @@ func (p *planner) scan(named sql.Node, table *plan.ResolvedTable, at position) (
 	}
 	return table.ReplaceTable(p.ctx, scan)
 }
+
+// RowCount implements sql.StatisticsTable, without which a join is nested loops.
+func (s narrowScan) RowCount(ctx *sql.Context) (count uint64, exact bool, err error) {
+	if whole, ok := s.Table.(sql.StatisticsTable); ok {
+		count, _, err = whole.RowCount(ctx)
+	}
+	return count, false, err
+}
+
+// DataLength implements sql.StatisticsTable.
+func (narrowScan) DataLength(*sql.Context) (uint64, error) { return 0, nil }
 
 func (narrowScan) Partitions(*sql.Context) (sql.PartitionIter, error) {
 	return sql.PartitionsToPartitionIter(everything{}), nil

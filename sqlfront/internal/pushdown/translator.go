@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/plan"
 
 	"github.com/prism/prism/catalog/query"
 )
@@ -19,10 +20,13 @@ type translator struct {
 	scope    []column // what a reference may mean, with the innermost last
 	names    int      // given out so far
 	tables   int
+	rounds   map[*plan.RecursiveTable]*round
 	obstacle string
 }
 
-func (p *planner) translator() *translator { return &translator{ctx: p.ctx} }
+func (p *planner) translator() *translator {
+	return &translator{ctx: p.ctx, rounds: map[*plan.RecursiveTable]*round{}}
+}
 
 // succeeded reports whether there is a query, and a table that makes it worth asking.
 func (t *translator) succeeded() bool { return t.obstacle == "" && t.tables > 0 }

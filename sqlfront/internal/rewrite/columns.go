@@ -57,28 +57,6 @@ func (m *mender) stored(e sql.Expression) sql.Expression {
 	return e
 }
 
-func (m *mender) noteCorrelated(n sql.Node) {
-	if n, ok := n.(sql.Expressioner); ok {
-		sql.Inspect(m.ctx, expression.Tuple(n.Expressions()), func(_ *sql.Context, e sql.Expression) bool {
-			if subquery, ok := e.(*plan.Subquery); ok {
-				m.correlated = m.correlated.Union(subquery.Correlated())
-			}
-			return true
-		})
-	}
-}
-
-// passOn adds the input columns that subqueries further up refer to, which the
-// binder leaves behind at a window, and at a grouping but for the select list.
-func (m *mender) passOn(exprs []sql.Expression, slots []slot, input scope) ([]sql.Expression, []slot) {
-	for _, c := range input {
-		if m.correlated.Contains(c.id) && !slices.Contains(slots, c.slot) {
-			exprs, slots = append(exprs, c.reference()), append(slots, c.slot)
-		}
-	}
-	return exprs, slots
-}
-
 // sortByResults makes the keys of a sort after DISTINCT refer to its columns,
 // where the binder has left them to be computed from what is no longer there.
 func (m *mender) sortByResults(n *plan.Sort) sql.Node {

@@ -6,6 +6,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/plan"
+	"github.com/dolthub/vitess/go/mysql"
 
 	"github.com/prism/prism/sqlfront/internal/functions"
 )
@@ -21,11 +22,25 @@ func (m *mender) compared(exprs ...sql.Expression) []sql.Expression {
 	return each(operands, func(o functions.Operand) sql.Expression { return m.fold(o.Expr) })
 }
 
+// sides is compared for two values, of which a constant that is no date is an error.
+func (m *mender) sides(left, right sql.Expression) []sql.Expression {
+	sides := m.compared(left, right)
+	for i, side := range []sql.Expression{left, right} {
+		written, _ := side.(*expression.Literal)
+		read, _ := sides[i].(*expression.Literal)
+		if written != nil && written.Val != nil && read != nil && read.Val == nil {
+			const wrongValue = 1525
+			m.failed(mysql.NewSQLError(wrongValue, mysql.SSUnknownSQLState, "Incorrect DATETIME value: %s", written))
+		}
+	}
+	return sides
+}
+
 func (m *mender) comparison(e expression.Comparer, left, right sql.Expression) sql.Expression {
 	if _, ok := e.(*expression.Equals); ok {
 		return m.equal(left, right)
 	}
-	mended, err := e.WithChildren(m.ctx, m.compared(left, right)...)
+	mended, err := e.WithChildren(m.ctx, m.sides(left, right)...)
 	m.failed(err)
 	return mended
 }
@@ -35,7 +50,7 @@ func (m *mender) equal(left, right sql.Expression) sql.Expression {
 	lefts, _ := left.(expression.Tuple)
 	rights, _ := right.(expression.Tuple)
 	if len(lefts) == 0 || len(lefts) != len(rights) {
-		sides := m.compared(left, right)
+		sides := m.sides(left, right)
 		return expression.NewEquals(sides[0], sides[1])
 	}
 	fields := make([]sql.Expression, len(lefts))

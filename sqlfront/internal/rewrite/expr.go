@@ -64,11 +64,20 @@ func (m *mender) expr(expr sql.Expression, s scope) sql.Expression {
 	default:
 		args = each(args, m.shown)
 	}
-	mended, err := expr.WithChildren(m.ctx, args...)
+	return m.fold(m.withChildren(expr, args))
+}
+
+// withChildren keeps the id of an aggregate, which some lose.
+func (m *mender) withChildren(e sql.Expression, children []sql.Expression) sql.Expression {
+	changed, err := e.WithChildren(m.ctx, children...)
 	if m.failed(err) {
-		return expr
+		return e
 	}
-	return m.fold(mended)
+	before, had := e.(sql.IdExpression)
+	if after, has := changed.(sql.IdExpression); had && has {
+		return after.WithId(before.Id())
+	}
+	return changed
 }
 
 // signed makes a BIGINT of an integer constant, to which the binder gives the

@@ -53,11 +53,9 @@ func newGrouping(ctx *sql.Context, n *plan.GroupBy) *grouping {
 	g := &grouping{}
 	g.read(ctx, n.Child)
 	for _, key := range n.GroupByExprs {
-		if alias, ok := key.(*expression.Alias); ok {
-			key = alias.Child
-		}
+		key = unaliased(key)
 		if g.keys = append(g.keys, strings.ToLower(key.String())); isReference(key) {
-			g.loose = g.loose.Difference(columnsIn(ctx, key))
+			g.loose = g.loose.Difference(ColumnsIn(ctx, key))
 		}
 	}
 	for before := -1; before != g.loose.Len(); {
@@ -102,11 +100,12 @@ func (g *grouping) read(ctx *sql.Context, node sql.Node) {
 
 func (g *grouping) equate(ctx *sql.Context, column, value sql.Expression) {
 	if isReference(column) {
-		g.rules = append(g.rules, dependency{columnsIn(ctx, value), columnsIn(ctx, column)})
+		g.rules = append(g.rules, dependency{ColumnsIn(ctx, value), ColumnsIn(ctx, column)})
 	}
 }
 
-func columnsIn(ctx *sql.Context, e sql.Expression) (ids sql.ColSet) {
+// ColumnsIn lists the columns that an expression refers to, outside of its subqueries.
+func ColumnsIn(ctx *sql.Context, e sql.Expression) (ids sql.ColSet) {
 	sql.Inspect(ctx, e, func(_ *sql.Context, e sql.Expression) bool {
 		if f, ok := e.(*expression.GetField); ok {
 			ids.Add(f.Id())

@@ -65,9 +65,10 @@ func (m *mender) node(node sql.Node, outer scope, final bool) (sql.Node, []slot)
 		if !final {
 			exprs, slots = m.passOn(exprs, slots, s[len(outer):])
 		}
-		project := plan.NewProject(m.ctx, exprs, child)
-		return project.WithCanDefer(n.CanDefer), slots
+		// A deferred projection runs beside its child, as a grouping does.
+		return plan.NewProject(m.ctx, exprs, child).WithCanDefer(n.CanDefer && !HasSubquery(m.ctx, exprs...)), slots
 	case *plan.GroupBy:
+		n = m.subqueriesFirst(n)
 		child, s := m.input(n.Child, outer)
 		exprs, slots := m.outputs(n.SelectDeps, n.Schema(m.ctx), s, false)
 		exprs, slots = m.passOn(exprs, slots, s[len(outer):])

@@ -67,9 +67,13 @@ func (m *mender) convertColumns(n sql.Node, slots []slot, types []sql.Type) (sql
 	if slices.EqualFunc(columns, types, func(c column, t sql.Type) bool { return c.Type.Equals(t) }) {
 		return n, slots
 	}
-	exprs, slots := make([]sql.Expression, len(columns)), make([]slot, len(columns))
+	// A projection converts its own results, and anything else gets one on top.
+	exprs, slots := each(columns, func(c column) sql.Expression { return c.reference() }), make([]slot, len(columns))
+	if project, ok := n.(*plan.Project); ok {
+		exprs, n = each(project.Projections, unaliased), project.Child
+	}
 	for i, c := range columns {
-		from, to := functions.Typed(m.ctx, c.reference()), functions.Describe(types[i])
+		from, to := functions.Typed(m.ctx, exprs[i]), functions.Describe(types[i])
 		switch {
 		case c.Type.Equals(types[i]):
 		case to.Kind != functions.Other || from.Type.Kind == functions.Null:
@@ -81,6 +85,13 @@ func (m *mender) convertColumns(n sql.Node, slots []slot, types []sql.Type) (sql
 		exprs[i] = expression.NewAlias(m.ctx, c.Name, from.Expr).WithId(slots[i].id)
 	}
 	return plan.NewProject(m.ctx, exprs, n), slots
+}
+
+func unaliased(e sql.Expression) sql.Expression {
+	if alias, ok := e.(*expression.Alias); ok {
+		return alias.Child
+	}
+	return e
 }
 
 // recursion types a recursive table by its first rows, as MySQL does, but with

@@ -10,6 +10,7 @@ import (
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/batch"
+	"github.com/prism/prism/sqlfront/internal/functions"
 )
 
 // Rows reads batches as rows.
@@ -120,5 +121,5 @@ func AppendText(ctx *sql.Context, dst []byte, t sql.Type, value any) ([]byte, er
 		}
 	}
 	spelled, err := t.SQL(ctx, nil, value)
-	return append(dst, spelled.Raw()...), err
+	return append(dst, functions.Respell(spelled).Raw()...), err
 }

@@ -88,7 +88,8 @@ func (h *handler) ComPrepare(ctx context.Context, c *mysql.Conn, text string, p 
 }
 
 func (h *handler) ComStmtExecute(ctx context.Context, c *mysql.Conn, p *mysql.PrepareData, send func(*sqltypes.Result) error) error {
-	return h.guard(ctx, c, func(ctx context.Context) error { return h.Handler.ComStmtExecute(ctx, c, p, send) })
+	respelled := func(result *sqltypes.Result) error { return send(functions.Respelled(result)) }
+	return h.guard(ctx, c, func(ctx context.Context) error { return h.Handler.ComStmtExecute(ctx, c, p, respelled) })
 }
 
 func (h *handler) ComResetConnection(c *mysql.Conn) error {
