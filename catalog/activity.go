@@ -59,9 +59,10 @@ type Activity struct {
 	// Commit orders activities by when they took effect, as IDs do not.
 	Commit int64 `json:"commit,omitempty"`
 
-	// Change and Fields are kept for the error file and its correction.
-	Change *Change       `json:"change,omitempty"`
-	Fields []SourceField `json:"fields,omitempty"`
+	// Change, Fields and Habits are kept for the error file and its correction.
+	Change *Change           `json:"change,omitempty"`
+	Fields []SourceField     `json:"fields,omitempty"`
+	Habits map[string]string `json:"habits,omitempty"` // how each field was found to be spelled
 
 	Lineage int64 `json:"lineage,omitempty"` // of its task
 	Mark    *Mark `json:"mark,omitempty"`

@@ -103,6 +103,8 @@ type SourceField struct {
 	Name   string `json:"name"`
 	Type   Type   `json:"type"`
 	Format string `json:"format,omitempty"`
+	// Loose says that the type is only a file's, and no bar to a field of another kind.
+	Loose bool `json:"loose,omitempty"`
 }
 
 // InputType is the type in which an expression gets the field.

@@ -104,7 +104,7 @@ func (m *Mapping) Override(fields []SourceField) error {
 			return fmt.Errorf("FIELDS names %s twice", f.Name)
 		}
 		seen[i] = true
-		m.Source[i].Type, m.Source[i].Format = f.Type, f.Format
+		m.Source[i] = SourceField{Name: m.Source[i].Name, Type: f.Type, Format: f.Format}
 	}
 	return nil
 }
@@ -118,7 +118,7 @@ func (m *Mapping) assign(target Field, a Assignment) error {
 	if err != nil {
 		return fmt.Errorf("MAP: %w", err)
 	}
-	if from := m.Source[i]; !target.Type.accepts(from.Type) {
+	if from := m.Source[i]; !target.Type.accepts(from) {
 		return fmt.Errorf("MAP: incompatible types: source field %s is %s and %s is %s; to read it as that, add FIELDS (%[1]s %[4]s)", from.Name, from.Type, target.Name, target.Type)
 	}
 	m.Pairs = append(m.Pairs, Pair{Target: target, Source: i, How: "MAP"})
@@ -176,7 +176,7 @@ func (m *Mapping) simpleMatch(targets []Field) (mismatches []string, err error) 
 				switch {
 				case taken && earlier.How != round.how:
 					continue
-				case !target.Type.accepts(from.Type):
+				case !target.Type.accepts(from):
 					mismatches = append(mismatches, fmt.Sprintf("Source field %s is %s, and so does not match %s, which is %s", from.Name, from.Type, target.Name, target.Type))
 				case taken:
 					return nil, fmt.Errorf("source fields %q and %q both match %s; choose one with MAP (%[3]s = source_field)", m.Source[earlier.Source].Name, from.Name, target.Name)

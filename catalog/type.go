@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -76,11 +77,12 @@ func (t Type) Bits() int {
 	}
 }
 
-// accepts reports whether a source field of type from may be mapped to t.
+// accepts reports whether a source field may be mapped to t.
 // Sizes play no part: they are checked row by row.
-func (t Type) accepts(from Type) bool {
+func (t Type) accepts(source SourceField) bool {
+	from := source.Type
 	switch {
-	case from.Kind == "":
+	case from.Kind == "" || source.Loose:
 		return true
 	case t.IsText():
 		return from.IsText()
@@ -134,6 +136,8 @@ func (t Type) check() error {
 		return fmt.Errorf("%s: the scale must not pass the precision, or 30", t)
 	case t.IsTime() && t.Scale > 6:
 		return fmt.Errorf("%s: seconds have at most 6 digits after the point", t)
+	case t.Kind == MultiInstance && t.Object == "":
+		return errors.New("there is no type JSON; use TEXT, or MULTI_INSTANCE OF x for a list of ids")
 	case t.Kind == Instance || t.Kind == MultiInstance:
 		return CheckName("business object", t.Object)
 	}

@@ -40,7 +40,9 @@ func (u *union) add(name string, rows *source.Source) error {
 	}
 	if len(u.parts) == 0 {
 		for _, i := range spare {
-			u.fields = append(u.fields, rows.Fields[i])
+			f := rows.Fields[i]
+			f.Loose = f.Type.Kind != ""
+			u.fields = append(u.fields, f)
 		}
 	}
 	for _, want := range u.fields {

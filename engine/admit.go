@@ -72,13 +72,15 @@ func (t *Tx) complete(ctx context.Context, r *Request) (task *catalog.Task, err 
 		c.Source.Kind, c.Source.Text = r.With.Kind, r.With.Text
 	}
 	if r.Correcting != 0 {
-		err = t.correct(ctx, c, r.Correcting)
+		err = t.correct(ctx, r)
 	}
 	return task, err
 }
 
-// correct turns c into the change that loads an activity's corrected error file.
-func (t *Tx) correct(ctx context.Context, c *catalog.Change, id int64) error {
+// correct makes r.Change the one that loads an activity's corrected error file.
+// OPTIONS and FIELDS that come with the request itself go before the activity's.
+func (t *Tx) correct(ctx context.Context, r *Request) error {
+	c, id := &r.Change, r.Correcting
 	a, err := t.Activity(ctx, id)
 	switch {
 	case err != nil:
@@ -90,18 +92,23 @@ func (t *Tx) correct(ctx context.Context, c *catalog.Change, id int64) error {
 	case !c.Source.IsFiles():
 		return errors.New("CORRECTING reads an error file; add WITH LOCAL FILE '…'")
 	}
-	files := c.Source
-	*c = *a.Change
-	c.Source.Kind, c.Source.Text = files.Kind, files.Text
-	c.DeleteMissing, c.MaxMissing, c.Incremental, c.LatestFile, c.Fields = false, nil, nil, false, nil
+	given := *c
+	if r.Task.Name != "" {
+		given.Options, given.Fields = nil, nil
+	}
+	*c, r.habits = *a.Change, a.Habits
+	c.Source.Kind, c.Source.Text = given.Source.Kind, given.Source.Text
+	c.DeleteMissing, c.MaxMissing, c.Incremental, c.LatestFile, c.Fields = false, nil, nil, false, given.Fields
 	if c.Operation == catalog.Replace {
 		c.Operation = catalog.Insert
 	}
 	// The error file has its own punctuation, but spells values as the source did.
 	spelling := []string{"decimal_separator", "thousands_separator", "date_format", "list_separator", "round", "null", "trim"}
-	c.Options = slices.DeleteFunc(slices.Clone(c.Options), func(o catalog.Option) bool { return !slices.Contains(spelling, o.Name) })
+	c.Options = slices.DeleteFunc(slices.Concat(given.Options, c.Options), func(o catalog.Option) bool { return !slices.Contains(spelling, o.Name) })
+	slices.SortStableFunc(c.Options, func(a, b catalog.Option) int { return strings.Compare(a.Name, b.Name) })
+	c.Options = slices.CompactFunc(c.Options, func(a, b catalog.Option) bool { return a.Name == b.Name })
 	for _, f := range a.Fields {
-		if f.Type.Kind != "" {
+		if _, overridden := (&catalog.Mapping{Source: given.Fields}).Lookup(f.Name); f.Type.Kind != "" && !f.Loose && overridden != nil {
 			c.Fields = append(c.Fields, f)
 		}
 	}

@@ -231,7 +231,7 @@ func (l *load) readFile(ctx context.Context, file source.File) (notes []string, 
 	if err := l.validator.Settle(ctx); err != nil {
 		return nil, fmt.Errorf("%s: %w", file.Name, err)
 	}
-	return notes, l.insert(ctx, false)
+	return notes, l.insertAll(ctx)
 }
 
 // AlterDataset lets edit change a copy of a base dataset's definition, and

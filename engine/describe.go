@@ -27,7 +27,8 @@ func (t *Tx) Check(ctx context.Context, r Request) error {
 		}
 		return edit.Rows.Close()
 	case r.Change.Source.IsFiles():
-		return nil
+		_, err := r.Change.Bind(table, r.Change.ExpectedFields(table))
+		return err
 	}
 	_, err = t.explain(ctx, &r, table)
 	return err

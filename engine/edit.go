@@ -3,18 +3,18 @@ package engine
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
-	"sync"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/batch"
+	"github.com/prism/prism/catalog/query"
 	"github.com/prism/prism/connectors/source"
 	"github.com/prism/prism/engine/internal/apply"
 	"github.com/prism/prism/engine/internal/spool"
 	"github.com/prism/prism/engine/internal/validate"
-	"github.com/prism/prism/engine/internal/value"
 )
+
+// fewValues is how many values are quicker to give the store as constants than to feed it.
+const fewValues = 32
 
 // An Edit is an SQL statement that changes rows, lowered to the rows themselves.
 type Edit struct {
@@ -26,6 +26,8 @@ type Edit struct {
 	// operation is Insert or ReplaceRows, the WPA_RowID of the row to change (NULL
 	// to insert one) comes next, and then whether to delete that row.
 	Rows *source.Stream
+	// Query, unless nil, is the same rows as the store can compute them.
+	Query *query.Changes
 	// Ignore, unless nil, is told of each bad or duplicate row, which is then
 	// rejected. Without it such a row fails the statement.
 	Ignore func(error)
@@ -83,108 +85,73 @@ func (t *Tx) Truncate(ctx context.Context, name catalog.Name) (*catalog.Activity
 	return l.activity, l.record(ctx)
 }
 
+func (e *Edit) byRowID() bool {
+	return e.Operation != catalog.Insert && e.Operation != catalog.ReplaceRows
+}
+
 func (l *load) edit(ctx context.Context, edit *Edit) error {
+	l.keepFirst = edit.Operation != catalog.ReplaceRows
+	l.onDuplicates = func(ctx context.Context, losers apply.Losers, key []catalog.Field) error {
+		return l.editDuplicates(ctx, edit, losers, key)
+	}
+	if edit.Query != nil && edit.Ignore == nil && edit.OnDuplicate == nil {
+		if staged, n, err := l.target.Adopt(ctx, edit.Query, edit.Fields); err != nil || n >= 0 {
+			if err = errors.Join(err, edit.Rows.Close()); err != nil {
+				return err
+			}
+			l.activity.Counts.Read = n
+			return l.editStaged(ctx, edit, staged, n, func() int64 { return n })
+		}
+	}
 	rows, err := spool.Read(ctx, l.tx.engine.dir.Temp(), edit.Rows)
 	if err != nil {
 		return err
 	}
 	defer rows.Close()
 	defer l.tally()
-	byRowID := edit.Operation != catalog.Insert && edit.Operation != catalog.ReplaceRows
-	if l.validator, err = validate.New(l.editPlan(edit, rows, byRowID)); err != nil {
+	if l.validator, err = validate.New(l.editPlan(edit, rows)); err != nil {
 		return err
 	}
-	l.keepFirst = edit.Operation != catalog.ReplaceRows
-	l.onDuplicates = func(ctx context.Context, losers apply.Losers, key []catalog.Field) error {
-		return l.editDuplicates(ctx, edit, losers, key)
-	}
-	if !byRowID && (edit.OnDuplicate == nil || len(l.table.ExternalID) == 0) {
-		return l.insert(ctx, edit.Operation == catalog.ReplaceRows)
-	}
-	staged, n, err := l.stage(ctx)
+	folds := edit.OnDuplicate != nil && len(l.table.ExternalID) > 0
+	staged, n, err := l.editRows(ctx, rows, edit.byRowID() || folds)
 	if err != nil {
 		return err
 	}
-	if !byRowID {
-		pairs, err := l.target.Pairs(ctx, staged)
-		if err != nil {
-			return err
-		}
-		defer func(first *validate.Validator) {
-			_ = l.validator.Close()
-			l.validator = first // which has counted the statement's rows
-		}(l.validator)
-		return l.edit(ctx, &Edit{Operation: catalog.Upsert, Fields: l.table.Fields, Rows: edit.OnDuplicate(pairs), Ignore: edit.Ignore})
+	if !folds {
+		return l.editStaged(ctx, edit, staged, n, l.validator.Positions)
 	}
-	rowID, _ := catalog.SystemField("WPA_RowID")
-	m, err := l.match(ctx, staged, n, apply.Rule{Key: []catalog.Field{rowID}, Insert: true, Delete: edit.Operation == catalog.Delete})
+	pairs, err := l.target.Pairs(ctx, staged)
+	if err != nil {
+		return err
+	}
+	defer func(first *validate.Validator) {
+		_ = l.validator.Close()
+		l.validator = first // which has counted the statement's rows
+	}(l.validator)
+	return l.edit(ctx, &Edit{Operation: catalog.Upsert, Fields: l.table.Fields, Rows: edit.OnDuplicate(pairs), Ignore: edit.Ignore})
+}
+
+// editRows validates rows into a relation, which can be read only once, and
+// is not counted, unless it is to be kept.
+func (l *load) editRows(ctx context.Context, rows *spool.Rows, keep bool) (staged apply.Staged, n int64, err error) {
+	switch {
+	case rows.Count > 0 && rows.Count*int64(len(rows.Fields)) <= fewValues:
+		return l.validator.Literals(ctx)
+	case keep:
+		return l.stage(ctx)
+	}
+	staged, err = l.validator.Attach(ctx, l.tx.state.Rows)
+	return staged, 0, err
+}
+
+func (l *load) editStaged(ctx context.Context, edit *Edit, staged apply.Staged, n int64, positions func() int64) error {
+	defer func() { l.target.Reserve(positions()) }()
+	if !edit.byRowID() {
+		return l.insert(ctx, staged, edit.Operation == catalog.ReplaceRows)
+	}
+	m, err := l.match(ctx, staged, n, apply.Rule{Key: catalog.SystemFields()[:1], Insert: true, Delete: edit.Operation == catalog.Delete})
 	if err != nil {
 		return err
 	}
 	return l.apply(ctx, m)
-}
-
-func (l *load) editPlan(edit *Edit, rows *spool.Rows, byRowID bool) validate.Plan {
-	var warnings sync.Mutex
-	plan := validate.Plan{Source: &rows.Source, Size: rows.Size(), Fields: rows.Fields, Notation: value.Canonical(), Reject: func(r catalog.Reject) error {
-		problem := rowError(r)
-		if edit.Ignore == nil {
-			return problem
-		}
-		warnings.Lock()
-		defer warnings.Unlock()
-		edit.Ignore(problem)
-		_, err := l.keep(r)
-		return err
-	}}
-	plan.Notation.Round = true
-	fields := edit.Fields
-	if byRowID {
-		rowID, _ := catalog.SystemField("WPA_RowID")
-		rowID.Required = false
-		fields = append(slices.Clone(fields), rowID)
-		plan.Gone = &validate.Input{Target: catalog.Field{Name: "DELETE", Type: apply.Gone.Type}, Source: len(fields)}
-	}
-	for i, f := range fields {
-		f.Format = ""
-		plan.Inputs = append(plan.Inputs, validate.Input{Target: f, Source: i, Key: f.IsSystem()})
-	}
-	if edit.Ignore != nil {
-		l.activity.Fields = rows.Fields
-	}
-	return plan
-}
-
-// rowError words a bad row as MySQL would begin to.
-func rowError(r catalog.Reject) error {
-	field, problem, _ := strings.Cut(r.Message, ": ")
-	switch r.Code {
-	case catalog.Required:
-		return r.Code.Errorf("Column '%s' cannot be null", field)
-	case catalog.TooLong:
-		return r.Code.Errorf("Data too long for column '%s' at row %d: %s", field, r.Line, problem)
-	case catalog.OutOfRange:
-		return r.Code.Errorf("Out of range value for column '%s' at row %d: %s", field, r.Line, problem)
-	case catalog.BadValue, catalog.BadDate:
-		return r.Code.Errorf("Incorrect value for column '%s' at row %d: %s", field, r.Line, problem)
-	default:
-		return r.Code.Errorf("Row %d: %s", r.Line, r.Message)
-	}
-}
-
-func (l *load) editDuplicates(ctx context.Context, edit *Edit, losers apply.Losers, key []catalog.Field) error {
-	switch {
-	case key[0].IsSystem() && edit.Operation == catalog.Merge:
-		return catalog.Ambiguous.Errorf("MERGE: more than one source row would change the same row of %s; make the source unique on the ON condition", l.table.Name.Name)
-	case key[0].IsSystem(): // a join has found the row twice
-		return nil
-	case edit.Operation == catalog.ReplaceRows:
-		l.activity.Counts.Skipped += losers.Count
-		return nil
-	case edit.Ignore != nil:
-		return l.rejectDuplicates(ctx, losers, key)
-	}
-	return l.target.Each(ctx, losers, func(loser apply.Loser) error {
-		return catalog.DuplicateKey.Errorf("Duplicate entry '%.192s' for key '%s.PRIMARY'", loser.Key, l.table.Name.Name)
-	})
 }

@@ -66,17 +66,23 @@ func (l *load) truncate(ctx context.Context) (err error) {
 	return err
 }
 
-// insert writes the valid rows straight into the table, and then takes out the
+// insertAll inserts all the valid rows of the source.
+func (l *load) insertAll(ctx context.Context) error {
+	staged, err := l.validator.Attach(ctx, l.tx.state.Rows)
+	if err == nil {
+		err = l.insert(ctx, staged, false)
+	}
+	l.target.Reserve(l.validator.Positions())
+	return err
+}
+
+// insert writes rows straight into the table, and then takes out the
 // few whose keys clash: that spares a clean load a copy. With displace, a
 // stored row gives way to a new one, and not the other way round.
-func (l *load) insert(ctx context.Context, displace bool) error {
+func (l *load) insert(ctx context.Context, staged apply.Staged, displace bool) error {
 	counts, key, stored := &l.activity.Counts, l.table.Key(), l.target.Storage.Rows
-	staged, err := l.validator.Attach(ctx, l.tx.state.Rows)
-	if err != nil {
-		return err
-	}
 	appended, err := l.target.Append(ctx, staged)
-	if l.target.Reserve(l.validator.Positions()); err != nil {
+	if err != nil {
 		return err
 	}
 	withdraw := func(losers apply.Losers, err error) error {
@@ -91,7 +97,7 @@ func (l *load) insert(ctx context.Context, displace bool) error {
 	}
 	clash := len(key) > 0 && stored > 0 && appended > 0
 	if clash && !displace {
-		err = withdraw(l.target.Existing(ctx, l.target.Appended()))
+		err = withdraw(l.target.Existing(ctx))
 	}
 	if err == nil && len(key) > 0 && appended > 1 {
 		err = withdraw(l.target.Superseded(ctx, l.target.Appended(), key, l.keepFirst))
@@ -115,7 +121,6 @@ func (l *load) stage(ctx context.Context) (apply.Staged, int64, error) {
 	feed, _ := staged.Relation.(query.Temp)
 	var n int64
 	staged.Relation, n, err = l.tx.state.Rows.Stage(ctx, &query.Select{Columns: query.Pick(feed.Columns...), From: feed})
-	l.target.Reserve(l.validator.Positions())
 	return staged, n, err
 }
 

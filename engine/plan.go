@@ -36,7 +36,7 @@ func (r *run) plan(ctx context.Context, table *catalog.Table) (p plan, err error
 		return p, errors.New("this is an error file, and the run would remove every row that is not in it; add CORRECTING ACTIVITY id")
 	}
 	r.activity.Fields = rows.Fields
-	v := validate.Plan{Source: rows, Size: r.input.size, Notation: r.input.notation(), KeepRejected: c.DeleteMissing, Reject: r.reject}
+	v := validate.Plan{Source: rows, Size: r.input.size, Notation: r.input.notation(), Habits: r.habits, KeepRejected: c.DeleteMissing, Reject: r.reject}
 	if p.mapping, err = bind(ctx, &r.Request, table, rows.Fields, &v); err != nil {
 		return p, err
 	}
@@ -135,10 +135,10 @@ func (r *run) apply(ctx context.Context, p plan) error {
 	}
 	nothingToMatch := c.Operation == catalog.Upsert && l.target.Storage.Rows == 0 && c.DeleteWhen == "" && !c.DeleteMissing
 	if !c.Operation.Matches() || nothingToMatch {
-		return l.insert(ctx, false)
+		return l.insertAll(ctx)
 	}
 	staged, n, err := l.stage(ctx)
-	if err == nil && c.DeleteMissing {
+	if l.target.Reserve(l.validator.Positions()); err == nil && c.DeleteMissing {
 		err = r.deleteMissing(ctx, staged)
 		staged, n = staged.Accepted(), l.validator.Read()-l.rejects.Count()
 	}

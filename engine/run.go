@@ -35,6 +35,7 @@ type Request struct {
 	Resolver Resolver
 	Upload   Upload
 
+	habits map[string]string // of the activity that is being corrected
 	// scheduled is called in the transaction that records the run's end.
 	scheduled func(*Tx, *catalog.Activity) error
 }
@@ -171,6 +172,7 @@ func (r *run) restart(ctx context.Context) error {
 	}
 	r.load = r.tx.newLoad(old.table, r.activity)
 	r.load.validator = old.validator
+	r.activity.Habits = old.validator.Habits()
 	return old.validator.Settle(ctx)
 }
 

@@ -44,6 +44,23 @@ func (s Staged) columns() []query.Ref {
 	return columns
 }
 
+// only returns the columns of a source that is one row of constants, and else nil.
+func (s Staged) only() map[string]query.Literal {
+	selection, ok := s.Relation.(*query.Select)
+	if !ok {
+		return nil
+	}
+	values, _ := selection.Constants()
+	row := map[string]query.Literal{}
+	for i, value := range values {
+		row[selection.Columns[i].Name] = value
+	}
+	if row[Position.Name].Text != "0" {
+		return nil
+	}
+	return row
+}
+
 // Without leaves out the rows at some positions.
 func (s Staged) Without(positions query.Relation) Staged {
 	s.Relation = filter(query.Anti, s.Relation, s.columns(), positions, []query.Ref{Position})

@@ -64,9 +64,18 @@ func (t *Target) Superseded(ctx context.Context, staged Staged, key []catalog.Fi
 	})
 }
 
-// Existing finds the staged rows whose external ID the table had before.
-func (t *Target) Existing(ctx context.Context, staged Staged) (Losers, error) {
-	return t.existing(ctx, staged.Relation, t.earlier())
+// Existing finds the appended rows whose external ID the table had before.
+func (t *Target) Existing(ctx context.Context) (Losers, error) {
+	if t.only != nil {
+		var same []query.Expr
+		for _, c := range refs(t.table.Key()) {
+			same = append(same, query.Test(query.Equal, c, t.only[c.Name]))
+		}
+		if n, err := store.Int(ctx, t.tx, query.CountRows(), t.Storage.Current(), query.Test(query.And, same...)); err != nil || n == 1 {
+			return Losers{}, err
+		}
+	}
+	return t.existing(ctx, t.Appended().Relation, t.earlier())
 }
 
 func (t *Target) existing(ctx context.Context, staged, among query.Relation) (Losers, error) {
@@ -84,6 +93,10 @@ func loserColumns(to query.Expr, key []query.Ref) []query.Column {
 }
 
 func (t *Target) losers(ctx context.Context, s *query.Select) (Losers, error) {
+	// As a rule there are none, and finding that out takes no temporary table.
+	if found, err := store.Int(ctx, t.tx, query.Int(1), s, nil); err != nil || found == 0 {
+		return Losers{}, err
+	}
 	temp, n, err := t.tx.Stage(ctx, s)
 	return Losers{Temp: temp, Count: n}, err
 }

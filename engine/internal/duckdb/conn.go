@@ -12,21 +12,36 @@ import (
 	"github.com/prism/prism/engine/internal/dialect"
 )
 
+// maxPrepared is how many statements a connection keeps. Parsing one costs more
+// than inserting a row.
+const maxPrepared = 32
+
 // A conn is a connection, which runs one statement at a time.
 type conn struct {
-	handle duck.Connection
-	fatal  bool // a failure has invalidated the whole database
+	handle   duck.Connection
+	prepared map[string]duck.PreparedStatement
+	fatal    bool // a failure has invalidated the whole database
 }
 
 func connect(db duck.Database) (*conn, error) {
-	c := &conn{}
+	c := &conn{prepared: map[string]duck.PreparedStatement{}}
 	if duck.Connect(db, &c.handle) == duck.StateError {
 		return nil, errors.New("cannot connect to DuckDB")
 	}
 	return c, nil
 }
 
-func (c *conn) close() { duck.Disconnect(&c.handle) }
+func (c *conn) close() {
+	c.forget()
+	duck.Disconnect(&c.handle)
+}
+
+func (c *conn) forget() {
+	for _, statement := range c.prepared {
+		duck.DestroyPrepare(&statement)
+	}
+	clear(c.prepared)
+}
 
 // exec runs a statement, and returns how many rows it wrote.
 func (c *conn) exec(ctx context.Context, sql string, args ...string) (int64, error) {
@@ -48,10 +63,16 @@ func (c *conn) exec(ctx context.Context, sql string, args ...string) (int64, err
 
 func (c *conn) run(ctx context.Context, execute func(duck.PreparedStatement, *duck.Result) duck.State, sql string, args []string) (*duck.Result, error) {
 	defer c.watch(ctx)()
-	var statement duck.PreparedStatement
-	defer duck.DestroyPrepare(&statement)
-	if duck.Prepare(c.handle, sql, &statement) == duck.StateError {
-		return nil, c.failure(ctx, duck.PrepareError(statement))
+	statement, known := c.prepared[sql]
+	if !known {
+		if len(c.prepared) == maxPrepared {
+			c.forget()
+		}
+		if duck.Prepare(c.handle, sql, &statement) == duck.StateError {
+			defer duck.DestroyPrepare(&statement)
+			return nil, c.failure(ctx, duck.PrepareError(statement))
+		}
+		c.prepared[sql] = statement
 	}
 	for i, arg := range args {
 		if duck.BindVarcharLength(statement, duck.IdxT(i+1), arg, duck.IdxT(len(arg))) == duck.StateError {

@@ -132,7 +132,17 @@ func (t *tx) Insert(ctx context.Context, rows query.Rows, s *query.Select) (int6
 	for i, c := range s.Columns {
 		names[i] = dialect.Quote(c.Name)
 	}
-	return t.write(ctx, "INSERT INTO "+dialect.Rows(rows)+" ("+strings.Join(names, ", ")+") %s", s)
+	insert := "INSERT INTO " + dialect.Rows(rows) + " (" + strings.Join(names, ", ") + ") "
+	if row, ok := s.Constants(); ok { // which DuckDB plans in half the time as VALUES
+		var args []string
+		for i, value := range row {
+			if names[i] = "NULL"; !value.Null {
+				names[i], args = "?", append(args, value.Text)
+			}
+		}
+		return t.exec(ctx, insert+"VALUES ("+strings.Join(names, ", ")+")", args...)
+	}
+	return t.write(ctx, insert+"%s", s)
 }
 
 func (t *tx) Delete(ctx context.Context, rows query.Rows, column string, values *query.Select) (int64, error) {

@@ -14,8 +14,9 @@ import (
 // A row's line is its number in the stream.
 type Rows struct {
 	source.Source
-	full *List[block]
-	last block // kept apart, since most streams have no more than this
+	Count int64
+	full  *List[block]
+	last  block // kept apart, since most streams have no more than this
 }
 
 type block struct {
@@ -37,7 +38,7 @@ func Read(ctx context.Context, dir string, stream *source.Stream) (*Rows, error)
 	for line := int64(1); ; line++ {
 		err := stream.Next(&b)
 		if err == io.EOF {
-			rows.last = pack(&b, flaws)
+			rows.last, rows.Count = pack(&b, flaws), line-1
 			return rows, nil
 		}
 		if errors.Is(err, catalog.FieldCount) {

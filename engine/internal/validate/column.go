@@ -23,12 +23,12 @@ type reader struct {
 // newReader reads a source field as the type that FIELDS gives it, or else as target's.
 func (v *Validator) newReader(field int, target catalog.Field) (r *reader, err error) {
 	sent, declared := v.plan.Source.Fields[field], v.plan.Fields[field]
-	r = &reader{name: sent.Name, source: field, valueType: declared.Type, notation: v.plan.Notation}
+	r = &reader{name: sent.Name, source: field, valueType: declared.Type, notation: v.plan.Notation.Assuming(v.plan.Habits[sent.Name])}
 	if declared.Type == sent.Type && declared.Format == "" {
 		r.valueType = target.Type
 	}
 	if sent.Type.Kind != "" && (!sent.Type.IsText() || declared.Type == sent.Type) {
-		r.notation = v.canonical()
+		r.notation = v.plan.Notation.Typed()
 	} else {
 		r.notation.DateFormat = cmp.Or(declared.Format, r.notation.DateFormat, target.Format)
 	}
@@ -37,12 +37,6 @@ func (v *Validator) newReader(field int, target catalog.Field) (r *reader, err e
 		return nil, fmt.Errorf("%s: %w", r.name, err)
 	}
 	return r, nil
-}
-
-func (v *Validator) canonical() value.Notation {
-	n := value.Canonical()
-	n.Round = v.plan.Notation.Round
-	return n
 }
 
 func (r *reader) settle(s *value.Survey) (note string, err error) {
@@ -86,7 +80,7 @@ type column struct {
 
 func (v *Validator) newColumn(input Input) (c *column, err error) {
 	c = &column{Input: input}
-	notation := v.canonical()
+	notation := v.plan.Notation.Typed()
 	if input.Expr == nil {
 		r, err := v.newReader(input.Source, input.Target)
 		if c.readers = []*reader{r}; err != nil || r.valueType == input.Target.Type {

@@ -15,7 +15,7 @@ func Infer(ctx context.Context, rows *source.Source, fields []catalog.SourceFiel
 	guesses := make([]*value.Guess, len(fields))
 	for i, f := range fields {
 		if f.Type.Kind == "" {
-			guesses[i] = value.NewGuess(n)
+			guesses[i] = value.NewGuess(n.Of(rows))
 		}
 	}
 	samples = make([]*string, len(fields))
@@ -43,9 +43,7 @@ func Infer(ctx context.Context, rows *source.Source, fields []catalog.SourceFiel
 
 // One returns the value that INSERT would make of a text, as a vector's only row.
 func One(t catalog.Type, text string) (*batch.Vector, error) {
-	n := value.Canonical()
-	n.Round = true
-	p, err := value.NewParser(t, n)
+	p, err := value.NewParser(t, value.Insert())
 	if err != nil {
 		return nil, err
 	}

@@ -6,7 +6,6 @@ package validate
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"slices"
 	"sync"
@@ -33,7 +32,9 @@ type Plan struct {
 	Fields []catalog.SourceField
 	// Notation is how the source spells the fields that come without a type.
 	Notation value.Notation
-	Inputs   []Input
+	// Habits has, by field, what Validator.Habits said of the source that this one corrects.
+	Habits map[string]string
+	Inputs []Input
 	// Gone, unless nil, tells the rows that delete their match, and so need only a key.
 	Gone *Input
 	// Window, unless nil, passes over rows that an earlier run has read.
@@ -61,6 +62,7 @@ type Validator struct {
 	gone    *column
 	readers []*reader // of every column, expression and window
 	window  *window
+	habits  map[string]string
 	read    atomic.Int64
 	// expressions serialises the SQL layer's evaluation.
 	expressions sync.Mutex
@@ -80,7 +82,8 @@ type span struct {
 
 // New checks a plan.
 func New(plan Plan) (v *Validator, err error) {
-	v = &Validator{plan: plan, notes: slices.Clone(plan.Source.Notes)}
+	plan.Notation = plan.Notation.Of(plan.Source)
+	v = &Validator{plan: plan, notes: slices.Clone(plan.Source.Notes), habits: map[string]string{}}
 	for _, input := range plan.Inputs {
 		c, err := v.newColumn(input)
 		if err != nil {
@@ -99,17 +102,58 @@ func New(plan Plan) (v *Validator, err error) {
 
 // Attach starts a reading of the source, as rows that one query of tx may
 // consume. That query fails with value.ErrUnsettled if Settle must come first.
-func (v *Validator) Attach(ctx context.Context, tx store.Tx) (staged apply.Staged, err error) {
-	if err := v.Close(); err != nil {
+func (v *Validator) Attach(ctx context.Context, tx store.Tx) (apply.Staged, error) {
+	staged, columns, err := v.start()
+	if err != nil {
 		return staged, err
 	}
-	if v.blocks, err = v.plan.Source.Open(); err != nil {
-		return staged, err
+	staged.Relation, err = tx.Attach(ctx, store.Feed{Columns: columns, Bulk: v.plan.Size > bulkSize, Cursor: func() store.Cursor {
+		c := newCursor(v, columns)
+		return func() (batch.Batch, error) { return c.next(ctx) }
+	}})
+	return staged, err
+}
+
+// Literals reads a source of a few rows into constants, and counts the valid ones.
+func (v *Validator) Literals(ctx context.Context) (apply.Staged, int64, error) {
+	staged, columns, err := v.start()
+	row := func(value func(column int) query.Literal) *query.Select {
+		s := &query.Select{}
+		for i, c := range columns {
+			s.Columns = append(s.Columns, query.Column{Name: c.Name, Expr: value(i)})
+		}
+		return s
+	}
+	var rows query.Union
+	for c := newCursor(v, columns); err == nil; {
+		var b batch.Batch
+		b, err = c.next(ctx)
+		for i := 0; i < b.Len() && err == nil; i++ {
+			rows = append(rows, row(func(c int) query.Literal {
+				return query.Literal{Text: string(b[c].Format(nil, i)), Null: b[c].Nulls[i], Type: b[c].Type}
+			}))
+		}
+	}
+	if err != io.EOF {
+		return staged, 0, err
+	}
+	switch staged.Relation = rows; len(rows) {
+	case 0:
+		none := row(func(c int) query.Literal { return query.Literal{Null: true, Type: columns[c].Type} })
+		none.Limit, staged.Relation = new(int64(0)), none
+	case 1:
+		staged.Relation = rows[0]
+	}
+	return staged, int64(len(rows)), nil
+}
+
+func (v *Validator) start() (staged apply.Staged, columns []query.Ref, err error) {
+	if err = v.Close(); err == nil {
+		v.blocks, err = v.plan.Source.Open()
 	}
 	v.spans, v.end = nil, 0
 	v.read.Store(0)
 	v.window.reset()
-	var columns []query.Ref
 	for _, input := range v.plan.Inputs {
 		staged.Fields = append(staged.Fields, input.Target)
 		columns = append(columns, query.FieldRef("", input.Target))
@@ -121,11 +165,7 @@ func (v *Validator) Attach(ctx context.Context, tx store.Tx) (staged apply.Stage
 	if v.plan.KeepRejected {
 		columns = append(columns, apply.Rejected)
 	}
-	staged.Relation, err = tx.Attach(ctx, store.Feed{Columns: columns, Bulk: v.plan.Size > bulkSize, Cursor: func() store.Cursor {
-		c := newCursor(v, columns)
-		return func() (batch.Batch, error) { return c.next(ctx) }
-	}})
-	return staged, err
+	return staged, columns, err
 }
 
 // take reads the next block, and returns the position of its first line.
@@ -152,6 +192,9 @@ func (v *Validator) Positions() int64 { return v.end }
 // Notes say what was detected.
 func (v *Validator) Notes() []string { return v.notes }
 
+// Habits has, by field, what Settle found.
+func (v *Validator) Habits() map[string]string { return v.habits }
+
 // Locate returns where the row at a position is in the source.
 func (v *Validator) Locate(position int64) (file string, line int64) {
 	after, _ := slices.BinarySearchFunc(v.spans, position+1, func(s span, p int64) int { return cmp.Compare(s.position, p) })
@@ -166,61 +209,4 @@ func (v *Validator) Close() error {
 	}
 	defer func() { v.blocks = nil }()
 	return v.blocks.Close()
-}
-
-// Settle reads the whole source to learn how each field spells its values.
-func (v *Validator) Settle(ctx context.Context) error {
-	surveys := map[*reader]*value.Survey{}
-	for _, r := range v.readers {
-		if s := value.NewSurvey(r.valueType, r.notation); s != nil {
-			surveys[r] = s
-		}
-	}
-	err := eachBlock(ctx, v.plan.Source, func(b *source.Block) {
-		for r, s := range surveys {
-			eachValue(b, r.source, s.Add)
-		}
-	})
-	for _, r := range v.readers {
-		if s := surveys[r]; s != nil && err == nil {
-			var note string
-			if note, err = r.settle(s); note != "" && !slices.Contains(v.notes, note) {
-				v.notes = append(v.notes, note)
-			}
-		}
-	}
-	return err
-}
-
-func eachBlock(ctx context.Context, rows *source.Source, visit func(*source.Block)) error {
-	blocks, err := rows.Open()
-	if err != nil {
-		return err
-	}
-	defer blocks.Close()
-	var b source.Block
-	for {
-		if err := cmp.Or(context.Cause(ctx), blocks.Next(&b)); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		decode(&b)
-		visit(&b)
-	}
-}
-
-func decode(b *source.Block) {
-	if b.Decode != nil {
-		b.Decode(b)
-	}
-}
-
-// eachValue visits the cells of one field that are text and not NULL.
-func eachValue(b *source.Block, field int, visit func([]byte)) {
-	for i := field; i < len(b.Cells); i += b.Width {
-		if cell := b.Cells[i]; !cell.IsNull() && isText(b, cell) {
-			visit(b.Bytes(cell))
-		}
-	}
 }

@@ -29,7 +29,7 @@ func TestMain(m *testing.M) {
 
 func requireRoundTrip(t *rapid.T, v *batch.Vector) {
 	cell := string(v.Format(nil, 0))
-	for _, n := range []value.Notation{{}, value.Canonical(), insert()} {
+	for _, n := range []value.Notation{{}, value.Canonical(), value.Insert()} {
 		got, err := parse(t, v.Type, n, cell)
 		require.NoError(t, err)
 		require.Equal(t, cell, got)
@@ -59,7 +59,7 @@ func TestRoundingAgreesWithBigRat(t *testing.T) {
 		scale := rapid.IntRange(0, 12).Draw(t, "scale")
 		exact, _ := new(big.Rat).SetString(cell)
 		want, _ := new(big.Rat).SetString(exact.FloatString(scale))
-		got, err := parse(t, decimal(38, scale), insert(), cell)
+		got, err := parse(t, decimal(38, scale), value.Insert(), cell)
 		require.NoError(t, err)
 		require.Equal(t, want.FloatString(scale), got)
 	})

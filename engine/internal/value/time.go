@@ -96,7 +96,7 @@ func (r *timeReader) append(v *batch.Vector, text []byte) error {
 		return refusal{catalog.BadDate, fmt.Sprintf("is not from %s to %s UTC", show(r.first), show(r.last))}.of(text, r.typ)
 	case !r.isDate:
 		v.AppendInt(micros)
-	case micros%day != 0 && !r.likeInsert():
+	case micros%day != 0 && !r.insert:
 		return refusal{catalog.BadDate, "has a time other than midnight UTC, which would be lost"}.of(text, r.typ)
 	default:
 		v.AppendInt((micros-r.first)/day + firstDay)

@@ -121,6 +121,9 @@ func (s *timeSurvey) settle() (n Notation, findings []string, d *doubt) {
 	var proven *dateStyle
 	for _, style := range s.styles {
 		o, d := style.settle()
+		if d != nil && n.usualOrder != 0 && style.day.count*style.month.count == 0 {
+			o, d = n.usualOrder, nil
+		}
 		switch {
 		case d != nil && len(s.styles) == 1 && isStray(style.cells, s.clear):
 			// With no order, only the cells that are in doubt are rejected.
@@ -136,6 +139,7 @@ func (s *timeSurvey) settle() (n Notation, findings []string, d *doubt) {
 	}
 	switch {
 	case proven != nil:
+		n.usualOrder = n.order
 		findings = append(findings, "dates as "+proven.first.pattern(n.order))
 	case len(s.styles) > 0:
 		// 03/03/24 reads the same day first and month first.

@@ -11,6 +11,7 @@ package value
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"unicode/utf8"
@@ -34,17 +35,49 @@ type Notation struct {
 	Round bool
 
 	canonical    bool
+	insert       bool
 	settled      bool
 	usualDecimal string // of the source's other columns
 	typedDates   bool
 	symbol       string // the currency sign that a column of numbers carries
-	order        order  // of dates that are all digits
+	usualOrder   order
+	order        order // of dates that are all digits
 }
 
 // Canonical returns the notation of [batch.Vector.Format] and of MySQL, which
-// is settled. With Round it reads as a strict MySQL's INSERT does.
+// is settled.
 func Canonical() Notation {
 	return Notation{Decimal: ".", Thousands: new(""), canonical: true, settled: true}
+}
+
+// Insert returns the notation in which a strict MySQL's INSERT reads: it
+// rounds, drops a DATE's time, and takes no blank for NULL.
+func Insert() Notation { return Notation{Round: true, insert: true}.Typed() }
+
+// Typed returns the canonical notation, which rounds as n does.
+func (n Notation) Typed() Notation {
+	typed := Canonical()
+	typed.Round, typed.insert = n.Round, n.insert
+	return typed
+}
+
+// The habits of dates are part of the data format.
+var orderHabits = map[order]string{dayFirst: "day first", monthFirst: "month first", yearFirst: "year first"}
+
+// Habit is what a Survey has found that a part of the column may not show.
+func (n Notation) Habit() string { return cmp.Or(orderHabits[n.usualOrder], n.Decimal) }
+
+// Assuming returns n for a part of a column that had a Habit. It decides only
+// what the part leaves in doubt.
+func (n Notation) Assuming(habit string) Notation {
+	for o, name := range orderHabits {
+		if habit == name {
+			n.usualOrder = o
+			return n
+		}
+	}
+	n.usualDecimal = cmp.Or(habit, n.usualDecimal)
+	return n
 }
 
 // Of returns n with what a source shows beyond any one column.
@@ -52,8 +85,6 @@ func (n Notation) Of(rows *source.Source) Notation {
 	n.usualDecimal, n.typedDates = rows.Decimal, rows.TypedDates
 	return n
 }
-
-func (n Notation) likeInsert() bool { return n.canonical && n.Round }
 
 // A Parser reads the cells of one field. It is safe for concurrent use.
 type Parser struct {
@@ -64,7 +95,7 @@ type Parser struct {
 
 // NewParser returns a parser for values of type t that are spelled in n.
 func NewParser(t catalog.Type, n Notation) (*Parser, error) {
-	p := &Parser{keepsSpaces: t.IsText(), keepsBlank: n.likeInsert()}
+	p := &Parser{keepsSpaces: t.IsText(), keepsBlank: n.insert}
 	switch {
 	case t.IsText():
 		p.read = newTextReader(t).append
@@ -79,6 +110,9 @@ func NewParser(t catalog.Type, n Notation) (*Parser, error) {
 	case t.Kind == catalog.Boolean:
 		p.read = appendBoolean
 	case t.Kind == catalog.Currency:
+		if n.canonical { // in SQL too an amount is text, and may be dressed as in a file
+			n.canonical, n.Thousands = false, new(",")
+		}
 		p.read = newNumberReader(t, n).appendCurrency
 	case t.Kind == catalog.Instance:
 		p.read, p.keepsBlank = newTextReader(t).append, false

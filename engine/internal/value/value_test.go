@@ -35,12 +35,6 @@ func decimal(size, scale int) catalog.Type {
 	return catalog.Type{Kind: catalog.Decimal, Size: size, Scale: scale}
 }
 
-func insert() value.Notation {
-	n := value.Canonical()
-	n.Round = true
-	return n
-}
-
 // parse returns a cell's value as MySQL spells it.
 func parse(t require.TestingT, typ catalog.Type, n value.Notation, cell string) (string, error) {
 	p, err := value.NewParser(typ, n)
@@ -152,13 +146,13 @@ func TestTextAndIDs(t *testing.T) {
 }
 
 func TestInsertIsStrictMySQL(t *testing.T) {
-	checkCells(t, integer, insert(), "1.5 → 2", "-2.5 → -3", "1e3 → 1000", "1,000 → BAD_VALUE", "(1) → BAD_VALUE", " → BAD_VALUE")
-	checkCells(t, boolean, insert(), "true → 1", "2 → BAD_VALUE", " → BAD_VALUE")
-	checkCells(t, date, insert(),
+	checkCells(t, integer, value.Insert(), "1.5 → 2", "-2.5 → -3", "1e3 → 1000", "1,000 → BAD_VALUE", "(1) → BAD_VALUE", " → BAD_VALUE")
+	checkCells(t, boolean, value.Insert(), "true → 1", "2 → BAD_VALUE", " → BAD_VALUE")
+	checkCells(t, date, value.Insert(),
 		"20240105 → 2024-01-05", "2024-1-5 → 2024-01-05", "2024/01/05 → 2024-01-05", "1969-01-05 13:00:00 → 1969-01-05",
 		"1999-12-31 23:59:59.5 → 2000-01-01", "25/06/2024 → BAD_DATE", "5 Jan 2024 → BAD_DATE", "0000-00-00 → BAD_DATE", " → BAD_DATE")
-	checkCells(t, datetime, insert(), "20240105131415 → 2024-01-05 13:14:15", "2024-01-05 1:02:03.5 → 2024-01-05 01:02:04")
-	checkCells(t, currency, insert(), " → BAD_VALUE")
+	checkCells(t, datetime, value.Insert(), "20240105131415 → 2024-01-05 13:14:15", "2024-01-05 1:02:03.5 → 2024-01-05 01:02:04")
+	checkCells(t, currency, value.Insert(), " → BAD_VALUE")
 }
 
 func TestErrorsSayWhatWasExpected(t *testing.T) {

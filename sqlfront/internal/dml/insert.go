@@ -9,6 +9,7 @@ import (
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/query"
 	"github.com/prism/prism/connectors/source"
 	"github.com/prism/prism/engine"
 	"github.com/prism/prism/sqlfront/internal/planner"
@@ -65,8 +66,8 @@ func refuseReturning(returning ast.SelectExprs) error {
 	return nil
 }
 
-func (l Lowerer) insertSelect(edit *engine.Edit, query ast.SelectStatement) error {
-	rows, err := l.Query(l.Ctx, query)
+func (l Lowerer) insertSelect(edit *engine.Edit, s ast.SelectStatement) error {
+	rows, err := l.Query(l.Ctx, s)
 	if err != nil {
 		return err
 	}
@@ -81,6 +82,16 @@ func (l Lowerer) insertSelect(edit *engine.Edit, query ast.SelectStatement) erro
 func from(edit *engine.Edit, rows *planner.Rows) {
 	stream := rows.Stream()
 	edit.Rows.Next, edit.Rows.Close = stream.Next, stream.Close
+	if whole := rows.Whole(); whole != nil {
+		branch := query.Branch{Delete: edit.Operation == catalog.Delete}
+		for i := range edit.Fields {
+			branch.Columns = append(branch.Columns, i)
+		}
+		edit.Query = &query.Changes{Rows: whole, RowID: -1, Branches: []query.Branch{branch}}
+		if len(rows.Schema) > len(edit.Fields) {
+			edit.Query.RowID = len(edit.Fields)
+		}
+	}
 }
 
 // Copy lowers the rows of a CREATE TABLE AS.

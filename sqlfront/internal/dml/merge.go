@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/query"
 	"github.com/prism/prism/connectors/source"
 	"github.com/prism/prism/engine"
 	"github.com/prism/prism/sqlfront/internal/syntax"
@@ -38,7 +40,7 @@ func (l Lowerer) Merge(s syntax.Merge) (*engine.Edit, error) {
 			return nil, err
 		}
 	}
-	text, err := m.query()
+	text, err := m.text()
 	if err != nil {
 		return nil, err
 	}
@@ -47,6 +49,12 @@ func (l Lowerer) Merge(s syntax.Merge) (*engine.Edit, error) {
 		return nil, err
 	}
 	edit := newEdit(table, catalog.Merge, m.fields)
+	if whole := rows.Whole(); whole != nil {
+		edit.Query = &query.Changes{Rows: whole, Tag: 0, RowID: 1}
+		for i, b := range s.Branches {
+			edit.Query.Branches = append(edit.Query.Branches, query.Branch{Tag: tag(i), Delete: b.Delete, Columns: m.picks[i]})
+		}
+	}
 	edit.Rows.Close = rows.Close
 	edit.Rows.Next = func(b *source.Block) error {
 		row, err := rows.Next()
@@ -56,8 +64,8 @@ func (l Lowerer) Merge(s syntax.Merge) (*engine.Edit, error) {
 		if err != nil {
 			return err
 		}
-		number, _ := row[0].(string)
-		branch := len(number) - 1
+		text, _ := row[0].(string)
+		branch, _ := strconv.Atoi(text)
 		for _, c := range m.picks[branch] {
 			if c < 0 {
 				b.AppendNull()
@@ -75,6 +83,9 @@ func (l Lowerer) Merge(s syntax.Merge) (*engine.Edit, error) {
 	}
 	return edit, nil
 }
+
+// tag is a branch's number as text, whose type does not depend on how many there are.
+func tag(branch int) string { return strconv.Itoa(branch) }
 
 func (m *merge) addBranch(b syntax.Branch) (err error) {
 	var fields []catalog.Field
@@ -111,7 +122,7 @@ func defaultSQL(f catalog.Field) (string, error) {
 	return "NULL", err
 }
 
-func (m *merge) query() (string, error) {
+func (m *merge) text() (string, error) {
 	target, from := syntax.Quote(m.Alias), syntax.Quote(m.SourceAlias)
 	id := target + "." + rowID
 	has := func(match syntax.Match) bool {
@@ -127,7 +138,6 @@ func (m *merge) query() (string, error) {
 	} else if has(syntax.SourceOnly) {
 		join = "LEFT JOIN"
 	}
-	// A branch's number is the length of a text, whose type does not depend on it.
 	which := "CASE"
 	for i, b := range m.Branches {
 		applies := [...]string{
@@ -135,7 +145,7 @@ func (m *merge) query() (string, error) {
 			syntax.SourceOnly: id + " IS NULL",
 			syntax.TargetOnly: "NOT (" + present + ")",
 		}[b.Match]
-		which += fmt.Sprintf(" WHEN %s AND (%s\n) THEN '%s'", applies, cmp.Or(b.Condition, "TRUE"), strings.Repeat("i", i+1))
+		which += fmt.Sprintf(" WHEN %s AND (%s\n) THEN '%s'", applies, cmp.Or(b.Condition, "TRUE"), tag(i))
 	}
 	which += " END"
 	m.columns = []string{which, id}
@@ -160,7 +170,7 @@ func (m *merge) pick(branch int, which string) (err error) {
 		case b.Delete:
 			e = "NULL"
 		case given && !isName(e): // which may fail on the rows of other branches
-			e = fmt.Sprintf("CASE WHEN %s = '%s' THEN (%s\n) END", which, strings.Repeat("i", branch+1), e)
+			e = fmt.Sprintf("CASE WHEN %s = '%s' THEN (%s\n) END", which, tag(branch), e)
 		case given:
 		case b.Match == syntax.SourceOnly:
 			if e, err = defaultSQL(f); err != nil {

@@ -12,7 +12,9 @@ import (
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/query"
 	"github.com/prism/prism/connectors/source"
+	"github.com/prism/prism/sqlfront/internal/pushdown"
 	"github.com/prism/prism/sqlfront/internal/rewrite"
 	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/sqltype"
@@ -37,11 +39,11 @@ func Parse(ctx *sql.Context, text string) (ast.Statement, error) {
 // ParseSelect reads a query that only reads.
 func ParseSelect(ctx *sql.Context, text string) (ast.SelectStatement, error) {
 	statement, err := Parse(ctx, text)
-	query, ok := statement.(ast.SelectStatement)
-	if err == nil && (!ok || query.GetInto() != nil) {
+	selection, ok := statement.(ast.SelectStatement)
+	if err == nil && (!ok || selection.GetInto() != nil) {
 		err = catalog.Syntax.Errorf("expected a SELECT without INTO, and found '%.40s'", text)
 	}
-	return query, err
+	return selection, err
 }
 
 // Mend readies a statement for go-mysql-server's binder, in place.
@@ -77,11 +79,19 @@ func (p Planner) Query(ctx *sql.Context, statement ast.Statement) (*Rows, error)
 
 // Select plans a query from its text.
 func (p Planner) Select(ctx *sql.Context, text string) (*Rows, error) {
-	query, err := ParseSelect(ctx, text)
+	selection, err := ParseSelect(ctx, text)
 	if err != nil {
 		return nil, err
 	}
-	return p.Query(ctx, query)
+	return p.Query(ctx, selection)
+}
+
+// Whole returns the query as the store would run it, or nil if it cannot run all of it.
+func (r *Rows) Whole() *query.Select {
+	if s, ok := pushdown.Whole(r.plan); ok && len(s.Columns) == len(r.Schema) {
+		return s
+	}
+	return nil
 }
 
 // Next returns the next row, or io.EOF.

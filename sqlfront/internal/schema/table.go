@@ -55,12 +55,20 @@ func newTable(database string, definition *catalog.Table) *table {
 				text = syntax.FormatDefault(f)
 			}
 			// It is only shown: every write goes through the engine.
-			c.Default = &sql.ColumnDefaultValue{Expr: expression.NewLiteral(text, types.LongText), OutType: types.LongText, Literal: true, ReturnNil: c.Nullable}
+			c.Default = &sql.ColumnDefaultValue{Expr: bareText{expression.NewLiteral(text, types.LongText), text}, OutType: types.LongText, Literal: true, ReturnNil: c.Nullable}
 		}
 		t.schema = append(t.schema, c)
 	}
 	return t
 }
+
+// bareText keeps DESCRIBE from showing a default in quotes.
+type bareText struct {
+	*expression.Literal
+	text string
+}
+
+func (b bareText) String() string { return b.text }
 
 func (t *table) Name() string                   { return t.definition.Name.Name }
 func (t *table) String() string                 { return t.Name() }

@@ -28,6 +28,8 @@ type Session struct {
 	Last int64
 	// RolledBack says that the last statement's failure ended the transaction.
 	RolledBack bool
+	// Affected, unless nil, is the statement's ROW_COUNT().
+	Affected *int64
 
 	conn      *mysql.Conn
 	temporary map[string]catalog.Name // by the key of the name that the client uses

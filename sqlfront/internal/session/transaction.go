@@ -140,13 +140,16 @@ func noSavepoint(name string) error {
 
 // CommandBegin implements sql.LifecycleAwareSession.
 func (s *Session) CommandBegin() error {
-	s.RolledBack, s.views = false, 0
+	s.RolledBack, s.Affected, s.views = false, nil, 0
 	return nil
 }
 
 // CommandEnd frees what a failed statement has left. go-mysql-server forgets
 // such a transaction without rolling it back.
 func (s *Session) CommandEnd() {
+	if s.Affected != nil {
+		s.GetLastQueryInfo().RowCount.Store(*s.Affected)
+	}
 	autocommit, err := plan.IsSessionAutocommit(sql.NewContext(context.Background(), sql.WithSession(s)))
 	lost := s.edits > 0 && (s.Tx.Aborted() || !s.Tx.Changed())
 	switch {

@@ -94,7 +94,7 @@ func (x *execution) execute() (result, error) {
 	if err != nil {
 		return result{}, err
 	}
-	return result{rows.Schema, rowIter{rows}}, nil
+	return result{schema: rows.Schema, rows: rowIter{rows}}, nil
 }
 
 type rowIter struct{ rows *planner.Rows }

@@ -53,7 +53,7 @@ func (n *node) RowIter(ctx *sql.Context, _ sql.Row) (sql.RowIter, error) {
 	if err != nil {
 		return nil, sqlerr.Of(err)
 	}
-	n.schema = r.schema
+	n.schema, session.Of(ctx).Affected = r.schema, r.affected
 	return r.rows, nil
 }
 
@@ -72,18 +72,19 @@ func (x *execution) fork() *sql.Context { return x.Fork(x.ctx, x.Tx, x.GetCurren
 func (x *execution) define(work func() error) (result, error) { return done(), x.Alone(x.ctx, work) }
 
 type result struct {
-	schema sql.Schema
-	rows   sql.RowIter
+	schema   sql.Schema
+	rows     sql.RowIter
+	affected *int64
 }
 
 func done() result { return ok(types.OkResult{}) }
 
 func ok(r types.OkResult) result {
-	return result{types.OkResultSchema, sql.RowsToRowIter(sql.NewRow(r))}
+	return result{types.OkResultSchema, sql.RowsToRowIter(sql.NewRow(r)), new(int64(r.RowsAffected))}
 }
 
 func show[T any](report schema.Report[T], items ...T) result {
-	return result{report.Schema("", ""), report.Rows(schema.Each(items), nil)}
+	return result{schema: report.Schema("", ""), rows: report.Rows(schema.Each(items), nil)}
 }
 
 // An info is the text of an OK packet. The mariadb client takes its first byte

@@ -19,6 +19,16 @@ func (x *execution) request(c catalog.Change) engine.Request {
 }
 
 func (x *execution) createTask(s syntax.CreateTask) (result, error) {
+	// Until there is a file to give the names a meaning, only syntax can be checked.
+	expressions := []string{s.Task.Change.DeleteWhen}
+	for _, a := range s.Task.Change.Map {
+		expressions = append(expressions, a.Expr)
+	}
+	for _, text := range expressions {
+		if _, err := parseExpression(x.ctx, cmp.Or(text, "NULL")); err != nil {
+			return result{}, err
+		}
+	}
 	return x.define(func() error {
 		return unless(s.IfNotExists, catalog.TaskExists, x.Tx.CreateTask(x.ctx, &s.Task, s.OrReplace, resolver{x.planner, x.Session}))
 	})
@@ -171,7 +181,7 @@ func (x *execution) showActivity(id int64, rejects bool) (result, error) {
 		return result{}, err
 	}
 	report := errorFile(a.Fields)
-	return result{report.Schema("", ""), report.Rows(rows, latest.Rollback)}, nil
+	return result{schema: report.Schema("", ""), rows: report.Rows(rows, latest.Rollback)}, nil
 }
 
 func errorFile(fields []catalog.SourceField) (report schema.Report[catalog.Reject]) {

@@ -13,9 +13,9 @@ func Quote(name string) string { return "`" + strings.ReplaceAll(name, "`", "``"
 // QuoteName spells a name with its database.
 func QuoteName(name catalog.Name) string { return Quote(name.Database) + "." + Quote(name.Name) }
 
-// QuoteText spells a string, in a way that is safe within a comment too.
+// QuoteText spells a string.
 func QuoteText(text string) string {
-	return "'" + strings.NewReplacer(`\`, `\\`, "'", "''", "\n", `\n`, "\r", `\r`, "\t", `\t`, "\x00", `\0`, "*/", `*\/`, "/*", `/\*`).Replace(text) + "'"
+	return "'" + strings.NewReplacer(`\`, `\\`, "'", "''", "\n", `\n`, "\r", `\r`, "\t", `\t`, "\x00", `\0`).Replace(text) + "'"
 }
 
 // A phrase is words that are joined by spaces.
@@ -64,8 +64,13 @@ func FormatTable(t *catalog.Table) string {
 	s.addIf(t.Session != 0, "TEMPORARY")
 	s.add("TABLE", Quote(t.Name.Name), "(\n  "+strings.Join(lines, ",\n  ")+"\n)", "ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_0900_bin")
 	s.addIf(t.Comment != "", "COMMENT="+QuoteText(t.Comment))
-	s.addIf(len(own) > 0, attributes, own.String(), "*/")
+	s.addIf(len(own) > 0, attributes, withinComment(own.String()), "*/")
 	return s.String()
+}
+
+// withinComment escapes what, in a string, would start or end a comment.
+func withinComment(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "*/", `*\/`), "/*", `/\*`)
 }
 
 // columnType is MySQL's nearest type, and whether that is another one.

@@ -1,0 +1,128 @@
+package apply
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/query"
+	"github.com/prism/prism/engine/internal/store"
+)
+
+// Adopt stages the rows of a query that the store can run, without reading them.
+//
+// It is only a speed-up, and no second validator: it takes values that fit
+// their fields as they are, and returns a count of -1 if any needs converting
+// or refusing, which is then the validator's to do.
+func (t *Target) Adopt(ctx context.Context, s *query.Changes, fields []catalog.Field) (staged Staged, count int64, err error) {
+	columns := make([]query.Ref, len(s.Rows.Columns))
+	for i, c := range s.Rows.Columns {
+		columns[i] = query.Ref{Name: c.Name, Type: c.Expr.ResultType()}
+	}
+	applies := make([]query.Expr, len(s.Branches))
+	for i, b := range s.Branches {
+		if applies[i] = query.Test(query.And); b.Tag != "" {
+			applies[i] = query.Test(query.Equal, columns[s.Tag], query.Literal{Text: b.Tag, Type: columns[s.Tag].Type})
+		}
+	}
+	rows, misfits := &query.Select{Columns: query.Pick(Position)}, []query.Expr{}
+	for i, f := range fields {
+		var cases []query.Expr
+		for j, b := range s.Branches {
+			var value query.Expr = query.Literal{Null: true, Type: f.Type}
+			if at := b.Columns[i]; at >= 0 {
+				misfit, possible := misfit(columns[at], f.Type)
+				if !possible {
+					return staged, -1, nil
+				}
+				value = query.Call{Op: query.Cast, Args: []query.Expr{columns[at]}, Type: f.Type}
+				misfits = append(misfits, query.Test(query.And, applies[j], misfit))
+			}
+			if cases = append(cases, applies[j], value); f.Required && !b.Delete {
+				misfits = append(misfits, query.Test(query.And, applies[j], isNull(b.Columns[i], columns)))
+			}
+		}
+		rows.Columns = append(rows.Columns, query.Column{Name: f.Column(), Expr: query.Apply(query.Case, cases...)})
+	}
+	if mayPassRowLimit(fields) {
+		return staged, -1, nil
+	}
+	staged = Staged{Relation: rows, Fields: fields, HasGone: s.RowID >= 0}
+	if staged.HasGone {
+		var deleting []query.Expr
+		for j, b := range s.Branches {
+			if b.Delete {
+				deleting = append(deleting, applies[j])
+			}
+		}
+		rows.Columns = append(rows.Columns,
+			query.Column{Name: rowID.Name, Expr: columns[s.RowID]}, query.Column{Name: Gone.Name, Expr: query.Test(query.Or, deleting...)})
+		staged.Fields = append(catalog.SystemFields()[:1], fields...)
+	}
+	number := query.Window{Call: query.Call{Op: query.RowNumber, Type: Position.Type}}
+	rows.From, count, err = t.tx.Stage(ctx, &query.Select{
+		Columns: append(query.Pick(columns...), query.Column{Name: Position.Name, Expr: query.Apply(query.Add, number, query.Int(-1))}),
+		From:    s.Rows, Where: query.Test(query.Or, applies...),
+	})
+	if err != nil {
+		return staged, 0, err
+	}
+	if found, err := store.Int(ctx, t.tx, query.Int(1), rows.From, query.Test(query.Or, misfits...)); err != nil || found > 0 {
+		return staged, -1, err
+	}
+	return staged, count, nil
+}
+
+func isNull(at int, columns []query.Ref) query.Expr {
+	if at < 0 {
+		return query.Test(query.And)
+	}
+	return query.Test(query.IsNull, columns[at])
+}
+
+func mayPassRowLimit(fields []catalog.Field) bool {
+	size := 0
+	for _, f := range fields {
+		if size += f.Type.Size; f.Type.Kind == catalog.Text || f.Type.Kind == catalog.MultiInstance {
+			size += catalog.MaxTextLength
+		}
+	}
+	return size > catalog.MaxRowLength
+}
+
+// misfit returns the test for a value that a type does not hold as it is, and
+// false if there is none. A computed value may not be all that its type says,
+// so only the store's own width is taken on trust.
+func misfit(value query.Ref, to catalog.Type) (test query.Expr, possible bool) {
+	from := value.Type
+	outside := func(low, high string, t catalog.Type) query.Expr {
+		return query.Test(query.Not, query.Test(query.Between, value, query.Literal{Text: low, Type: t}, query.Literal{Text: high, Type: t}))
+	}
+	whole := catalog.Type{Kind: catalog.Decimal, Size: catalog.MaxPrecision}
+	switch {
+	case to.IsText() && from.IsText():
+		limit := int64(to.Size)
+		if to.Kind == catalog.Text {
+			limit = catalog.MaxTextLength
+		}
+		return query.Test(query.Greater, query.Call{Op: query.Length, Args: []query.Expr{value}, Type: Position.Type}, query.Int(limit)), true
+	case to.Bits() > 0 && from.Bits() > 0 && to.Unsigned:
+		return outside("0", strconv.FormatUint(^uint64(0)>>(64-to.Bits()), 10), whole), true
+	case to.Bits() > 0 && from.Bits() > 0:
+		high := int64(^uint64(0) >> (65 - to.Bits()))
+		return outside(strconv.FormatInt(-high-1, 10), strconv.FormatInt(high, 10), whole), true
+	case to.Kind == catalog.Decimal && (from.Kind == catalog.Decimal || from.Bits() > 0) && from.Scale <= to.Scale:
+		digits := to.Size - to.Scale
+		if from.Kind == catalog.Decimal && from.Size-from.Scale <= digits {
+			return query.Test(query.Or), true
+		}
+		high := strings.Repeat("9", digits) + "." + strings.Repeat("9", from.Scale)
+		return outside("-0"+high, "0"+high, catalog.Type{Kind: catalog.Decimal, Size: catalog.MaxPrecision, Scale: from.Scale}), true
+	case to.Kind == catalog.Date && from == to:
+		return outside("1000-01-01", "9999-12-31", to), true
+	case to.Kind == catalog.DateTime && from.Kind == to.Kind && from.Scale <= to.Scale:
+		return outside("1000-01-01", "9999-12-31 23:59:59.999999", to), true
+	}
+	return query.Test(query.Or), from == to && to.Kind == catalog.Boolean
+}

@@ -1,0 +1,80 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/engine/internal/apply"
+	"github.com/prism/prism/engine/internal/spool"
+	"github.com/prism/prism/engine/internal/validate"
+	"github.com/prism/prism/engine/internal/value"
+)
+
+// An SQL statement treats a bad row as MySQL does: it fails, or with IGNORE warns.
+
+func (l *load) editPlan(edit *Edit, rows *spool.Rows) validate.Plan {
+	var warnings sync.Mutex
+	plan := validate.Plan{Source: &rows.Source, Size: rows.Size(), Fields: rows.Fields, Notation: value.Insert(), Reject: func(r catalog.Reject) error {
+		problem := rowError(r)
+		if edit.Ignore == nil {
+			return problem
+		}
+		warnings.Lock()
+		defer warnings.Unlock()
+		edit.Ignore(problem)
+		_, err := l.keep(r)
+		return err
+	}}
+	fields := edit.Fields
+	if edit.byRowID() {
+		rowID, _ := catalog.SystemField("WPA_RowID")
+		rowID.Required = false
+		fields = append(slices.Clone(fields), rowID)
+		plan.Gone = &validate.Input{Target: catalog.Field{Name: "DELETE", Type: apply.Gone.Type}, Source: len(fields)}
+	}
+	for i, f := range fields {
+		f.Format = ""
+		plan.Inputs = append(plan.Inputs, validate.Input{Target: f, Source: i, Key: f.IsSystem()})
+	}
+	if edit.Ignore != nil {
+		l.activity.Fields = rows.Fields
+	}
+	return plan
+}
+
+// rowError words a bad row as MySQL would begin to.
+func rowError(r catalog.Reject) error {
+	field, problem, _ := strings.Cut(r.Message, ": ")
+	switch r.Code {
+	case catalog.Required:
+		return r.Code.Errorf("Column '%s' cannot be null", field)
+	case catalog.TooLong:
+		return r.Code.Errorf("Data too long for column '%s' at row %d: %s", field, r.Line, problem)
+	case catalog.OutOfRange:
+		return r.Code.Errorf("Out of range value for column '%s' at row %d: %s", field, r.Line, problem)
+	case catalog.BadValue, catalog.BadDate:
+		return r.Code.Errorf("Incorrect value for column '%s' at row %d: %s", field, r.Line, problem)
+	default:
+		return r.Code.Errorf("Row %d: %s", r.Line, r.Message)
+	}
+}
+
+func (l *load) editDuplicates(ctx context.Context, edit *Edit, losers apply.Losers, key []catalog.Field) error {
+	switch {
+	case key[0].IsSystem() && edit.Operation == catalog.Merge:
+		return catalog.Ambiguous.Errorf("MERGE: more than one source row would change the same row of %s; make the source unique on the ON condition", l.table.Name.Name)
+	case key[0].IsSystem(): // a join has found the row twice
+		return nil
+	case edit.Operation == catalog.ReplaceRows:
+		l.activity.Counts.Skipped += losers.Count
+		return nil
+	case edit.Ignore != nil:
+		return l.rejectDuplicates(ctx, losers, key)
+	}
+	return l.target.Each(ctx, losers, func(loser apply.Loser) error {
+		return catalog.DuplicateKey.Errorf("Duplicate entry '%.192s' for key '%s.PRIMARY'", loser.Key, l.table.Name.Name)
+	})
+}
