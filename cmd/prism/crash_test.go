@@ -1,0 +1,85 @@
+package main
+
+import (
+	"database/sql"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+var kills = flag.Int("kills", 6, "how often TestKills kills the server")
+
+// TestKills kills the server at random while files keep arriving. Each file
+// must be loaded exactly once, and a replaced table be wholly old or wholly new.
+func TestKills(t *testing.T) {
+	const fileRows = 2000
+	data, imports, random := filepath.Join(t.TempDir(), "data"), t.TempDir(), rand.New(rand.NewPCG(1, 1))
+	files, acknowledged := 0, 0
+	arrive := func() {
+		var text strings.Builder
+		text.WriteString("file,n\n")
+		for n := range fileRows {
+			fmt.Fprintf(&text, "%d,%d\n", files, n)
+		}
+		require.NoError(t, os.WriteFile(filepath.Join(imports, fmt.Sprintf("%05d.csv", files)), []byte(text.String()), 0o600))
+		files++
+	}
+	arrive()
+	output(t, "prism", "sql", "--data", data, "--import-dir", imports, "-e", `
+		CREATE TABLE every (file INT, n INT); CREATE TABLE replaced LIKE every; CREATE TABLE upserted (file INT, n INT EXTERNAL ID);
+		CREATE DATA CHANGE TASK a INSERT INTO every SOURCE FILE '*.csv' INCREMENTAL;
+		CREATE DATA CHANGE TASK b TRUNCATE AND INSERT INTO replaced SOURCE FILE '*.csv' LATEST FILE;
+		CREATE DATA CHANGE TASK c UPSERT INTO upserted SOURCE FILE '*.csv' LATEST FILE;
+		RUN DATA CHANGE TASK a; RUN DATA CHANGE TASK b; RUN DATA CHANGE TASK c`)
+	for round := 0; ; round++ {
+		server := exec.CommandContext(t.Context(), "prism", "serve", "--data", data, "--import-dir", imports, "--listen", "127.0.0.1:0")
+		require.NoError(t, server.Start())
+		login, err := awaitServer(data)
+		require.NoError(t, err)
+		config := mysql.NewConfig()
+		config.Net, config.Addr, config.User, config.Passwd, config.DBName = "tcp", login.Address(), login.User, login.Password, "prism"
+		config.Logger = &mysql.NopLogger{}
+		connector, err := mysql.NewConnector(config)
+		require.NoError(t, err)
+		db := sql.OpenDB(connector)
+		count := func(query string) (n int) {
+			require.NoError(t, db.QueryRowContext(t.Context(), query).Scan(&n), query)
+			return n
+		}
+		assert.Zero(t, count("SELECT COUNT(*) FROM prism_system.activities WHERE state NOT IN ('Success', 'Failed')"))
+		assert.GreaterOrEqual(t, count("SELECT COUNT(DISTINCT file) FROM every"), acknowledged)
+		for _, table := range []string{"every", "replaced", "upserted"} {
+			assert.Zero(t, count(fmt.Sprintf("SELECT COUNT(*) FROM (SELECT 1 FROM %s GROUP BY file HAVING COUNT(*) <> %d) AS torn", table, fileRows)), table)
+		}
+		assert.Equal(t, 2*fileRows, count("SELECT (SELECT COUNT(*) FROM replaced) + (SELECT COUNT(*) FROM upserted)"))
+		run := func(task string) bool {
+			_, err := db.ExecContext(t.Context(), "RUN DATA CHANGE TASK "+task)
+			return err == nil
+		}
+		if round == *kills {
+			require.True(t, run("a"))
+			assert.Equal(t, files*fileRows, count("SELECT COUNT(*) FROM every"))
+			require.NoError(t, server.Process.Signal(os.Interrupt))
+			require.NoError(t, server.Wait())
+			return
+		}
+		time.AfterFunc(time.Duration(random.IntN(400))*time.Millisecond, func() { _ = server.Process.Kill() })
+		for arrive(); run("a"); arrive() {
+			if acknowledged = files; !run("b") || !run("c") {
+				break
+			}
+		}
+		require.ErrorContains(t, server.Wait(), "killed")
+		require.NoError(t, db.Close())
+	}
+}
