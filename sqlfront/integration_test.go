@@ -67,7 +67,7 @@ func startMySQL(t *testing.T) func(*testing.T) client {
 	}
 }
 
-func TestAnswersAreMySQLs(t *testing.T) {
+func TestRealMySQLGivesTheSameAnswers(t *testing.T) {
 	connect := startMySQL(t)
 	t.Run("recorded", func(t *testing.T) { replay(t, "queries.cases", connect) })
 

@@ -2,11 +2,14 @@ package dialect_test
 
 import (
 	"database/sql"
+	"math"
+	"math/big"
 	"testing"
 
 	_ "github.com/duckdb/duckdb-go/v2"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/query"
@@ -107,4 +110,31 @@ func TestConstantsAreBoundAndResultsTyped(t *testing.T) {
 	got, types := run(t, open(t), s)
 	assert.Equal(t, [][]string{{"a", "4", "2"}, {hostile.Text, "2", "2"}}, got)
 	assert.Equal(t, []string{"VARCHAR", "UTINYINT", "BIGINT"}, types)
+}
+
+func TestQuotientIsCutExactly(t *testing.T) {
+	db, outer := open(t), t
+	decimal := func(size, scale int) catalog.Type {
+		return catalog.Type{Kind: catalog.Decimal, Size: size, Scale: scale}
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		operand := func(name string) (query.Literal, *big.Rat) {
+			scale := rapid.IntRange(0, 9).Draw(t, name+" scale")
+			digits := rapid.Int64Range(-999_999_999, 999_999_999).Filter(func(n int64) bool { return n != 0 }).Draw(t, name)
+			value := big.NewRat(digits, int64(math.Pow10(scale)))
+			return query.Literal{Text: value.FloatString(scale), Type: decimal(rapid.IntRange(9, 38).Draw(t, name+" size"), scale)}, value
+		}
+		a, exactA := operand("dividend")
+		b, exactB := operand("divisor")
+		scale := rapid.IntRange(0, 12).Draw(t, "scale")
+		quotient := query.Call{Op: query.Divide, Args: []query.Expr{a, b}, Type: decimal(38, scale)}
+		got, _ := run(outer, db, &query.Select{Columns: []query.Column{
+			{Expr: query.Call{Op: query.Cast, Args: []query.Expr{quotient}, Type: name.Type}},
+		}})
+
+		unit := big.NewRat(1, int64(math.Pow10(scale)))
+		units := exactA.Quo(exactA, exactB).Quo(exactA, unit)
+		want := unit.Mul(unit, new(big.Rat).SetInt(new(big.Int).Quo(units.Num(), units.Denom())))
+		assert.Equal(t, want.FloatString(scale), got[0][0])
+	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/types"
+	"github.com/dolthub/vitess/go/sqltypes"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
@@ -105,4 +106,17 @@ func TestCurrency(t *testing.T) {
 func TestLoadFileIsRefused(t *testing.T) {
 	_, err := evaluator()("load_file", text("orders.csv"))
 	assert.ErrorContains(t, err, "LOAD_FILE is not allowed")
+}
+
+func TestRespell(t *testing.T) {
+	for want, v := range map[string]sqltypes.Value{
+		"1000000":             sqltypes.MakeTrusted(sqltypes.Float64, []byte("1e+06")),
+		"1.5e300":             sqltypes.MakeTrusted(sqltypes.Float64, []byte("1.5e+300")),
+		"10:30:00":            sqltypes.MakeTrusted(sqltypes.Time, []byte("10:30:00.000000")),
+		"0001-01-01 00:00:00": sqltypes.MakeTrusted(sqltypes.Datetime, []byte("1-01-01 00:00:00")),
+		"1-1e+06":             sqltypes.NewVarChar("1-1e+06"),
+	} {
+		assert.Equal(t, want, functions.Respell(v).ToString())
+	}
+	assert.True(t, functions.Respell(sqltypes.NULL).IsNull())
 }

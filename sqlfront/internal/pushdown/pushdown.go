@@ -54,48 +54,56 @@ func Install(a *analyzer.Analyzer) {
 		b.Rules = slices.DeleteFunc(slices.Clone(b.Rules), func(r analyzer.Rule) bool { return superseded(r.Id.String()) })
 	}
 	// The plan is still as it was bound here, but for sql_select_limit.
-	insertAfter(a, "applyDefaultSelectLimit", func(ctx *sql.Context, n sql.Node, scope *plan.Scope) (sql.Node, transform.TreeIdentity, error) {
+	insertAfter(a, "applyDefaultSelectLimit", func(s step) (sql.Node, transform.TreeIdentity, error) {
 		// A subquery comes by again on its own, after its statement.
-		if !scope.IsEmpty() || scope.RecursionDepth() > 0 || !n.Resolved() {
-			return n, transform.SameTree, nil
+		if !s.scope.IsEmpty() || s.scope.RecursionDepth() > 0 || !s.node.Resolved() {
+			return s.node, transform.SameTree, nil
 		}
-		n, err := rewrite.Plan(ctx, provider, n)
+		rewrite.Flags(s.node, s.flags)
+		n, err := rewrite.Plan(s.ctx, provider, s.node)
 		if err == nil {
-			n, err = push(ctx, n)
+			n, err = push(s.ctx, n)
 		}
 		return n, transform.NewTree, err
 	})
-	insertAfter(a, "optimizeJoins", func(ctx *sql.Context, n sql.Node, scope *plan.Scope) (sql.Node, transform.TreeIdentity, error) {
-		if !scope.IsEmpty() {
-			return n, transform.SameTree, nil
+	insertAfter(a, "optimizeJoins", func(s step) (sql.Node, transform.TreeIdentity, error) {
+		if !s.scope.IsEmpty() {
+			return s.node, transform.SameTree, nil
 		}
-		return rewrite.HashJoins(ctx, n)
+		return rewrite.HashJoins(s.ctx, s.node)
 	})
 }
 
-// A step is an analyzer's rule, less the arguments that none of ours needs.
-type step func(*sql.Context, sql.Node, *plan.Scope) (sql.Node, transform.TreeIdentity, error)
+// A step is what an analyzer gives a rule.
+type step struct {
+	ctx   *sql.Context
+	node  sql.Node
+	scope *plan.Scope
+	flags *sql.QueryFlags
+}
 
-func (s step) rule() analyzer.Rule {
+type rule func(step) (sql.Node, transform.TreeIdentity, error)
+
+func (r rule) forAnalyzer() analyzer.Rule {
 	return analyzer.Rule{Id: ruleID, Apply: func(
-		ctx *sql.Context, _ *analyzer.Analyzer, n sql.Node, scope *plan.Scope, _ analyzer.RuleSelector, _ *sql.QueryFlags,
+		ctx *sql.Context, _ *analyzer.Analyzer, n sql.Node, scope *plan.Scope, _ analyzer.RuleSelector, flags *sql.QueryFlags,
 	) (sql.Node, transform.TreeIdentity, error) {
-		return s(ctx, n, scope)
+		return r(step{ctx, n, scope, flags})
 	}}
 }
 
 // insertAfter finds a rule by its name, since its id is private.
-func insertAfter(a *analyzer.Analyzer, name string, s step) {
+func insertAfter(a *analyzer.Analyzer, name string, r rule) {
 	for _, b := range a.Batches {
 		if i := slices.IndexFunc(b.Rules, func(r analyzer.Rule) bool { return r.Id.String() == name }); i >= 0 {
-			b.Rules = slices.Insert(b.Rules, i+1, s.rule())
+			b.Rules = slices.Insert(b.Rules, i+1, r.forAnalyzer())
 		}
 	}
 }
 
 // superseded names the rules of go-mysql-server's that must not run.
-func superseded(rule string) bool {
-	switch rule {
+func superseded(name string) bool {
+	switch name {
 	case "validateGroupBy": // package rewrite has its own
 		return true
 	case "hoistOutOfScopeFilters": // loses conditions of a subquery in the select list
@@ -117,10 +125,8 @@ var extendGlobals = sync.OnceFunc(func() {
 		Default: int8(1),
 	}})
 	// A SELECT from one table skips an analyzer's own rules unless this list has one.
-	idle := step(func(_ *sql.Context, n sql.Node, _ *plan.Scope) (sql.Node, transform.TreeIdentity, error) {
-		return n, transform.SameTree, nil
-	})
-	analyzer.AlwaysBeforeDefault = append(analyzer.AlwaysBeforeDefault, idle.rule())
+	idle := rule(func(s step) (sql.Node, transform.TreeIdentity, error) { return s.node, transform.SameTree, nil })
+	analyzer.AlwaysBeforeDefault = append(analyzer.AlwaysBeforeDefault, idle.forAnalyzer())
 	planbuilder.IsWindowFunc = func(ctx *sql.Context, name string) (bool, error) {
 		known, err := planbuilder.IsMySQLWindowFuncName(ctx, name)
 		return known || name == "cume_dist" || name == "nth_value", err

@@ -6,6 +6,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/plan"
+	"github.com/dolthub/go-mysql-server/sql/types"
 
 	"github.com/prism/prism/sqlfront/internal/functions"
 )
@@ -56,6 +57,9 @@ func (m *mender) expr(expr sql.Expression, s scope) sql.Expression {
 			return args[0]
 		}
 	}
+	if f, ok := expr.(sql.FunctionExpression); ok && slices.Contains([]string{"if", "ifnull", "coalesce"}, f.FunctionName()) {
+		args = each(args, m.named)
+	}
 	if mended := m.operator(expr, args); mended != nil {
 		return m.fold(mended)
 	}
@@ -78,6 +82,15 @@ func (m *mender) withChildren(e sql.Expression, children []sql.Expression) sql.E
 		return after.WithId(before.Id())
 	}
 	return changed
+}
+
+// named makes text of an ENUM, such as information_schema has, of which
+// go-mysql-server's functions would otherwise pass on the number.
+func (m *mender) named(e sql.Expression) sql.Expression {
+	if isReference(e) && types.IsEnum(e.Type(m.ctx)) {
+		return expression.NewEnumToString(e)
+	}
+	return e
 }
 
 // signed makes a BIGINT of an integer constant, to which the binder gives the

@@ -34,6 +34,16 @@ func IsQuery(root sql.Node) bool {
 	return false
 }
 
+// Flags corrects what the binder has noted about a statement. To read a view it
+// binds the view's CREATE, and then takes the statement for one that commits.
+func Flags(root sql.Node, flags *sql.QueryFlags) {
+	_, columns := root.(*plan.ShowColumns)
+	_, definition := root.(*plan.ShowCreateTable)
+	if IsQuery(root) || columns || definition {
+		flags.Unset(sql.QFlagDDL)
+	}
+}
+
 // A mender rewrites one statement. It keeps the first error and carries on
 // with what it had, so that each step need not check.
 type mender struct {

@@ -15,12 +15,16 @@ import (
 	"github.com/prism/prism/sqlfront/internal/functions"
 )
 
-// Statement rewrites the queries in a statement in place, and returns it.
+// Statement rewrites the queries in a statement in place, and returns it or
+// the query that takes its place.
 func Statement(statement ast.Statement) ast.Statement {
 	if explain, ok := statement.(*ast.Explain); ok {
 		explain.Plan = true // without it, EXPLAIN gives a row of placeholders
 		Statement(explain.Statement)
 		return statement
+	}
+	if show, ok := statement.(*ast.Show); ok && strings.EqualFold(show.Type, "table status") {
+		statement = showTableStatus(show)
 	}
 	walk(statement, mendSyntax)
 	return statement

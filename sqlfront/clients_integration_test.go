@@ -1,0 +1,136 @@
+//go:build integration
+
+package sqlfront_test
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/prism/prism/engine"
+	"github.com/prism/prism/sqlfront"
+)
+
+// A staffServer has a table with every kind of field, for a client to read.
+type staffServer struct {
+	client
+	host, port string
+}
+
+func startStaffServer(t *testing.T) staffServer {
+	t.Helper()
+	s := startEmptyServer(t)
+	s.run(`CREATE TABLE staff (
+			id VARCHAR(20) EXTERNAL ID, name TEXT REQUIRED DISPLAY NAME 'Full name', salary NUMERIC(12,2) DEFAULT 0, bonus CURRENCY,
+			hired DATE FORMAT 'MM/dd/yyyy', seen DATETIME(3), active BOOLEAN, score DOUBLE, boss INSTANCE OF Worker, skills MULTI_INSTANCE OF Skill
+		) DISPLAY NAME 'Staff'`,
+		`INSERT INTO staff VALUES
+			('a', 'Zoë ''Z'' \\ 日本', 1200.50, '10.00 USD', '2024-02-29', '2024-03-01 09:30:00.250', TRUE, 2500000, 'b', 'go,sql'),
+			('b', '', 99.50, NULL, '0001-01-01', NULL, FALSE, NULL, NULL, NULL)`,
+		"CREATE VIEW payroll AS SELECT YEAR(hired) AS year, SUM(salary) AS total FROM staff GROUP BY 1")
+	return s
+}
+
+func startEmptyServer(t *testing.T) staffServer {
+	t.Helper()
+	server := startServer(t, engine.Config{})
+	host, port, err := net.SplitHostPort(server.address)
+	require.NoError(t, err)
+	return staffServer{server.connect(t), host, port}
+}
+
+// login is the arguments of MySQL's and MariaDB's programs, followed by more.
+func (s staffServer) login(more ...string) []string {
+	return append([]string{
+		"--no-defaults", "--host=" + s.host, "--port=" + s.port, "--user=" + sqlfront.Root, "--password=" + password,
+		"--default-character-set=utf8mb4",
+	}, more...)
+}
+
+func writeProgram(t *testing.T, name, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+func TestRealCommandLineClients(t *testing.T) {
+	s := startStaffServer(t)
+	for _, program := range []string{"mysql", "mariadb"} {
+		got := execute(t, "SHOW TABLES; SELECT hired, score, bonus FROM staff ORDER BY id; SELECT * FROM payroll ORDER BY year;",
+			program, s.login("--batch", "--skip-column-names", "prism")...)
+		assert.Equal(t, "payroll\nstaff\n2024-02-29\t2500000\t10.00 USD\n0001-01-01\tNULL\tNULL\n1\t99.50\n2024\t1200.50\n", got, program)
+	}
+}
+
+func TestRealDumpRestoresIntoANewServer(t *testing.T) {
+	from, to := startStaffServer(t), startEmptyServer(t)
+	dump := execute(t, "", "mysqldump", from.login("--single-transaction", "prism")...)
+	execute(t, dump, "mysql", to.login("prism")...)
+	for _, query := range []string{"SHOW CREATE TABLE staff", "SELECT * FROM staff ORDER BY id", "SELECT * FROM payroll ORDER BY year"} {
+		assert.Equal(t, from.rows(query), to.rows(query), query)
+	}
+}
+
+func TestRealSQLAlchemyReflects(t *testing.T) {
+	const program = `
+import sys, sqlalchemy as sa
+engine = sa.create_engine(sys.argv[1])
+inspector = sa.inspect(engine)
+print(inspector.get_table_names(), inspector.get_view_names(), [c["name"] for c in inspector.get_columns("payroll")])
+staff = sa.Table("staff", sa.MetaData(), autoload_with=engine)
+print([c.name for c in staff.primary_key], [type(c.type).__name__ for c in staff.columns])
+with engine.connect() as connection:
+    print(*connection.execute(sa.select(staff).where(staff.c.salary > 100)).one(), sep="|")
+`
+	s := startStaffServer(t)
+	url := fmt.Sprintf("mysql+pymysql://%s:%s@%s:%s/prism", sqlfront.Root, password, s.host, s.port)
+	assert.Equal(t, `['staff'] ['payroll'] ['year', 'total']
+['id'] ['VARCHAR', 'TEXT', 'DECIMAL', 'VARCHAR', 'DATE', 'DATETIME', 'TINYINT', 'DOUBLE', 'VARCHAR', 'JSON']
+a|Zoë 'Z' \ 日本|1200.50|10.00 USD|2024-02-29|2024-03-01 09:30:00.250000|1|2500000.0000000000|b|['go', 'sql']
+`, execute(t, program, "/usr/bin/python3", "-X", "utf8", "-", url))
+}
+
+func TestRealJDBC(t *testing.T) {
+	const program = `
+import java.sql.*;
+
+class Read {
+	public static void main(String[] args) throws Exception {
+		try (Connection c = DriverManager.getConnection(args[0])) {
+			print(c.getMetaData().getTables("prism", null, "%", null), "TABLE_NAME");
+			print(c.getMetaData().getColumns("prism", null, "staff", "s%"), "TYPE_NAME");
+			print(c.getMetaData().getPrimaryKeys("prism", null, "staff"), "COLUMN_NAME");
+			PreparedStatement s = c.prepareStatement("SELECT AVG(salary) AS mean FROM staff WHERE salary > ? AND hired < ?");
+			s.setBigDecimal(1, new java.math.BigDecimal("99.495"));
+			s.setDate(2, Date.valueOf("2025-01-01"));
+			print(s.executeQuery(), "mean");
+		}
+	}
+
+	static void print(ResultSet rows, String column) throws SQLException {
+		while (rows.next()) System.out.print(rows.getString(column) + ";");
+	}
+}
+`
+	s, source := startStaffServer(t), writeProgram(t, "Read.java", program)
+	for _, prepared := range []bool{false, true} {
+		url := fmt.Sprintf("jdbc:mariadb://%s:%s/prism?user=%s&password=%s&useServerPrepStmts=%t", s.host, s.port, sqlfront.Root, password, prepared)
+		assert.Equal(t, "staff;payroll;DECIMAL;DATETIME;DOUBLE;JSON;id;650.000000;",
+			execute(t, "", "java", "-cp", "/usr/share/java/mariadb-java-client.jar", source, url), url)
+	}
+}
+
+func TestRealODBC(t *testing.T) {
+	s := startStaffServer(t)
+	source := fmt.Sprintf("Driver=MariaDB Unicode;Server=%s;Port=%s;Database=prism;UID=%s;PWD=%s", s.host, s.port, sqlfront.Root, password)
+	got := execute(t, "help\nSELECT year, total FROM payroll ORDER BY 1\n", "isql", "-k", source, "-b", "-v", "-d|")
+	for _, want := range []string{"|payroll|VIEW|", "|staff|TABLE|", "\n1|99.50\n2024|1200.50\n"} {
+		assert.Contains(t, got, want)
+	}
+}
