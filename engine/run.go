@@ -111,6 +111,14 @@ func (r *run) commit(ctx context.Context) (a *catalog.Activity, err error) {
 			err = fmt.Errorf("internal error: %v", p)
 		}
 	}()
+	// Every lock comes first, since taking one may open the transaction anew.
+	locks := []string{r.Change.Target.Key()}
+	if from := r.Change.Source; from.Kind == catalog.Container {
+		locks = append(locks, r.tx.containerShelf(from.Text))
+	}
+	if err := r.tx.lock(ctx, locks...); err != nil {
+		return nil, err
+	}
 	table, err := r.tx.writable(ctx, r.Change.Target)
 	if err != nil {
 		return nil, err
@@ -172,6 +180,7 @@ func (r *run) restart(ctx context.Context) error {
 	}
 	r.load = r.tx.newLoad(old.table, r.activity)
 	r.load.validator = old.validator
+	r.example.Store(nil)
 	r.activity.Habits = old.validator.Habits()
 	return old.validator.Settle(ctx)
 }

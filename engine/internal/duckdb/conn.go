@@ -12,9 +12,12 @@ import (
 	"github.com/prism/prism/engine/internal/dialect"
 )
 
-// maxPrepared is how many statements a connection keeps. Parsing one costs more
-// than inserting a row.
-const maxPrepared = 32
+// A connection keeps some statements, since parsing one costs more than
+// inserting a row. DuckDB plans them anew when the data has changed.
+const (
+	maxPrepared     = 32
+	maxPreparedSize = 16 << 10
+)
 
 // A conn is a connection, which runs one statement at a time.
 type conn struct {
@@ -34,6 +37,13 @@ func connect(db duck.Database) (*conn, error) {
 func (c *conn) close() {
 	c.forget()
 	duck.Disconnect(&c.handle)
+}
+
+func (c *conn) keep(sql string, statement duck.PreparedStatement) {
+	if len(c.prepared) == maxPrepared {
+		c.forget()
+	}
+	c.prepared[sql] = statement
 }
 
 func (c *conn) forget() {
@@ -65,14 +75,16 @@ func (c *conn) run(ctx context.Context, execute func(duck.PreparedStatement, *du
 	defer c.watch(ctx)()
 	statement, known := c.prepared[sql]
 	if !known {
-		if len(c.prepared) == maxPrepared {
-			c.forget()
-		}
-		if duck.Prepare(c.handle, sql, &statement) == duck.StateError {
+		failed := duck.Prepare(c.handle, sql, &statement) == duck.StateError
+		// A temporary table's name is never used again.
+		if failed || len(sql) > maxPreparedSize || strings.Contains(sql, "temp.") {
 			defer duck.DestroyPrepare(&statement)
+		} else {
+			c.keep(sql, statement)
+		}
+		if failed {
 			return nil, c.failure(ctx, duck.PrepareError(statement))
 		}
-		c.prepared[sql] = statement
 	}
 	for i, arg := range args {
 		if duck.BindVarcharLength(statement, duck.IdxT(i+1), arg, duck.IdxT(len(arg))) == duck.StateError {

@@ -72,36 +72,30 @@ func Of(err error) *mysql.SQLError {
 		cast := sql.CastSQLError(cause)
 		c, message = code{cast.Num, cast.State}, strings.Replace(message, cause.Error(), cast.Message, 1)
 	}
-	switch {
-	case sql.ErrSyntaxError.Is(err):
-		c = codes[catalog.Syntax]
-	case sql.ErrColumnNotFound.Is(err), sql.ErrTableColumnNotFound.Is(err):
-		c = codes[catalog.NoField]
+	if c.number == mysql.ERUnknownError {
+		c = unnumbered(err, c)
+	}
+	for _, known := range codes {
+		if known.number == c.number {
+			c = known
+		}
 	}
 	return mysql.NewSQLError(c.number, c.state, "%s", message)
 }
 
-// Mend gives numbers and states to the commonest errors that go-mysql-server
-// reports without them. By the time that a handler sees one, only its text is left.
-func Mend(err *mysql.SQLError) {
-	for _, known := range []struct {
-		text string
-		code code
-	}{
-		{"could not be found in any table in scope", codes[catalog.NoField]},
-		{"does not have column", codes[catalog.NoField]},
-		{"syntax error", codes[catalog.Syntax]},
-		{context.Canceled.Error(), codes[catalog.Interrupted]},
-		{"ambiguous column name", code{1052, "23000"}},
-		{"function: '", code{1305, "42000"}},
-	} {
-		if err.Num == mysql.ERUnknownError && strings.Contains(err.Message, known.text) {
-			err.Num, err.State = known.code.number, known.code.state
-		}
+// unnumbered knows the commonest errors that go-mysql-server has no number for.
+func unnumbered(err error, otherwise code) code {
+	switch {
+	case sql.ErrSyntaxError.Is(err):
+		return codes[catalog.Syntax]
+	case sql.ErrColumnNotFound.Is(err), sql.ErrTableColumnNotFound.Is(err):
+		return codes[catalog.NoField]
+	case sql.ErrAmbiguousColumnName.Is(err):
+		return code{1052, "23000"}
+	case sql.ErrFunctionNotFound.Is(err):
+		return code{1305, "42000"}
+	case sql.ErrUnknownSystemVariable.Is(err):
+		return code{1193, "HY000"}
 	}
-	for _, c := range codes {
-		if c.number == err.Num {
-			err.State = c.state
-		}
-	}
+	return otherwise
 }

@@ -3,6 +3,7 @@ package sqltype
 import (
 	"encoding/json"
 	"strconv"
+	"time"
 
 	"github.com/cockroachdb/apd/v3"
 	"github.com/dolthub/go-mysql-server/sql"
@@ -115,6 +116,10 @@ func AppendText(ctx *sql.Context, dst []byte, t sql.Type, value any) ([]byte, er
 		return append(dst, v...), nil
 	case int64:
 		return strconv.AppendInt(dst, v, 10), nil
+	case time.Time:
+		if stored, _ := From(t); stored.IsTime() && v.Year() > 0 {
+			return append(dst, stored.Spell(v)...), nil
+		}
 	case *apd.Decimal:
 		if d, ok := t.(sql.DecimalType); !ok || int32(d.Scale()) == -v.Exponent {
 			return v.Append(dst, 'f'), nil

@@ -28,7 +28,7 @@ func (x *execution) createDataset(s syntax.CreateDataset) (result, error) {
 func (x *execution) derive(name catalog.Name, displayName, query string, replace bool) error {
 	view := &catalog.View{
 		Name: name, DisplayName: displayName, Select: query, IsDataset: true, SQLMode: sql.LoadSqlMode(x.ctx).String(),
-		Create: fmt.Sprintf("CREATE VIEW %s AS %s", syntax.QuoteName(name), query),
+		Create: fmt.Sprintf("CREATE VIEW %s AS %s", syntax.Quote(name.Name), query),
 	}
 	return x.sparing(func() error {
 		if err := cmp.Or(x.Tx.SaveView(x.ctx, view, replace), x.checkDataset(name)); err != nil {

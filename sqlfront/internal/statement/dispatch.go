@@ -82,7 +82,10 @@ func (x *execution) execute() (result, error) {
 	if err != nil {
 		return result{}, err
 	}
-	statement, parsed, _, _ := x.parser.Parse(x.ctx, string(text), false)
+	statement, parsed, _, err := x.parser.Parse(x.ctx, string(text), false)
+	if err != nil {
+		return result{}, err
+	}
 	x.planner.Bindings = nil
 	if injected, ok := statement.(ast.InjectedStatement); ok {
 		if c, ok := injected.Statement.(*command); ok && len(injected.Children) == 0 {

@@ -33,11 +33,14 @@ func (p *Parser) Parse(ctx *sql.Context, text string, multi bool) (ast.Statement
 	return p.ParseWithOptions(ctx, text, ';', multi, sql.LoadSqlMode(ctx).ParserOptions())
 }
 
-// ParseWithOptions implements sql.Parser. A statement that is wrong becomes
-// one that fails when it runs, which alone lets its error have a number.
+// ParseWithOptions implements sql.Parser.
 func (p *Parser) ParseWithOptions(ctx context.Context, text string, _ rune, multi bool, options ast.ParserOptions) (statement ast.Statement, parsed, rest string, err error) {
 	span, err := syntax.Measure(text, options.AnsiQuotes)
 	parsed, rest = strings.TrimSpace(text[:span.End]), text[span.Next:]
+	// To MySQL this is a comment, and vitess would run it. MariaDB's dumps start with one.
+	for closed := true; closed && strings.HasPrefix(parsed, "/*M!"); parsed = strings.TrimSpace(parsed) {
+		_, parsed, closed = strings.Cut(parsed, "*/")
+	}
 	if isBlank(rest) {
 		rest = ""
 	} else if !multi && err == nil {
@@ -46,10 +49,7 @@ func (p *Parser) ParseWithOptions(ctx context.Context, text string, _ rune, mult
 	if err == nil {
 		statement, err = p.parse(ctx, parsed, span.Parameters, options)
 	}
-	if failure := err; failure != nil {
-		return p.inject(0, func(*execution) (result, error) { return result{}, failure }), parsed, "", nil
-	}
-	return statement, parsed, rest, nil
+	return statement, parsed, rest, err
 }
 
 // ParseOneWithOptions implements sql.Parser, for statements that are being prepared.

@@ -47,8 +47,6 @@ func (x *execution) run(s syntax.Run) (_ result, err error) {
 	}
 	if s.Async { // which outlives the statement, and so shares nothing with its session
 		r.Resolver = x.parser.Resolver(x.Engine, x.User())
-	} else if s.Task.Name == "" {
-		r.Change.Target = x.Resolve(r.Change.Target)
 	}
 	from := r.Change.Source
 	if task, err := x.Tx.Task(s.Task); err == nil {
@@ -187,7 +185,12 @@ func (x *execution) showActivity(id int64, rejects bool) (result, error) {
 func errorFile(fields []catalog.SourceField) (report schema.Report[catalog.Reject]) {
 	type r = catalog.Reject
 	for i, f := range fields {
-		report = append(report, schema.Optional(f.Name, func(r r) *string { return r.Values[i] }))
+		report = append(report, schema.Optional(f.Name, func(r r) *string {
+			if i < len(r.Values) {
+				return r.Values[i]
+			}
+			return nil
+		}))
 	}
 	return append(report,
 		schema.Text(source.ErrorCode, func(r r) string { return string(r.Code) }),

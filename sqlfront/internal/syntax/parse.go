@@ -211,3 +211,17 @@ func (p *parser) upload() Statement {
 	}
 	return nil
 }
+
+// Redact returns a text as others may see it while it runs: without the options
+// of a connection, which are secret.
+func Redact(text string) string {
+	l := Lexer{Text: text}
+	var before Token
+	for t := l.Next(); t.Kind != End; before, t = t, l.Next() {
+		if t.Is(string(Connection)) && (before.Is("CREATE") || before.Is("REPLACE") || before.Is("ALTER")) ||
+			before.Is("CALL") && strings.Contains(strings.ToUpper(text), string(Connection)) {
+			return text[:t.End] + " …"
+		}
+	}
+	return text
+}

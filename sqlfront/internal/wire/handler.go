@@ -2,26 +2,27 @@ package wire
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"runtime/debug"
-	"strings"
 	"sync"
 
+	sqle "github.com/dolthub/go-mysql-server"
+	"github.com/dolthub/go-mysql-server/server"
 	"github.com/dolthub/vitess/go/mysql"
 	"github.com/dolthub/vitess/go/sqltypes"
 	"github.com/dolthub/vitess/go/vt/proto/query"
 
-	"github.com/prism/prism/sqlfront/internal/functions"
 	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/sqlerr"
 )
 
-// A handler stands around go-mysql-server's. It keeps a panic to its statement,
-// lets the server stop one, and has the last word on errors.
+// A handler runs statements, and leaves sessions to go-mysql-server's. It keeps a
+// panic to its statement, lets the server stop one, and has the last word on errors.
 type handler struct {
 	mysql.Handler
+	sql      *sqle.Engine
+	sessions *server.SessionManager
 	log      *slog.Logger
 	stopping context.Context //nolint:containedctx // it ends every statement
 	busy     sync.RWMutex    // read-locked by each statement and each goodbye
@@ -38,7 +39,7 @@ func (h *handler) guard(ctx context.Context, c *mysql.Conn, run func(context.Con
 			h.log.Error("a statement panicked", "panic", p, "stack", string(debug.Stack()))
 			err = fmt.Errorf("internal error: %v", p)
 		}
-		err = h.finish(c, err)
+		err = finish(c, err)
 	}()
 	if err := context.Cause(h.stopping); err != nil {
 		return err
@@ -46,37 +47,37 @@ func (h *handler) guard(ctx context.Context, c *mysql.Conn, run func(context.Con
 	return run(ctx)
 }
 
-func (h *handler) finish(c *mysql.Conn, err error) error {
-	failure, ok := errors.AsType[*mysql.SQLError](err)
-	if err == nil || ok && failure == nil {
+func finish(c *mysql.Conn, err error) error {
+	if err == nil {
 		return nil
 	}
-	failure = sqlerr.Of(err)
-	sqlerr.Mend(failure)
-	if cause, stack, ok := strings.Cut(failure.Message, "\ngoroutine "); ok && strings.HasPrefix(cause, "panic") {
-		h.log.Error("a statement panicked", "panic", cause, "stack", stack)
-		failure.Message = "internal error: " + cause
-	}
+	failure := sqlerr.Of(err)
 	if s, ok := c.ClientData.(*session.Session); ok && s.RolledBack {
 		failure.Message += "; the transaction was rolled back"
-		c.StatusFlags &^= mysql.ServerInTransaction
 	}
 	return failure
 }
 
-func (h *handler) ComQuery(ctx context.Context, c *mysql.Conn, text string, send mysql.ResultSpoolFn) error {
-	return h.guard(ctx, c, func(ctx context.Context) error { return h.Handler.ComQuery(ctx, c, text, functions.Respelling(send)) })
-}
-
-func (h *handler) ComMultiQuery(ctx context.Context, c *mysql.Conn, text string, send mysql.ResultSpoolFn) (rest string, err error) {
+func (h *handler) serve(ctx context.Context, c *mysql.Conn, r request) (rest string, err error) {
 	err = h.guard(ctx, c, func(ctx context.Context) (err error) {
-		rest, err = h.Handler.ComMultiQuery(ctx, c, text, functions.Respelling(send))
+		rest, err = h.run(ctx, c, r)
 		return err
 	})
-	if err != nil { // as in MySQL, the statements after a failure do not run
-		return "", err
-	}
-	return rest, nil
+	return rest, err
+}
+
+func (h *handler) ComQuery(ctx context.Context, c *mysql.Conn, text string, send mysql.ResultSpoolFn) error {
+	_, err := h.serve(ctx, c, request{text: text, send: send})
+	return err
+}
+
+func (h *handler) ComMultiQuery(ctx context.Context, c *mysql.Conn, text string, send mysql.ResultSpoolFn) (string, error) {
+	return h.serve(ctx, c, request{text: text, multi: true, send: send})
+}
+
+func (h *handler) ComStmtExecute(ctx context.Context, c *mysql.Conn, p *mysql.PrepareData, send func(*sqltypes.Result) error) error {
+	_, err := h.serve(ctx, c, request{text: p.PrepareStmt, bindings: p.BindVars, send: func(r *sqltypes.Result, _ bool) error { return send(r) }})
+	return err
 }
 
 func (h *handler) ComPrepare(ctx context.Context, c *mysql.Conn, text string, p *mysql.PrepareData) (fields []*query.Field, err error) {
@@ -85,11 +86,6 @@ func (h *handler) ComPrepare(ctx context.Context, c *mysql.Conn, text string, p 
 		return err
 	})
 	return fields, err
-}
-
-func (h *handler) ComStmtExecute(ctx context.Context, c *mysql.Conn, p *mysql.PrepareData, send func(*sqltypes.Result) error) error {
-	respelled := func(result *sqltypes.Result) error { return send(functions.Respelled(result)) }
-	return h.guard(ctx, c, func(ctx context.Context) error { return h.Handler.ComStmtExecute(ctx, c, p, respelled) })
 }
 
 func (h *handler) ComResetConnection(c *mysql.Conn) error {

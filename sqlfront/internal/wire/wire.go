@@ -36,7 +36,7 @@ type Server struct {
 
 // Start returns a server that is ready.
 func Start(config Config) (s *Server, err error) {
-	s = &Server{listener: &listener{arrivals: make(chan net.Conn), closed: make(chan struct{})}, handler: &handler{log: config.Log}}
+	s = &Server{listener: &listener{arrivals: make(chan net.Conn), closed: make(chan struct{})}, handler: &handler{sql: config.SQL, log: config.Log}}
 	s.handler.stopping, s.stop = context.WithCancelCause(context.Background())
 	newSession := func(ctx context.Context, c *mysql.Conn, address string) (sql.Session, error) {
 		base, err := sql.BaseSessionFromConnection(ctx, c, address)
@@ -48,7 +48,7 @@ func Start(config Config) (s *Server, err error) {
 		return current, nil
 	}
 	s.server, err = server.NewServerWithHandler(server.Config{
-		Listener: s.listener, Version: config.Version,
+		Listener: s.listener, Version: config.Version, DisableConnectionWatcher: true,
 		ProtocolListenerFactory: func(c server.Config, l mysql.ListenerConfig, events server.ServerEventListener) (server.ProtocolListener, error) {
 			l.AuthServer = authenticator{config.Verifiers}
 			return server.MySQLProtocolListenerFactory(c, l, events)
@@ -60,6 +60,7 @@ func Start(config Config) (s *Server, err error) {
 	if err != nil {
 		return nil, err
 	}
+	s.handler.sessions = s.server.SessionManager()
 	go s.server.Listener.Accept()
 	return s, nil
 }

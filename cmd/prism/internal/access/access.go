@@ -48,10 +48,11 @@ func Read(dir string) (login Login, found bool, err error) {
 
 // Write saves a login as an option file that MySQL's clients read too.
 func Write(dir string, l Login) error {
-	text := fmt.Sprintf("[client]\nprotocol=tcp\nhost=%s\nport=%s\nuser=%s\nloose-local-infile=1\n", l.Host, l.Port, l.User)
+	text := fmt.Sprintf("[client]\nprotocol=tcp\nhost=%s\nport=%s\nuser=%s\n", l.Host, l.Port, l.User)
 	if l.Password != "" {
 		text += `password="` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`).Replace(l.Password) + "\"\n"
 	}
+	text += "\n[mysql]\nlocal-infile=1\n"
 	f, err := os.CreateTemp(dir, optionFile+".*") // which has mode 0600
 	if err != nil {
 		return err
