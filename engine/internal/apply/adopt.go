@@ -2,6 +2,7 @@ package apply
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -58,7 +59,7 @@ func (t *Target) Adopt(ctx context.Context, s *query.Changes, fields []catalog.F
 		}
 		rows.Columns = append(rows.Columns,
 			query.Column{Name: rowID.Name, Expr: columns[s.RowID]}, query.Column{Name: Gone.Name, Expr: query.Test(query.Or, deleting...)})
-		staged.Fields = append(catalog.SystemFields()[:1], fields...)
+		staged.Fields = slices.Concat(catalog.SystemFields()[:1], fields)
 	}
 	number := query.Window{Call: query.Call{Op: query.RowNumber, Type: Position.Type}}
 	rows.From, count, err = t.tx.Stage(ctx, &query.Select{
