@@ -143,6 +143,19 @@ func TestParametersArePushedDownAsTheyAre(t *testing.T) {
 	} {
 		assert.Equal(t, [][]string{{"1.01"}}, c.rows("SELECT m FROM t WHERE "+condition+" LIMIT ?", value, 5), condition)
 	}
+	assert.Equal(t, [][]string{{"1", "0"}}, c.rows("SELECT SUM(s LIKE ?), SUM(s LIKE ?) FROM t", "it%", "IT%"))
+}
+
+func TestLongConditionsArePushedDown(t *testing.T) {
+	c := startServer(t, engine.Config{}).connect(t)
+	c.run("CREATE TABLE t (a INT, b INT)", "INSERT INTO t VALUES (7, 8), (7, 7)")
+	pairs := make([]string, 1200)
+	for i := range pairs {
+		pairs[i] = fmt.Sprintf("(%d, %d)", i, i+1)
+	}
+	query := "SELECT b FROM t WHERE (a, b) IN (" + strings.Join(pairs, ", ") + ")"
+	assert.True(t, isPushedWhole(c, query))
+	assert.Equal(t, "8", c.value(query))
 }
 
 func TestNestedGuardsStayInTheServer(t *testing.T) {

@@ -134,7 +134,7 @@ func drain(ctx context.Context, db *sql.DB, query string) error {
 		return err
 	}
 	defer rows.Close()
-	for rows.Next() { //nolint:revive // fetching is the work
+	for rows.Next() {
 	}
 	return rows.Err()
 }

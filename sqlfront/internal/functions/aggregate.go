@@ -62,10 +62,10 @@ func (a *Aggregate) Operands() []Operand { return a.operands }
 func (a *Aggregate) Distinct() bool { return a.distinct }
 
 // Id implements sql.IdExpression.
-func (a *Aggregate) Id() sql.ColumnId { return a.id } //nolint:revive,staticcheck // go-mysql-server's spelling
+func (a *Aggregate) Id() sql.ColumnId { return a.id } //nolint:revive // go-mysql-server's spelling
 
 // WithId implements sql.IdExpression.
-func (a *Aggregate) WithId(id sql.ColumnId) sql.IdExpression { //nolint:revive,staticcheck // go-mysql-server's spelling
+func (a *Aggregate) WithId(id sql.ColumnId) sql.IdExpression { //nolint:revive // go-mysql-server's spelling
 	changed := *a
 	changed.id = id
 	return &changed

@@ -2,12 +2,8 @@ package functions
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/cockroachdb/apd/v3"
 	"github.com/dolthub/go-mysql-server/sql"
-
-	"github.com/prism/prism/sqlfront/internal/functions/calendar"
 )
 
 func conditions() map[string]*definition {
@@ -19,7 +15,9 @@ func conditions() map[string]*definition {
 	}
 	return map[string]*definition{
 		// Conditions and results in turn, and then the result when none holds.
-		"case":     {least: 3, most: many, bind: bindCase, choose: chooseCase},
+		"case": {least: 3, most: many, bind: bindCase, choose: chooseCase},
+		// The same after a subject, with values for it in the place of conditions.
+		"case of":  {least: 4, most: many, bind: bindCaseOf, choose: chooseCaseOf},
 		"if":       {least: 3, most: 3, bind: bindCase, choose: chooseCase},
 		"coalesce": {least: 1, most: many, bind: Unify, choose: chooseFirst},
 		"ifnull":   {least: 2, most: 2, bind: Unify, choose: chooseFirst},
@@ -37,103 +35,65 @@ func conditions() map[string]*definition {
 	}
 }
 
-// Unify casts operands to their Common type.
-func Unify(args []Operand) ([]Operand, Type) {
-	t := Type{Kind: Null}
-	for _, arg := range args {
-		t = Common(t, arg.Type)
-	}
-	return castAll(args, t), t
-}
-
-func castAll(args []Operand, to Type) []Operand {
-	operands := make([]Operand, len(args))
-	for i, arg := range args {
-		operands[i] = arg.As(to)
-	}
-	return operands
-}
-
-// Compared casts operands to the one kind in which MySQL compares them.
-func Compared(args ...Operand) []Operand {
-	has := func(is func(Type) bool) bool {
-		return slices.ContainsFunc(args, func(o Operand) bool { return is(o.Type) })
-	}
-	args = slices.Clone(args)
-	times, exact := has(Type.IsTime), has(Type.IsExact)
-	for i, arg := range args {
-		args[i] = arg.reread(times, exact)
-	}
-	isText := func(t Type) bool { return t.Kind == Text }
-	switch {
-	case has(Type.IsNumber) && (has(isText) || has(Type.IsTime)):
-		return castAll(args, typeFor(Double))
-	case has(Type.IsTime) && has(isText):
-		return castAll(args, typeFor(DateTime))
-	}
-	operands, _ := Unify(args)
-	return operands
-}
-
-// reread takes a constant for a date or an exact number where it spells one
-// and is compared with one, so that nothing is lost on the way through DOUBLE.
-func (o Operand) reread(asTime, asExact bool) Operand {
-	v, ok := o.literal()
-	if !ok || o.Type.Kind != Text && o.Type.Kind != Integer {
-		return o
-	}
-	text := Spell(v, o.Type)
-	if reading, ok := calendar.Parse(text); asTime && ok && reading.Zone == nil {
-		if reading.Time.Equal(calendar.Midnight(reading.Time)) {
-			return Constant(reading.Time, typeFor(Date))
-		}
-		return Constant(reading.Time, typeFor(DateTime))
-	}
-	if asTime || !asExact || o.Type.Kind != Text || len(text) > maxScale || strings.ContainsAny(text, "eE") {
-		return o
-	}
-	d, _, err := apd.NewFromString(text)
-	if err != nil || d.Form != apd.Finite {
-		return o
-	}
-	if n, err := d.Int64(); err == nil {
-		return integerConstant(n)
-	}
-	return Constant(d, constantType(d, typeFor(Decimal).SQL()))
-}
-
 // Condition is the operand as a number that is zero where it is false.
 func (o Operand) Condition() Operand { return o.number() }
 
 func bindCase(args []Operand) ([]Operand, Type) {
-	isResult := func(i int) bool { return i%2 == 1 || i == len(args)-1 }
-	t := Type{Kind: Null}
-	for i, arg := range args {
-		if isResult(i) {
-			t = Common(t, arg.Type)
-		}
+	for i := 0; i < len(args)-1; i += 2 {
+		args[i] = args[i].Condition()
 	}
-	for i, arg := range args {
-		if isResult(i) {
-			args[i] = arg.As(t)
-		} else {
-			args[i] = arg.Condition()
-		}
+	return args, unifyResults(args)
+}
+
+func bindCaseOf(args []Operand) ([]Operand, Type) {
+	compared := []Operand{args[0]}
+	for i := 1; i < len(args)-1; i += 2 {
+		compared = append(compared, args[i])
 	}
-	return args, t
+	for i, o := range Compared(compared...) {
+		args[max(2*i-1, 0)] = o
+	}
+	return args, unifyResults(args[1:])
+}
+
+// unifyResults casts the results of a CASE's branches, in place.
+func unifyResults(branches []Operand) Type {
+	t, results := typeFor(Null), []*Operand{&branches[len(branches)-1]}
+	for i := 1; i < len(branches); i += 2 {
+		results = append(results, &branches[i])
+	}
+	for _, result := range results {
+		t = Common(t, result.Type)
+	}
+	for _, result := range results {
+		*result = result.As(t)
+	}
+	return t
 }
 
 func chooseCase(ctx *sql.Context, operands []Operand, row sql.Row) (Value, error) {
-	for ; len(operands) > 1; operands = operands[2:] {
-		holds, err := operands[0].Eval(ctx, row)
+	return chooseBranch(ctx, operands, row, func(condition Value) bool { return sign(condition) != 0 })
+}
+
+func chooseCaseOf(ctx *sql.Context, operands []Operand, row sql.Row) (Value, error) {
+	subject, err := operands[0].Eval(ctx, row)
+	if err != nil {
+		return nil, err
+	}
+	return chooseBranch(ctx, operands[1:], row, func(v Value) bool { return compare(subject, v) == 0 })
+}
+
+func chooseBranch(ctx *sql.Context, branches []Operand, row sql.Row, holds func(Value) bool) (Value, error) {
+	for ; len(branches) > 1; branches = branches[2:] {
+		v, err := branches[0].Eval(ctx, row)
 		if err != nil {
 			return nil, err
 		}
-		if holds != nil && sign(holds) != 0 {
-			return operands[1].Eval(ctx, row)
+		if v != nil && holds(v) {
+			return branches[1].Eval(ctx, row)
 		}
 	}
-	return operands[0].Eval(ctx, row)
+	return branches[0].Eval(ctx, row)
 }
 
 func chooseFirst(ctx *sql.Context, operands []Operand, row sql.Row) (Value, error) {
@@ -145,17 +105,22 @@ func chooseFirst(ctx *sql.Context, operands []Operand, row sql.Row) (Value, erro
 	return nil, nil
 }
 
-// bindNullIf gives the two sides as they are compared, and then the result.
+// bindNullIf casts only the second operand to the kind in which the two are
+// compared, since the first is also the result.
 func bindNullIf(args []Operand) ([]Operand, Type) {
-	return append(Compared(args...), args[0]), args[0].Type
+	return []Operand{args[0], Compared(args...)[1]}, args[0].Type
 }
 
 func chooseNullIf(ctx *sql.Context, operands []Operand, row sql.Row) (Value, error) {
 	v, err := evalAll(ctx, operands, row)
-	if err != nil || compare(v[0], v[1]) == 0 && v[0] != nil {
+	if err != nil || v[0] == nil {
 		return nil, err
 	}
-	return v[2], nil
+	first, err := Constant(v[0], operands[0].Type).to(operands[1].Type.Kind).Eval(ctx, nil)
+	if err != nil || v[1] != nil && compare(first, v[1]) == 0 {
+		return nil, err
+	}
+	return v[0], nil
 }
 
 func chooseBetween(ctx *sql.Context, operands []Operand, row sql.Row) (Value, error) {

@@ -23,7 +23,7 @@ func powerOfTen(n int) *apd.BigInt {
 // rounds to tens, hundreds and so on.
 func rescale(d *apd.Decimal, scale int, away rounding) *apd.Decimal {
 	shift := scale + int(d.Exponent)
-	if shift == 0 && !(d.Negative && d.IsZero()) {
+	if shift == 0 && (!d.Negative || !d.IsZero()) {
 		return d
 	}
 	r := &apd.Decimal{Exponent: int32(-scale)}

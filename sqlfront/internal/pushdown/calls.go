@@ -41,10 +41,19 @@ func choice(a application) query.Expr {
 			a.args[i] = asTruth(a.args[i])
 		}
 		return a.as(query.Case)
+	case "case of":
+		for i := 1; i < len(a.args)-1; i += 2 {
+			a.args[i] = query.Test(query.Equal, a.args[0], a.args[i])
+		}
+		return call(query.Case, a.result, a.args[1:]...)
 	case "coalesce", "ifnull", "timestamp", "date":
 		return a.as(query.Coalesce)
 	case "nullif":
-		return call(query.Case, a.result, query.Test(query.Equal, a.args[0], a.args[1]), null(a.result), a.args[2])
+		// A store compares these as they are, though their kinds may differ.
+		x, y := a.source.Operands()[0].Type, a.source.Operands()[1].Type
+		if x.Kind == y.Kind || x.IsNumber() && y.IsNumber() || x.IsTime() && y.IsTime() {
+			return call(query.Case, a.result, query.Test(query.Equal, a.args...), null(a.result), a.args[0])
+		}
 	case "between":
 		return query.Test(query.Between, a.args...)
 	case "greatest":

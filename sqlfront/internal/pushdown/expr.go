@@ -14,27 +14,33 @@ import (
 	"github.com/prism/prism/sqlfront/internal/functions"
 )
 
-// maxOperators bounds an expression. A guard repeats what it guards, so nested
-// guards would grow without end.
-const maxOperators = 20_000
+// Bounds on an expression. A guard repeats what it guards, so nested guards
+// would grow without end, and a store parses only so deep.
+const (
+	maxOperators = 50_000
+	maxDepth     = 150
+)
 
 // result translates an expression that makes a column, of any type.
 func (t *translator) result(e sql.Expression) query.Expr {
 	translated := t.expr(e)
-	if operatorsLeft(translated, maxOperators) < 0 {
+	if operatorsLeft(translated, maxOperators, maxDepth) < 0 {
 		return t.refuse("an expression that is too large")
 	}
 	return translated
 }
 
-func operatorsLeft(e query.Expr, budget int) int {
+// operatorsLeft is negative where an expression passes either bound.
+func operatorsLeft(e query.Expr, budget, depth int) int {
 	switch e := e.(type) {
 	case query.Window:
-		return operatorsLeft(e.Call, budget)
+		return operatorsLeft(e.Call, budget, depth)
 	case query.Call:
-		budget--
+		if budget--; depth == 0 {
+			return -1
+		}
 		for i := 0; i < len(e.Args) && budget >= 0; i++ {
-			budget = operatorsLeft(e.Args[i], budget)
+			budget = operatorsLeft(e.Args[i], budget, depth-1)
 		}
 	}
 	return budget

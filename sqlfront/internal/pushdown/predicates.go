@@ -13,15 +13,16 @@ import (
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/query"
 	"github.com/prism/prism/sqlfront/internal/functions"
+	"github.com/prism/prism/sqlfront/internal/rewrite"
 )
 
 func (t *translator) predicate(expr sql.Expression) query.Expr {
 	compare := func(op query.Op) query.Expr { return query.Test(op, t.values(expr.Children()...)...) }
 	switch e := expr.(type) {
 	case *expression.And:
-		return query.Test(query.And, t.condition(e.LeftChild), t.condition(e.RightChild))
+		return chain(query.And, expression.SplitConjunction(t.ctx, e), t.condition)
 	case *expression.Or:
-		return query.Test(query.Or, t.condition(e.LeftChild), t.condition(e.RightChild))
+		return chain(query.Or, expression.SplitDisjunction(e), t.condition)
 	case *expression.Xor:
 		return query.Test(query.NotEqual, t.condition(e.LeftChild), t.condition(e.RightChild))
 	case *expression.Not:
@@ -68,6 +69,15 @@ func (t *translator) predicate(expr sql.Expression) query.Expr {
 	return t.refuse("%s", expr)
 }
 
+// chain keeps a long AND or OR flat.
+func chain(op query.Op, terms []sql.Expression, translate func(sql.Expression) query.Expr) query.Expr {
+	args := make([]query.Expr, len(terms))
+	for i, term := range terms {
+		args[i] = translate(term)
+	}
+	return query.Test(op, args...)
+}
+
 // isPlainRegexp reports whether a pattern means the same to RE2 as to MySQL's
 // ICU, whose named classes take in all of Unicode.
 func isPlainRegexp(pattern string) bool {
@@ -91,12 +101,9 @@ func (t *translator) subquery(e *plan.Subquery, oneColumn bool) query.Expr {
 func (t *translator) requirement(condition sql.Expression) query.Expr {
 	switch e := condition.(type) {
 	case *expression.And:
-		return query.Test(query.And, t.requirement(e.LeftChild), t.requirement(e.RightChild))
-	case *plan.InSubquery:
-		row, isRow := e.LeftChild.(expression.Tuple)
-		if subquery, ok := e.RightChild.(*plan.Subquery); ok && isRow {
-			return t.rowIn(t.values(row...), t.relation(subquery.Query))
-		}
+		return chain(query.And, expression.SplitConjunction(t.ctx, e), t.requirement)
+	case *rewrite.RowIn:
+		return t.rowIn(t.values(e.LeftChild.Children()...), t.relation(e.Subquery().Query))
 	}
 	return t.condition(condition)
 }

@@ -165,8 +165,8 @@ func (t *translator) scanTime(a application) query.Expr {
 	if len(s.numbers) > 0 && s.numbers[0].width == 0 && isField(s.numbers[0].value, query.Year) {
 		s.numbers[0] = numeral{century(s.numbers[0].value), 4}
 	}
-	read := s.time(separators)
-	if read == nil || !strings.HasPrefix("YmdHis", strings.NewReplacer("c", "m", "e", "d", "k", "H", "S", "s").Replace(letters)) {
+	read, fields := s.time(separators), strings.NewReplacer("c", "m", "e", "d", "k", "H", "S", "s").Replace(letters)
+	if read == nil || fields != "YmdHis"[:len(fields)] {
 		return nil
 	}
 	return cast(read, a.result)

@@ -136,10 +136,13 @@ func (t *translator) joined(n sql.Node) *block {
 
 func (t *translator) filter(b *block, condition sql.Expression) *block {
 	defer t.enter(b)()
-	if where := t.requirement(condition); t.obstacle == "" && b.Where != nil {
-		b.Where = query.Test(query.And, b.Where, where)
-	} else if t.obstacle == "" {
-		b.Where = where
+	switch where := t.requirement(condition); {
+	case t.obstacle != "":
+	case b.Where == nil:
+		b.Where = query.Test(query.And, where)
+	default:
+		all, _ := b.Where.(query.Call)
+		b.Where = query.Test(query.And, append(all.Args, where)...)
 	}
 	return b
 }

@@ -3,7 +3,6 @@ package rewrite
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
@@ -32,7 +31,8 @@ func mendAggregates(s *ast.Select) {
 		calls = append(calls, find[*ast.FuncExpr](*root)...)
 	}
 	calls = slices.DeleteFunc(calls, func(f *ast.FuncExpr) bool { return !isAggregate(f) && !isWindow(f) })
-	separate(calls)
+	separate(calls, operandOf)
+	separate(s.OrderBy, func(o *ast.Order) *ast.Expr { return &o.Expr })
 	if len(calls) > 0 {
 		for _, root := range roots {
 			separateNested(*root)
@@ -83,47 +83,6 @@ func plainGroupConcat(e *ast.GroupConcatExpr) ast.Expr {
 	return call(functions.GroupConcat, args...)
 }
 
-// separate keeps SUM(x = 'a') apart from SUM(x = 'A'), which the binder would
-// compute once, since it compares their text in lower case.
-func separate(calls []*ast.FuncExpr) {
-	variants := map[string][]string{}
-	for _, f := range calls {
-		var constants string
-		for _, v := range find[*ast.SQLVal](f) {
-			constants += ast.String(v)
-		}
-		folded := strings.ToLower(constants)
-		if !slices.Contains(variants[folded], constants) {
-			variants[folded] = append(variants[folded], constants)
-		}
-		for range slices.Index(variants[folded], constants) {
-			wrapArgument(f, disguise)
-		}
-	}
-}
-
-// separateNested keeps the second sum of SUM(x) / (SELECT SUM(x) FROM t) apart
-// from the first, which the binder would take it for.
-func separateNested(root ast.Expr) {
-	for _, subquery := range find[*ast.Subquery](root) {
-		walk(subquery, func(node ast.SQLNode) bool {
-			if f, ok := node.(*ast.FuncExpr); ok && isAggregate(f) {
-				wrapArgument(f, untyped)
-			}
-			return true
-		})
-	}
-}
-
-func wrapArgument(f *ast.FuncExpr, wrap func(ast.Expr) ast.Expr) {
-	if len(f.Exprs) == 0 {
-		return
-	}
-	if first, ok := f.Exprs[0].(*ast.AliasedExpr); ok {
-		first.Expr, first.InputExpression = wrap(first.Expr), ""
-	}
-}
-
 // preferAliases makes the x of SUM(x) AS x … HAVING x > 0 the sum. The binder
 // prefers any column that is aggregated, and MySQL only one that is grouped by.
 func preferAliases(s *ast.Select, calls []*ast.FuncExpr) {
@@ -142,8 +101,12 @@ func preferAliases(s *ast.Select, calls []*ast.FuncExpr) {
 			continue
 		}
 		for _, e := range s.SelectExprs {
-			if item, ok := e.(*ast.AliasedExpr); ok && item.As.Equal(name.Name) && contains(isAggregate, item) {
-				s.Having.Expr = ast.ReplaceExpr(s.Having.Expr, name, &ast.ParenExpr{Expr: item.Expr})
+			if item, ok := e.(*ast.AliasedExpr); ok && item.As.Equal(name.Name) {
+				var meant ast.Expr = &ast.ParenExpr{Expr: item.Expr}
+				if !contains(isAggregate, item) {
+					meant = call("any_value", item.Expr) // in which its columns can be seen
+				}
+				s.Having.Expr = ast.ReplaceExpr(s.Having.Expr, name, meant)
 			}
 		}
 	}

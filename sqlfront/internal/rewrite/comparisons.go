@@ -66,15 +66,18 @@ func (m *mender) inList(left, right sql.Expression) sql.Expression {
 	if !ok {
 		return nil
 	}
-	hasKind := func(kinds ...functions.Kind) bool {
-		return slices.ContainsFunc(list, func(e sql.Expression) bool { return slices.Contains(kinds, functions.TypeOf(m.ctx, e).Kind) })
-	}
-	_, ofRows := left.(expression.Tuple)
-	if ofRows || hasKind(functions.Text) && hasKind(functions.Integer, functions.Decimal, functions.Double) {
+	if _, ofRows := left.(expression.Tuple); ofRows || m.mixesTextAndNumbers(list) {
 		return expression.JoinOr(each(list, func(item sql.Expression) sql.Expression { return m.equal(left, item) })...)
 	}
 	all := m.compared(append([]sql.Expression{left}, list...)...)
 	return expression.NewInTuple(all[0], expression.Tuple(all[1:]))
+}
+
+// mixesTextAndNumbers finds the values that MySQL compares with another each in its own way.
+func (m *mender) mixesTextAndNumbers(values []sql.Expression) bool {
+	types := each(values, func(e sql.Expression) functions.Type { return functions.TypeOf(m.ctx, e) })
+	isText := func(t functions.Type) bool { return t.Kind == functions.Text }
+	return slices.ContainsFunc(types, isText) && slices.ContainsFunc(types, functions.Type.IsNumber)
 }
 
 // inSubquery gives both sides the very same type, since go-mysql-server cuts
@@ -102,9 +105,9 @@ func (m *mender) inSubquery(e *plan.InSubquery, s scope) sql.Expression {
 			lefts[i], types[i] = sides[0], m.common(sides[0].Type(m.ctx), sides[1].Type(m.ctx))
 		}
 	}
-	if !ofRows {
-		left = lefts[0]
-	}
 	query, _ = m.convertColumns(query, slots, types)
-	return plan.NewInSubquery(m.ctx, left, subquery.WithQuery(query))
+	if ofRows {
+		return &RowIn{InSubquery: plan.NewInSubquery(m.ctx, lefts, subquery.WithQuery(query))}
+	}
+	return plan.NewInSubquery(m.ctx, lefts[0], subquery.WithQuery(query))
 }

@@ -87,17 +87,20 @@ func (m *mender) arithmetic(operator string, left, right sql.Expression) sql.Exp
 }
 
 func (m *mender) cases(e *expression.Case, args []sql.Expression) sql.Expression {
-	if e.Expr != nil {
-		subject := args[0]
-		args = append([]sql.Expression(nil), args[1:]...)
-		for i := range e.Branches {
-			args[2*i] = m.equal(subject, args[2*i])
-		}
-	}
 	if e.Else == nil {
 		args = append(args, expression.NewLiteral(nil, types.Null))
 	}
-	return m.apply("case", args...)
+	if e.Expr == nil {
+		return m.apply("case", args...)
+	}
+	values := make([]sql.Expression, len(e.Branches))
+	for i := range values {
+		values[i] = args[1+2*i]
+	}
+	if m.mixesTextAndNumbers(values) {
+		return nil
+	}
+	return m.apply("case of", args...)
 }
 
 // cast reads the target from the text of the node, which keeps it private and

@@ -36,6 +36,7 @@ func mendSyntax(node ast.SQLNode) bool {
 		mendAggregates(n)
 		liftWindows(n)
 	case *ast.SetOp:
+		separateSides(n)
 		walk(n.With, mendSyntax) // which ast.Walk passes over
 	case *ast.ComparisonExpr:
 		n.Left, n.Right = keepDigits(n.Left), keepDigits(n.Right)

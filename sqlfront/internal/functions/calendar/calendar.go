@@ -4,7 +4,7 @@ package calendar
 
 import "time"
 
-// Days from MySQL's day 0, which TO_DAYS counts from, to 1970.
+// EpochDay is what TO_DAYS gives for the first day of 1970.
 const EpochDay = 719_528
 
 const secondsPerDay = 24 * 60 * 60

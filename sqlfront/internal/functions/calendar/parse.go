@@ -55,8 +55,8 @@ func (r *reader) atDigit() bool { return r.text != "" && isDigit(rune(r.text[0])
 func (r *reader) time() (time.Time, bool) {
 	f := r.fields
 	t := time.Date(f[year], time.Month(f[month]), f[day], f[hour], f[minute], f[second], f[microsecond]*1000, time.UTC)
-	real := int(t.Month()) == f[month] && t.Day() == f[day] && f[hour] < 24 && f[minute] < 60 && f[second] < 60
-	return t, !r.failed && real && Valid(t)
+	exists := int(t.Month()) == f[month] && t.Day() == f[day] && f[hour] < 24 && f[minute] < 60 && f[second] < 60
+	return t, !r.failed && exists && Valid(t)
 }
 
 func isDigit(c rune) bool { return c >= '0' && c <= '9' }
