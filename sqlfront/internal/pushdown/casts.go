@@ -16,6 +16,8 @@ func (t *translator) conversion(a application) query.Expr {
 	switch {
 	case from.Kind == functions.Null:
 		return null(a.result)
+	case x.ResultType().Kind == catalog.Decimal && to.Kind == from.Kind && to.Scale == from.Scale && to.Digits >= from.Digits:
+		return x // and stays as narrow as it is
 	case from.Kind == to.Kind && from.Kind != functions.Decimal && from.Scale <= to.Scale:
 		return cast(x, a.result)
 	case from.IsNumber() && to.Kind == functions.Double:

@@ -19,7 +19,14 @@ func (m *mender) compared(exprs ...sql.Expression) []sql.Expression {
 	}
 	operands := functions.Compared(each(exprs, func(e sql.Expression) functions.Operand { return functions.Typed(m.ctx, e) })...)
 	m.failed(functions.RefuseCurrency(operands...))
-	return each(operands, func(o functions.Operand) sql.Expression { return m.fold(o.Expr) })
+	_, widest := functions.Unify(operands)
+	return each(operands, func(o functions.Operand) sql.Expression {
+		// To hash decimals, go-mysql-server forces them all into the type of one.
+		if widest.Kind == functions.Decimal && !o.Expr.Type(m.ctx).Equals(widest.SQL()) {
+			o = functions.Typed(m.ctx, m.fold(o.Expr)).Cast(widest)
+		}
+		return m.fold(o.Expr)
+	})
 }
 
 // sides is compared for two values, of which a constant that is no date is an error.
