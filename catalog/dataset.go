@@ -12,6 +12,8 @@ type Dataset struct {
 
 // A View is a saved SELECT: a view, or a derived dataset.
 type View struct {
+	ID          int64  `json:"id"`
+	Definer     string `json:"definer"` // the user who saved it last, with whose rights it reads
 	Name        Name   `json:"name"`
 	DisplayName string `json:"display_name,omitempty"`
 	Select      string `json:"select"`

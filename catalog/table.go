@@ -27,6 +27,8 @@ type Table struct {
 	Dataset *Dataset `json:"dataset,omitempty"`
 	// Published names the dataset of which the table is a snapshot.
 	Published *Name `json:"published,omitempty"`
+	// Inferred says, while the table is being made, that its fields are a source's.
+	Inferred bool `json:"-"`
 	// Session is the connection that a temporary table belongs to.
 	Session uint32 `json:"session,omitempty"`
 }

@@ -4,12 +4,16 @@ import "cmp"
 
 // A Task is a saved change.
 type Task struct {
+	ID          int64     `json:"id"`
 	Name        Name      `json:"name"`
 	DisplayName string    `json:"display_name,omitempty"`
 	Change      Change    `json:"change"`
 	Schedule    *Schedule `json:"schedule,omitempty"`
 	Suspended   bool      `json:"suspended,omitempty"`
 	Editor      string    `json:"editor"` // the user who saved it last
+	// Needs and Reads are what using it takes: rights on its target, and what to select from.
+	Needs Rights `json:"needs"`
+	Reads []Name `json:"reads,omitempty"`
 	// Lineage is shared by the runs that build on each other's incremental
 	// state. It changes with the source or the target.
 	Lineage int64 `json:"lineage"`

@@ -17,11 +17,11 @@ func (t *Tx) Activity(ctx context.Context, id int64) (*catalog.Activity, error) 
 	if err := t.Open(ctx); err != nil {
 		return nil, err
 	}
-	if announced := t.view().Running[state.IDKey(id)]; announced != nil {
-		return t.engine.current(announced), nil
-	}
 	a, err := t.state.Activity(ctx, id)
-	if err == nil && a == nil {
+	if announced := t.view().Running[state.IDKey(id)]; announced != nil {
+		a = t.engine.current(announced)
+	}
+	if a = t.seen(a); err == nil && a == nil {
 		err = catalog.NoActivity.Errorf("there is no activity %d", id)
 	}
 	return a, err
@@ -37,11 +37,15 @@ func (t *Tx) Activities(ctx context.Context) iter.Seq2[*catalog.Activity, error]
 		running := t.view().Running.Sorted()
 		slices.SortFunc(running, func(a, b *catalog.Activity) int { return cmp.Compare(b.ID, a.ID) })
 		for _, announced := range running {
-			if !yield(t.engine.current(announced), nil) {
+			if a := t.seen(t.engine.current(announced)); a != nil && !yield(a, nil) {
 				return
 			}
 		}
-		each(ctx, t, t.state.Activities)(yield)
+		for a, err := range each(ctx, t, t.state.Activities) {
+			if a = t.seen(a); (a != nil || err != nil) && !yield(a, err) {
+				return
+			}
+		}
 	}
 }
 
@@ -65,7 +69,17 @@ func (t *Tx) Rejects(ctx context.Context, a *catalog.Activity) (iter.Seq2[catalo
 // LoadedFiles yields the files of the activities that stand, oldest first.
 func (t *Tx) LoadedFiles(ctx context.Context) iter.Seq2[catalog.LoadedFile, error] {
 	return each(ctx, t, func(ctx context.Context) (*state.Cursor[catalog.LoadedFile], error) {
-		return t.state.LoadedFiles(ctx, state.Standing())
+		shown := state.Standing()
+		if !t.IsAdmin() {
+			var tables []int64
+			for _, table := range t.Tables() {
+				if t.require(catalog.MaySelect, table) == nil {
+					tables = append(tables, table.ID)
+				}
+			}
+			shown = shown.And(state.On(tables...))
+		}
+		return t.state.LoadedFiles(ctx, shown)
 	})
 }
 

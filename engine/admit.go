@@ -19,6 +19,17 @@ import (
 // admit refuses a run whose definition is wrong, and otherwise gives it an
 // activity. It returns the activity that has already loaded its label, if any.
 func (r *run) admit(ctx context.Context) (loaded *catalog.Activity, err error) {
+	if err := r.tx.Open(ctx); err != nil {
+		return nil, err
+	}
+	if task := r.tx.view().Tasks[r.Task.Key()]; task != nil && !r.tx.mayUse(task) && r.tx.holder().mayRun(task) {
+		if r.tx.actor = task.Editor; !r.tx.mayUse(task) {
+			return nil, catalog.Denied.Errorf("task %s runs as '%s', who saved it last and no longer has the rights for it", task.Name, task.Editor)
+		}
+		if err := r.checkGranted(ctx, task); err != nil {
+			return nil, err
+		}
+	}
 	task, err := r.tx.complete(ctx, &r.Request)
 	if err != nil {
 		return nil, err
@@ -44,6 +55,23 @@ func (r *run) admit(ctx context.Context) (loaded *catalog.Activity, err error) {
 		a.Task, a.Lineage = task.Name, task.Lineage
 	}
 	return nil, nil
+}
+
+// checkGranted keeps one who was only granted a task to what the task does.
+func (r *run) checkGranted(ctx context.Context, task *catalog.Task) error {
+	if r.Correcting != 0 {
+		a, err := r.tx.As(r.User).Activity(ctx, r.Correcting)
+		if err == nil && a.Lineage != task.Lineage {
+			err = catalog.Denied.Errorf("CORRECTING: activity %d was not a run of task %s", a.ID, task.Name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if from := task.Change.Source; r.With != nil && (!from.IsFiles() || from.Kind == catalog.ServerFile) {
+		return catalog.Denied.Errorf("task %s has a source of its own, and user '%s' may not give it another", task.Name, r.User)
+	}
+	return nil
 }
 
 func (r *run) labelled(ctx context.Context, table *catalog.Table) (*catalog.Activity, error) {
@@ -123,7 +151,7 @@ func (t *Tx) checkChange(ctx context.Context, c *catalog.Change) (*catalog.Table
 		return nil, err
 	}
 	_, err = parseOptions(c)
-	return table, cmp.Or(table.CheckWritable(), c.Check(table), err)
+	return table, cmp.Or(t.require(c.Needs(), table), t.checkSource(c), table.CheckWritable(), c.Check(table), err)
 }
 
 func parseOptions(c *catalog.Change) (connectors.Options, error) {

@@ -22,7 +22,7 @@ func (t *Tx) AlterTable(ctx context.Context, name catalog.Name, edit func(*catal
 		return err
 	}
 	table := old.Clone()
-	if err := cmp.Or(old.CheckWritable(), edit(table)); err != nil {
+	if err := cmp.Or(t.require(catalog.MayEdit, old), old.CheckWritable(), edit(table)); err != nil {
 		return err
 	}
 	if err := t.saveTable(table); err != nil {

@@ -23,7 +23,9 @@ const webhookType = "WEBHOOK"
 // Connections lists the connections, in order of name and without their options.
 func (t *Tx) Connections() (list []catalog.Connection) {
 	for _, c := range t.view().Connections.Sorted() {
-		list = append(list, catalog.Connection{Name: c.Name, Type: c.Type})
+		if t.holder().has(catalog.ManageConnections) {
+			list = append(list, catalog.Connection{Name: c.Name, Type: c.Type})
+		}
 	}
 	return list
 }
@@ -37,7 +39,7 @@ func (t *Tx) connection(name string) (*state.Connection, error) {
 
 // CreateConnection saves a connection, with its options encrypted.
 func (t *Tx) CreateConnection(ctx context.Context, c catalog.Connection, replace bool) error {
-	if err := cmp.Or(catalog.CheckName("connection", c.Name), checkWebhook(c), t.lock(ctx, definitionsLock)); err != nil {
+	if err := cmp.Or(t.requireDomain(catalog.ManageConnections), catalog.CheckName("connection", c.Name), checkWebhook(c), t.lock(ctx, definitionsLock)); err != nil {
 		return err
 	}
 	if old, _ := t.connection(c.Name); old != nil && !replace {
@@ -70,12 +72,12 @@ func checkWebhook(c catalog.Connection) error {
 
 // DropConnection removes a connection that no task uses.
 func (t *Tx) DropConnection(ctx context.Context, name string) error {
-	if err := t.lock(ctx, definitionsLock); err != nil {
+	if err := cmp.Or(t.requireDomain(catalog.ManageConnections), t.lock(ctx, definitionsLock)); err != nil {
 		return err
 	}
-	for _, task := range t.Tasks() {
+	for _, task := range t.view().Tasks.Sorted() {
 		if task.Schedule != nil && strings.EqualFold(task.Schedule.Notify, name) {
-			return fmt.Errorf("task %s uses connection %s; change its schedule first", task.Name, name)
+			return fmt.Errorf("%s uses connection %s; change its schedule first", t.mention(task), name)
 		}
 	}
 	if _, err := t.connection(name); err != nil {
@@ -85,8 +87,11 @@ func (t *Tx) DropConnection(ctx context.Context, name string) error {
 }
 
 // TestConnection posts a test message to a webhook.
-func (e *Engine) TestConnection(ctx context.Context, name string) error {
-	return e.post(ctx, name, notice{Text: "Prism is testing connection " + name})
+func (t *Tx) TestConnection(ctx context.Context, name string) error {
+	if err := t.requireDomain(catalog.ManageConnections); err != nil {
+		return err
+	}
+	return t.engine.post(ctx, name, notice{Text: "Prism is testing connection " + name})
 }
 
 func (e *Engine) box() (cipher.AEAD, error) {

@@ -1,23 +1,15 @@
 package engine
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/prism/prism/catalog"
-	"github.com/prism/prism/connectors"
-	"github.com/prism/prism/connectors/source"
-	"github.com/prism/prism/engine/internal/spool"
 	"github.com/prism/prism/engine/internal/state"
-	"github.com/prism/prism/engine/internal/validate"
 )
 
 // A base dataset keeps its files, and beside them a table of what its schema
@@ -31,7 +23,10 @@ func (t *Tx) CreateDataset(ctx context.Context, name catalog.Name, displayName s
 	in := &input{Request: &r, tx: t}
 	defer in.close()
 	c := &r.Change
-	if err := cmp.Or(catalog.CheckName("dataset", name.Name), in.receive(ctx), t.claim(ctx, &name)); err != nil {
+	if err := cmp.Or(t.requireDomain(catalog.CreateDatasets), catalog.CheckName("dataset", name.Name)); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(in.receive(ctx), t.claim(ctx, &name)); err != nil {
 		return nil, err
 	}
 	fields := c.Fields
@@ -54,22 +49,26 @@ func (t *Tx) CreateDataset(ctx context.Context, name catalog.Name, displayName s
 	return t.importFiles(ctx, table, in, false)
 }
 
-func (t *Tx) dataset(ctx context.Context, name catalog.Name) (*catalog.Table, error) {
+func (t *Tx) dataset(ctx context.Context, name catalog.Name, needs catalog.Rights) (*catalog.Table, error) {
 	if err := t.Lock(ctx, name); err != nil {
 		return nil, err
 	}
 	if view := t.View(name); view != nil && view.IsDataset {
 		return nil, fmt.Errorf("%s is a derived dataset, which has no files; change it with ALTER DATASET %[1]s AS SELECT …", name.Name)
 	}
-	if table := t.view().Tables[name.Key()]; table != nil && table.Dataset != nil {
-		return table, nil
+	if table := t.view().Tables[name.Key()]; t.HasTable(name) && table.Dataset != nil {
+		return table, t.require(needs, table)
 	}
 	return nil, catalog.NoTable.Errorf("there is no dataset %s; SHOW DATASETS lists them", name)
 }
 
 // Import adds to a base dataset's files, or replaces them, from r.With or else its own source.
 func (t *Tx) Import(ctx context.Context, name catalog.Name, r Request, replace bool) (*catalog.Activity, error) {
-	table, err := t.dataset(ctx, name)
+	needs := catalog.MayInsert
+	if replace {
+		needs |= catalog.MayTruncate
+	}
+	table, err := t.dataset(ctx, name, needs)
 	if err != nil {
 		return nil, err
 	}
@@ -117,130 +116,13 @@ func (t *Tx) importFiles(ctx context.Context, table *catalog.Table, in *input, r
 	return a, in.consume(ctx, a.ID)
 }
 
-// keep copies the source into the data directory; a query's rows as CSV.
-func (in *input) keep(ctx context.Context) (kept []state.File, err error) {
-	if !in.Change.Source.IsFiles() {
-		rows, err := in.open(ctx, nil, nil)
-		if err != nil {
-			return nil, err
-		}
-		buffer := spool.NewBuffer(in.tx.engine.dir.Temp())
-		defer buffer.Close()
-		if err := writeCSV(buffer, rows); err != nil {
-			return nil, err
-		}
-		file, err := in.tx.keep("rows.csv", buffer.Reader())
-		return []state.File{file}, err
-	}
-	err = in.list(ctx)
-	for _, f := range in.files {
-		var contents source.Contents
-		if err == nil {
-			contents, err = f.Open()
-		}
-		if err != nil {
-			return nil, err
-		}
-		file, keepErr := in.tx.keep(f.Name, contents)
-		kept, err = append(kept, file), cmp.Or(keepErr, contents.Close())
-	}
-	return kept, err
-}
-
-// writeCSV quotes every cell, since to a dataset "" is NULL.
-func writeCSV(to io.Writer, rows *source.Source) error {
-	w := bufio.NewWriter(to)
-	cell := func(i int, text []byte) {
-		end := "\","
-		if i == len(rows.Fields)-1 {
-			end = "\"\n"
-		}
-		_, _ = w.Write(slices.Concat([]byte{'"'}, bytes.ReplaceAll(text, []byte{'"'}, []byte{'"', '"'}), []byte(end))) // Flush reports it
-	}
-	for i, f := range rows.Fields {
-		cell(i, []byte(f.Name))
-	}
-	blocks, err := rows.Open()
-	var b source.Block
-	for err == nil {
-		if err = blocks.Next(&b); err == nil {
-			b.Decode(&b)
-			for i, c := range b.Cells {
-				cell(i%b.Width, b.Bytes(c))
-			}
-		}
-	}
-	if err != io.EOF {
-		return err
-	}
-	return w.Flush()
-}
-
-// readFiles adds what the dataset's schema reads in some files to its table.
-func (t *Tx) readFiles(ctx context.Context, table *catalog.Table, a *catalog.Activity, files []state.File, replace bool) error {
-	l := t.newLoad(table, a)
-	defer l.close()
-	if replace {
-		if err := l.truncate(ctx); err != nil {
-			return err
-		}
-	}
-	var notes []string
-	for _, file := range t.engine.shelved(files) {
-		found, err := l.readFile(ctx, file)
-		if err != nil {
-			return err
-		}
-		notes = append(notes, found...)
-	}
-	slices.Sort(notes)
-	a.Counts.Read, a.Message = a.Counts.Inserted, strings.Join(slices.Compact(notes), ". ")
-	return l.record(ctx)
-}
-
-// readFile reads one file, in which a field that it lacks is NULL.
-func (l *load) readFile(ctx context.Context, file source.File) (notes []string, err error) {
-	d, c := l.table.Dataset, catalog.Change{Options: l.table.Dataset.Options, Fields: l.table.SourceFields()}
-	if !d.Source.IsFiles() {
-		c.Options = []catalog.Option{{Name: "format", Value: "delimited"}, {Name: "delimiter", Value: ","}, {Name: "skip_lines", Value: "0"}, {Name: "decimal_separator", Value: "."}}
-	}
-	options, err := parseOptions(&c)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := connectors.Read([]source.File{file}, options, connectors.Hints{Declared: c.Fields, Known: c.Knows(l.table)})
-	if err != nil {
-		return nil, err
-	}
-	m := catalog.Mapping{Source: rows.Fields}
-	plan := validate.Plan{Source: rows, Size: file.Size, Fields: rows.Fields, Notation: notation(options), Lenient: true}
-	for _, f := range l.table.Fields {
-		if i, err := m.Lookup(d.Headers[f.ID]); err == nil {
-			plan.Inputs = append(plan.Inputs, validate.Input{Target: f, Source: i})
-		} else {
-			notes = append(notes, fmt.Sprintf("%s has no field %q", file.Name, d.Headers[f.ID]))
-		}
-	}
-	if len(plan.Inputs) == 0 {
-		return nil, fmt.Errorf("%s has none of the fields of dataset %s", file.Name, l.table.Name.Name)
-	}
-	if l.validator, err = validate.New(plan); err != nil {
-		return nil, err
-	}
-	defer l.validator.Close()
-	if err := l.validator.Settle(ctx); err != nil {
-		return nil, fmt.Errorf("%s: %w", file.Name, err)
-	}
-	return notes, l.insertAll(ctx)
-}
-
 // AlterDataset lets edit change a copy of a base dataset's definition, and
 // reads the files again if that gives them another meaning.
 func (t *Tx) AlterDataset(ctx context.Context, name catalog.Name, edit func(*catalog.Table) error) error {
 	if err := t.define(ctx, name); err != nil {
 		return err
 	}
-	old, err := t.dataset(ctx, name)
+	old, err := t.dataset(ctx, name, catalog.MayEdit)
 	if err != nil {
 		return err
 	}
@@ -270,7 +152,7 @@ func (t *Tx) AlterDataset(ctx context.Context, name catalog.Name, edit func(*cat
 
 // TruncateDataset removes a base dataset's files.
 func (t *Tx) TruncateDataset(ctx context.Context, name catalog.Name) (*catalog.Activity, error) {
-	table, err := t.dataset(ctx, name)
+	table, err := t.dataset(ctx, name, catalog.MayTruncate)
 	if err != nil {
 		return nil, err
 	}

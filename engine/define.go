@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ import (
 
 // CreateDatabase makes an empty database.
 func (t *Tx) CreateDatabase(ctx context.Context, name string) error {
-	if err := cmp.Or(catalog.CheckName("database", name), t.lock(ctx, definitionsLock)); err != nil {
+	if err := cmp.Or(t.RequireAdmin("making a database"), catalog.CheckName("database", name), t.lock(ctx, definitionsLock)); err != nil {
 		return err
 	}
 	key := strings.ToLower(name)
@@ -31,6 +32,9 @@ func (t *Tx) CreateDatabase(ctx context.Context, name string) error {
 
 // DropDatabase removes a database with all that is in it.
 func (t *Tx) DropDatabase(ctx context.Context, name string) error {
+	if err := t.RequireAdmin("dropping a database"); err != nil {
+		return err
+	}
 	within := func(n catalog.Name) bool { return strings.EqualFold(n.Database, name) }
 	tables := func() (names []catalog.Name) {
 		for _, table := range t.Tables() {
@@ -60,7 +64,11 @@ func (t *Tx) DropDatabase(ctx context.Context, name string) error {
 			err = cmp.Or(err, t.removeTask(task))
 		}
 	}
-	return cmp.Or(err, state.Databases.Delete(t.state, strings.ToLower(name)))
+	key := strings.ToLower(name)
+	return cmp.Or(err, state.Databases.Delete(t.state, key), t.editAccounts(func(a *catalog.Account) bool {
+		defer delete(a.Databases, key)
+		return a.Databases[key] != 0
+	}))
 }
 
 // define takes the locks for changing the definitions of some tables.
@@ -73,10 +81,9 @@ func (t *Tx) define(ctx context.Context, names ...catalog.Name) error {
 
 // claim checks that a new table or view may have a name, and spells its database.
 func (t *Tx) claim(ctx context.Context, name *catalog.Name) (err error) {
-	if err := t.define(ctx, *name); err != nil {
+	if err := t.define(ctx, *name); err != nil && !errors.Is(err, catalog.NoTable) {
 		return err
-	}
-	if t.view().Tables[name.Key()] != nil || t.View(*name) != nil {
+	} else if err != nil || t.view().Tables[name.Key()] != nil || t.view().Views[name.Key()] != nil {
 		return catalog.TableExists.Errorf("Table '%s' already exists", name.Name)
 	}
 	name.Database, err = t.Database(name.Database)
@@ -85,7 +92,9 @@ func (t *Tx) claim(ctx context.Context, name *catalog.Name) (err error) {
 
 // Reserve takes the locks for making a table, and checks that its name is free.
 func (t *Tx) Reserve(ctx context.Context, table *catalog.Table) error {
-	if table.Session == 0 {
+	if err := t.checkCreate(table); err != nil {
+		return err
+	} else if table.Session == 0 {
 		return t.claim(ctx, &table.Name)
 	}
 	err := t.Lock(ctx, table.Name)
@@ -103,6 +112,11 @@ func (t *Tx) CreateTable(ctx context.Context, table *catalog.Table) error {
 	table.ID = t.engine.db.NewID()
 	if err := t.saveTable(table); err != nil {
 		return err
+	}
+	if table.Session == 0 {
+		if err := t.own(table.ID); err != nil {
+			return err
+		}
 	}
 	storage := &state.Storage{Table: table.ID, Eras: []state.Era{{}}}
 	return cmp.Or(apply.Create(ctx, t.state.Rows, table, 0), t.saveStorage(storage))
@@ -139,7 +153,7 @@ func (t *Tx) saveTable(table *catalog.Table) error {
 func (t *Tx) checkLabel(name catalog.Name, label string) (err error) {
 	check := func(other catalog.Name, otherLabel string) {
 		if strings.EqualFold(label, otherLabel) && strings.EqualFold(name.Database, other.Database) && name.Key() != other.Key() {
-			err = catalog.BadName.Errorf("%s already has the display name %q; display names are unique", other.Name, otherLabel)
+			err = catalog.BadName.Errorf("the display name %q is taken in %s; display names are unique", label, name.Database)
 		}
 	}
 	for _, table := range t.view().Tables {
@@ -157,6 +171,9 @@ func (t *Tx) DropTable(ctx context.Context, name catalog.Name) error {
 		return err
 	}
 	table, err := t.Table(ctx, name)
+	if err == nil {
+		err = t.require(catalog.MayEdit, table)
+	}
 	if err != nil {
 		return err
 	}
@@ -181,28 +198,4 @@ func (t *Tx) dropRows(ctx context.Context, s *state.Storage) error {
 		}
 	}
 	return nil
-}
-
-// SaveView makes a view or derived dataset, or replaces one of the same sort.
-func (t *Tx) SaveView(ctx context.Context, view *catalog.View, replace bool) error {
-	if err := cmp.Or(view.Check(), t.define(ctx, view.Name)); err != nil {
-		return err
-	}
-	if old := t.View(view.Name); replace && old != nil && old.IsDataset == view.IsDataset {
-		view.Name = old.Name
-	} else if err := t.claim(ctx, &view.Name); err != nil {
-		return err
-	}
-	return cmp.Or(t.checkLabel(view.Name, view.Label()), state.Views.Put(t.state, view.Name.Key(), view))
-}
-
-// DropView removes a view or derived dataset.
-func (t *Tx) DropView(ctx context.Context, name catalog.Name) error {
-	if err := t.define(ctx, name); err != nil {
-		return err
-	}
-	if t.View(name) == nil {
-		return catalog.NoTable.Errorf("Unknown table '%s'", name)
-	}
-	return state.Views.Delete(t.state, name.Key())
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,25 +14,34 @@ import (
 // Check reports what is wrong with a change, as far as can be told before its
 // files are there.
 func (t *Tx) Check(ctx context.Context, r Request) error {
+	_, _, err := t.review(ctx, r)
+	return err
+}
+
+// review is Check, and also returns what running the change takes.
+func (t *Tx) review(ctx context.Context, r Request) (needs catalog.Rights, reads []catalog.Name, err error) {
 	if _, err := t.complete(ctx, &r); err != nil {
-		return err
+		return 0, nil, err
 	}
-	table, err := t.checkChange(ctx, &r.Change)
+	c, recording := &r.Change, t.As(t.actor)
+	needs, recording.reads = c.Needs(), &reads
+	table, err := t.checkChange(ctx, c)
 	switch {
 	case err != nil:
-		return err
-	case r.Change.Operation == catalog.Merge:
-		edit, err := r.Resolver.Merge(ctx, t, r.Change.Source.Database, r.Change.Source.Text)
-		if err != nil {
-			return err
+	case c.Operation == catalog.Merge:
+		var edit *Edit
+		if edit, err = r.Resolver.Merge(ctx, recording, c.Source.Database, c.Source.Text); err == nil {
+			needs, err = edit.Needs, cmp.Or(edit.Rows.Close(), t.require(edit.Needs, table))
 		}
-		return edit.Rows.Close()
-	case r.Change.Source.IsFiles():
-		_, err := r.Change.Bind(table, r.Change.ExpectedFields(table))
-		return err
+	case c.Source.IsFiles():
+		_, err = c.Bind(table, c.ExpectedFields(table))
+	default:
+		_, err = recording.explain(ctx, &r, table)
 	}
-	_, err = t.explain(ctx, &r, table)
-	return err
+	for _, name := range reads {
+		err = cmp.Or(t.CheckRead(name), err)
+	}
+	return needs, reads, err
 }
 
 // Explain returns how a change's source fields would meet its table's. Where
@@ -48,7 +58,7 @@ func (t *Tx) Explain(ctx context.Context, r Request) (*catalog.Table, *catalog.M
 		return nil, nil, err
 	}
 	m, err := t.explain(ctx, &r, table)
-	return table, m, err
+	return table, m, cmp.Or(err, t.Check(ctx, r))
 }
 
 func (t *Tx) explain(ctx context.Context, r *Request, table *catalog.Table) (*catalog.Mapping, error) {
@@ -62,7 +72,7 @@ func (t *Tx) explain(ctx context.Context, r *Request, table *catalog.Table) (*ca
 			return nil, err
 		}
 		defer stream.Close() //nolint:errcheck // no row is read
-		return bind(ctx, r, table, stream.Fields, &validate.Plan{})
+		return t.bind(ctx, r, table, stream.Fields, &validate.Plan{})
 	}
 	in := &input{Request: r, tx: t}
 	defer in.close()
@@ -70,7 +80,7 @@ func (t *Tx) explain(ctx context.Context, r *Request, table *catalog.Table) (*ca
 	if err != nil {
 		return nil, err
 	}
-	return bind(ctx, r, table, rows.Fields, &validate.Plan{})
+	return t.bind(ctx, r, table, rows.Fields, &validate.Plan{})
 }
 
 // Describe reads the whole source of a change that needs no target. It returns

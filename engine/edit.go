@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -20,6 +21,7 @@ const fewValues = 32
 type Edit struct {
 	Table     catalog.Name
 	Operation catalog.Operation
+	Needs     catalog.Rights
 	Source    string // what the activity shows as its source
 	Fields    []catalog.Field
 	// Rows has a value for each of Fields, as MySQL spells it. Unless the
@@ -41,7 +43,7 @@ type Edit struct {
 // before the rows were selected. A failure changes nothing, and leaves the
 // transaction usable unless it is Aborted.
 func (t *Tx) Edit(ctx context.Context, edit *Edit) (*catalog.Activity, error) {
-	table, err := t.writable(ctx, edit.Table)
+	table, err := t.writable(ctx, edit.Table, edit.Needs)
 	if err != nil {
 		return nil, errors.Join(err, edit.Rows.Close())
 	}
@@ -60,7 +62,7 @@ func (t *Tx) Edit(ctx context.Context, edit *Edit) (*catalog.Activity, error) {
 // ParseValue returns the value that an Edit would make of a text, as a vector's only row.
 func ParseValue(t catalog.Type, text string) (*batch.Vector, error) { return validate.One(t, text) }
 
-func (t *Tx) writable(ctx context.Context, name catalog.Name) (*catalog.Table, error) {
+func (t *Tx) writable(ctx context.Context, name catalog.Name, needs catalog.Rights) (*catalog.Table, error) {
 	if err := t.Lock(ctx, name); err != nil {
 		return nil, err
 	}
@@ -68,12 +70,12 @@ func (t *Tx) writable(ctx context.Context, name catalog.Name) (*catalog.Table, e
 	if err != nil {
 		return nil, err
 	}
-	return table, table.CheckWritable()
+	return table, cmp.Or(t.require(needs, table), table.CheckWritable())
 }
 
 // Truncate removes all of a table's rows, as an activity that can be undone.
 func (t *Tx) Truncate(ctx context.Context, name catalog.Name) (*catalog.Activity, error) {
-	table, err := t.writable(ctx, name)
+	table, err := t.writable(ctx, name, catalog.MayTruncate)
 	if err != nil {
 		return nil, err
 	}

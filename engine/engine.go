@@ -55,7 +55,8 @@ type Resolver interface {
 	// the rows before a mark that is not nil.
 	Select(ctx context.Context, tx *Tx, from catalog.Source, since *catalog.Mark) (*source.Stream, error)
 	// Expression compiles a value, or a condition, over a source's fields.
-	Expression(ctx context.Context, database, text string, over *catalog.Mapping) (*batch.Expression, error)
+	// It runs while tx is busy, and so may only query Beside it.
+	Expression(ctx context.Context, tx *Tx, database, text string, over *catalog.Mapping) (*batch.Expression, error)
 	// Merge starts a MERGE statement in tx.
 	Merge(ctx context.Context, tx *Tx, database, text string) (*Edit, error)
 }
@@ -68,6 +69,10 @@ type Engine struct {
 	imports *os.Root
 	now     func() time.Time
 	log     *slog.Logger
+
+	// unrecorded has, by ID, the failed runs that could not be recorded, as on a
+	// full disk. The next start records them.
+	unrecorded sync.Map
 
 	runs sync.WaitGroup
 	mu   sync.Mutex
@@ -151,13 +156,7 @@ func (e *Engine) recover(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	inUse := map[string]bool{}
-	for _, shelf := range e.db.Latest().Shelves {
-		for _, f := range shelf.Files {
-			inUse[f.Blob] = true
-		}
-	}
-	return e.dir.Sweep(inUse)
+	return e.dir.Sweep(keptFiles(e.db.Latest()))
 }
 
 // update runs a transaction of the engine's own.
@@ -208,18 +207,4 @@ func (e *Engine) Close() (err error) {
 		err = errors.Join(err, e.dir.Close())
 	}
 	return err
-}
-
-// Verifiers returns what a user's password is checked against, by way of
-// logging in, or nil if there is no such user.
-func (e *Engine) Verifiers(user string) map[string][]byte {
-	if account := e.db.Latest().Accounts[user]; account != nil {
-		return account.Verifiers
-	}
-	return nil
-}
-
-// SetVerifiers makes a user, or changes a password.
-func (e *Engine) SetVerifiers(ctx context.Context, user string, verifiers map[string][]byte) error {
-	return e.update(ctx, func(tx *Tx) error { return state.Accounts.Put(tx.state, user, &state.Account{Verifiers: verifiers}) })
 }

@@ -79,8 +79,31 @@ func (t *Tx) expire(ctx context.Context, name catalog.Name, now time.Time) error
 	}
 	s := t.storage(table).Clone()
 	horizon, err := t.state.VersionAt(ctx, table.ID, now.Add(-day*time.Duration(table.RetainDays)))
-	if err != nil || horizon <= s.Horizon {
+	moves := horizon > s.Horizon
+	if err == nil && moves {
+		err = apply.Expire(ctx, t.state.Rows, s, horizon)
+	}
+	if err != nil || s.Horizon == s.Purged || !moves && now.Sub(s.PurgedAt) < day {
 		return err
 	}
-	return cmp.Or(apply.Expire(ctx, t.state.Rows, s, horizon), t.saveStorage(s))
+	if now.Sub(s.PurgedAt) >= day {
+		err = t.purge(ctx, s, now)
+	}
+	return cmp.Or(err, t.saveStorage(s))
+}
+
+// purge rewrites a table, if a version that has expired updated or deleted
+// rows: until then the store only marks the old values as gone.
+func (t *Tx) purge(ctx context.Context, s *state.Storage, now time.Time) error {
+	retiring, err := t.state.Last(ctx, state.On(s.Table).And(state.Retiring(s.Purged, s.Horizon)))
+	if s.Purged = s.Horizon; err != nil || retiring == nil {
+		return err
+	}
+	for _, rows := range s.All() {
+		if err := t.state.Rows.Rewrite(ctx, rows); err != nil {
+			return err
+		}
+	}
+	s.PurgedAt = now
+	return nil
 }

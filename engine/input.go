@@ -38,8 +38,8 @@ type input struct {
 // receive fetches a LOCAL FILE from the client.
 func (in *input) receive(ctx context.Context) error {
 	from := in.Change.Source
-	if from.Kind != catalog.LocalFile {
-		return nil
+	if err := in.tx.checkSource(&in.Change); err != nil || from.Kind != catalog.LocalFile {
+		return err
 	}
 	buffer := spool.NewBuffer(in.tx.engine.dir.Temp())
 	in.spools = append(in.spools, buffer)
@@ -62,7 +62,10 @@ func upload(ctx context.Context, fetch Upload, path string, keep func(io.Reader)
 	if err != nil {
 		return err
 	}
-	size, err := keep(r)
+	size, err := keep(io.LimitReader(r, maxUpload+1))
+	if size > maxUpload {
+		err = errors.New("an upload holds at most 100 GiB; compress the file, or load it as a FILE")
+	}
 	if err = cmp.Or(err, r.Close()); err == nil && size == 0 {
 		return fmt.Errorf("LOCAL FILE '%s' sent no bytes: it is empty, or the client could not open it", strings.TrimPrefix(path, "Reader::"))
 	}
@@ -97,6 +100,9 @@ func (in *input) open(ctx context.Context, known func(string) bool, since *catal
 }
 
 func (in *input) list(ctx context.Context) (err error) {
+	if err := in.tx.checkSource(&in.Change); err != nil {
+		return err
+	}
 	switch from, root := in.Change.Source, in.tx.engine.imports; {
 	case from.Kind == catalog.Container:
 		in.files, err = in.tx.container(ctx, from.Text)

@@ -61,6 +61,11 @@ func (e *Engine) liveRun(id int64) *liveRun {
 // current returns how far an announced activity has come.
 func (e *Engine) current(announced *catalog.Activity) *catalog.Activity {
 	a := *announced
+	if stored, ok := e.unrecorded.Load(a.ID); ok {
+		a, _ = stored.(catalog.Activity)
+		a.Counts.Rejected = 0 // which were not kept either
+		return &a
+	}
 	if run := e.liveRun(a.ID); run == nil || run.processing.Load() {
 		if a.State = catalog.Processing; run != nil {
 			a.Progress = run.progress.fraction()
@@ -70,30 +75,46 @@ func (e *Engine) current(announced *catalog.Activity) *catalog.Activity {
 }
 
 // Wait returns an activity once it has ended.
-func (e *Engine) Wait(ctx context.Context, id int64) (*catalog.Activity, error) {
-	if run := e.liveRun(id); run != nil {
-		select {
-		case <-run.done:
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		}
-	}
-	tx := e.Begin("")
-	defer tx.Rollback()
-	return tx.Activity(ctx, id)
+func (e *Engine) Wait(ctx context.Context, user string, id int64) (*catalog.Activity, error) {
+	return e.await(ctx, user, id, func(*Tx, *catalog.Activity, *liveRun) error { return nil })
 }
 
 // Cancel stops an activity, and returns it once it has ended. It fails if the
 // activity came to another end first.
-func (e *Engine) Cancel(ctx context.Context, id int64) (*catalog.Activity, error) {
-	if run := e.liveRun(id); run != nil {
-		run.cancel(errCanceled)
-	}
-	a, err := e.Wait(ctx, id)
+func (e *Engine) Cancel(ctx context.Context, user string, id int64) (*catalog.Activity, error) {
+	a, err := e.await(ctx, user, id, func(tx *Tx, a *catalog.Activity, run *liveRun) (err error) {
+		if a.User != user && !tx.IsAdmin() {
+			err = tx.deny(tx.onTarget(tx.holder(), a), catalog.MayEdit, a.Table)
+		}
+		if err == nil {
+			run.cancel(errCanceled)
+		}
+		return err
+	})
 	if err == nil && a.State != catalog.Canceled {
 		err = fmt.Errorf("activity %d had already ended: its state is %s", id, a.State)
 	}
 	return a, err
+}
+
+// await calls first if the activity is still running, and then waits for its end.
+func (e *Engine) await(ctx context.Context, user string, id int64, first func(*Tx, *catalog.Activity, *liveRun) error) (*catalog.Activity, error) {
+	tx, run := e.Begin(user), e.liveRun(id)
+	defer tx.Rollback()
+	a, err := tx.Activity(ctx, id)
+	if err != nil || run == nil {
+		return a, err
+	}
+	if err := first(tx, a, run); err != nil {
+		return nil, err
+	}
+	tx.Rollback()
+	select {
+	case <-run.done:
+		return tx.Activity(ctx, id)
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
 }
 
 // progress is how much of a run's files has been read.

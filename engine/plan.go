@@ -37,7 +37,7 @@ func (r *run) plan(ctx context.Context, table *catalog.Table) (p plan, err error
 	}
 	r.activity.Fields = rows.Fields
 	v := validate.Plan{Source: rows, Size: r.input.size, Notation: r.input.notation(), Habits: r.habits, KeepRejected: c.DeleteMissing, Reject: r.reject}
-	if p.mapping, err = bind(ctx, &r.Request, table, rows.Fields, &v); err != nil {
+	if p.mapping, err = r.tx.bind(ctx, &r.Request, table, rows.Fields, &v); err != nil {
 		return p, err
 	}
 	if r.activity.Fields = p.mapping.Source; v.Window != nil {
@@ -62,7 +62,7 @@ func (r *run) resume(ctx context.Context, table *catalog.Table) (mark, from *cat
 }
 
 // bind pairs a table's fields with a source's, and fills in how v gets their values.
-func bind(ctx context.Context, r *Request, table *catalog.Table, fields []catalog.SourceField, v *validate.Plan) (*catalog.Mapping, error) {
+func (t *Tx) bind(ctx context.Context, r *Request, table *catalog.Table, fields []catalog.SourceField, v *validate.Plan) (*catalog.Mapping, error) {
 	c := &r.Change
 	m, err := c.Bind(table, fields)
 	if err != nil {
@@ -72,7 +72,7 @@ func bind(ctx context.Context, r *Request, table *catalog.Table, fields []catalo
 		m.Unused = slices.DeleteFunc(m.Unused, func(name string) bool { return name == m.Source[i].Name })
 	}
 	compile := func(clause, text string, input *validate.Input) (err error) {
-		if input.Expr, err = r.Resolver.Expression(ctx, c.Source.Database, text, m); err != nil {
+		if input.Expr, err = r.Resolver.Expression(ctx, t, c.Source.Database, text, m); err != nil {
 			return fmt.Errorf("%s: %w", clause, err)
 		}
 		for _, i := range input.Expr.Inputs {

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/prism/prism/catalog"
@@ -35,11 +34,8 @@ func (t *Tx) Publish(ctx context.Context, dataset, as catalog.Name, resolver Res
 	for i := range fields {
 		fields[i].Type = cmp.Or(fields[i].Type, catalog.Type{Kind: catalog.Text})
 	}
-	if err = table.AddSourceFields(fields); err == nil {
-		err = t.clearForSnapshot(ctx, table)
-	}
-	if err == nil {
-		err = t.CreateTable(ctx, table)
+	if err = cmp.Or(t.deny(t.rightsOn(t.holder(), dataset), catalog.MayEdit, dataset), table.AddSourceFields(fields)); err == nil {
+		err = t.emptySnapshot(ctx, table)
 	}
 	if err != nil {
 		_ = rows.Close()
@@ -53,17 +49,19 @@ func (t *Tx) Publish(ctx context.Context, dataset, as catalog.Name, resolver Res
 	return l.activity, l.record(ctx)
 }
 
-// clearForSnapshot drops an earlier snapshot, whose fields may differ.
-func (t *Tx) clearForSnapshot(ctx context.Context, table *catalog.Table) error {
+// emptySnapshot makes the table, or gives an earlier snapshot, which keeps its grants, its fields.
+func (t *Tx) emptySnapshot(ctx context.Context, table *catalog.Table) error {
 	old := t.view().Tables[table.Name.Key()]
 	if old == nil {
-		return nil
+		return t.CreateTable(ctx, table)
 	}
 	if old.Published == nil || old.Published.Key() != table.Published.Key() {
 		return catalog.TableExists.Errorf("%s already exists, and is no snapshot of dataset %s; publish under another name", table.Name.Name, table.Published.Name)
 	}
-	if err := t.drop(ctx, old); err != nil {
-		return fmt.Errorf("cannot replace the snapshot: %w", err)
+	s := t.storage(old).Clone()
+	table.ID, table.Name, s.Rows = old.ID, old.Name, 0
+	if err := cmp.Or(t.require(catalog.MayEdit, old), t.saveTable(table)); err != nil {
+		return err
 	}
-	return nil
+	return t.rebuild(ctx, table, s)
 }

@@ -53,6 +53,15 @@ type run struct {
 // Run carries out a change as an activity, in a transaction of its own. A run
 // that fails returns its activity too, unless it was refused before it began.
 func (e *Engine) Run(ctx context.Context, request Request) (*catalog.Activity, error) {
+	a, err := e.run(ctx, request)
+	// One who was only granted the task is not told the names of its sources.
+	if shown := e.Begin(request.User).seen(a); err != nil && shown != nil && shown.Message != a.Message {
+		err = fmt.Errorf("activity %d failed: %s", a.ID, shown.Message)
+	}
+	return a, err
+}
+
+func (e *Engine) run(ctx context.Context, request Request) (*catalog.Activity, error) {
 	r := &run{Request: request, tx: e.Begin(request.User)}
 	if loaded, err := r.admit(ctx); loaded != nil || err != nil {
 		r.tx.Rollback()
@@ -98,6 +107,7 @@ func (r *run) finish(ctx context.Context, err error) (a *catalog.Activity, _ err
 	a.Message, a.Version, a.Commit, a.Mark = strings.ToValidUTF8(err.Error(), "\uFFFD"), 0, 0, nil
 	if err := r.recordAlone(context.WithoutCancel(ctx)); err != nil {
 		e.log.Error("cannot record a failed activity", "activity", a.ID, "error", err)
+		e.unrecorded.Store(a.ID, *a)
 	}
 	if a.State == catalog.Canceled {
 		return a, catalog.Interrupted.Errorf("activity %d was canceled; nothing was changed", a.ID)
@@ -119,7 +129,7 @@ func (r *run) commit(ctx context.Context) (a *catalog.Activity, err error) {
 	if err := r.tx.lock(ctx, locks...); err != nil {
 		return nil, err
 	}
-	table, err := r.tx.writable(ctx, r.Change.Target)
+	table, err := r.tx.writable(ctx, r.Change.Target, r.Change.Needs())
 	if err != nil {
 		return nil, err
 	}
@@ -187,6 +197,9 @@ func (r *run) restart(ctx context.Context) error {
 
 func (r *run) merge(ctx context.Context) error {
 	edit, err := r.Resolver.Merge(ctx, r.tx, r.Change.Source.Database, r.Change.Source.Text)
+	if err == nil {
+		err = r.tx.require(edit.Needs, r.load.table)
+	}
 	if err == nil {
 		err = r.load.edit(ctx, edit)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -19,13 +20,13 @@ const (
 )
 
 // Schedule runs tasks when they are due, and removes what has expired, until
-// ctx ends. A task's SQL is resolved as the user who saved it last.
+// ctx ends. A task runs as the user who saved it last. Each run gets a new resolver.
 //
 // A run moves its task's timer in the transaction that records it. One that
 // is missed or cut off while the server is down thus happens once, later.
-func (e *Engine) Schedule(ctx context.Context, as func(user string) Resolver) {
+func (e *Engine) Schedule(ctx context.Context, resolver func(user string) Resolver) {
 	stopping, stop := context.WithCancelCause(context.WithoutCancel(ctx))
-	s := &scheduler{engine: e, as: as}
+	s := &scheduler{engine: e, resolver: resolver}
 	defer s.runs.Wait()
 	defer stop(errShutdown)
 	ticker := time.NewTicker(250 * time.Millisecond)
@@ -41,10 +42,10 @@ func (e *Engine) Schedule(ctx context.Context, as func(user string) Resolver) {
 }
 
 type scheduler struct {
-	engine *Engine
-	as     func(user string) Resolver
-	busy   sync.Map // the keys of the tasks that it is running
-	runs   sync.WaitGroup
+	engine   *Engine
+	resolver func(user string) Resolver
+	busy     sync.Map // the keys of the tasks that it is running
+	runs     sync.WaitGroup
 }
 
 // tick starts what is due.
@@ -134,15 +135,21 @@ func (s *scheduler) run(ctx context.Context, task *catalog.Task, timer state.Tim
 		}
 		return state.Timers.Put(tx.state, key, &next)
 	}
-	a, err := e.Run(ctx, Request{Task: task.Name, User: task.Editor, Resolver: s.as(task.Editor), scheduled: advance})
-	if ctx.Err() != nil || errors.Is(err, catalog.NoTask) {
+	a, err := e.Run(ctx, Request{Task: task.Name, User: task.Editor, Resolver: s.resolver(task.Editor), scheduled: advance})
+	if ctx.Err() != nil || e.db.Latest().Tasks[key] == nil {
 		return nil
+	}
+	if errors.Is(err, catalog.NoTask) {
+		err = fmt.Errorf("user '%s', who saved the task last, no longer has the rights for it, or its table is gone", task.Editor)
 	}
 	if a == nil { // nobody is there to be refused, so the refusal is recorded
 		refusal := err
 		err = e.update(ctx, func(tx *Tx) error {
 			a = tx.newActivity(task.Change.Operation, task.Change.Target, describeSource(&task.Change))
 			a.State, a.Message, a.Task, a.Lineage, a.User = catalog.Failed, refusal.Error(), task.Name, task.Lineage, task.Editor
+			if table := tx.view().Tables[a.Table.Key()]; table != nil {
+				a.TableID = table.ID
+			}
 			return cmp.Or(tx.end(a), tx.noteOutcome(a), advance(tx, a))
 		})
 	}

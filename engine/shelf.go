@@ -15,12 +15,28 @@ import (
 	"github.com/prism/prism/engine/internal/state"
 )
 
-// containerLife is how long a file container outlives its last upload.
-const containerLife = 24 * time.Hour
+const (
+	// containerLife is how long a file container outlives its last upload.
+	containerLife     = 24 * time.Hour
+	maxContainerFiles = 10_000
+	maxUpload         = 100 << 30
+)
 
 // A shelf's key is also the name of its lock.
 func (t *Tx) containerShelf(name string) string {
-	return fmt.Sprintf("file container %q of %q", strings.ToLower(name), t.user)
+	return fmt.Sprintf("file container %q", strings.ToLower(name)) + containerOwner(t.user)
+}
+
+func containerOwner(user string) string { return fmt.Sprintf(" of %q", user) }
+
+func keptFiles(view *state.Snapshot) map[string]bool {
+	blobs := map[string]bool{}
+	for _, shelf := range view.Shelves {
+		for _, f := range shelf.Files {
+			blobs[f.Blob] = true
+		}
+	}
+	return blobs
 }
 
 func datasetShelf(table *catalog.Table) string { return fmt.Sprint("dataset ", table.ID) }
@@ -28,7 +44,7 @@ func datasetShelf(table *catalog.Table) string { return fmt.Sprint("dataset ", t
 // AddToContainer uploads a file into one of the user's file containers, which
 // it makes if need be.
 func (t *Tx) AddToContainer(ctx context.Context, container, path string, fetch Upload) error {
-	if err := catalog.CheckName("file container", container); err != nil {
+	if err := cmp.Or(t.checkUpload(), catalog.CheckName("file container", container)); err != nil {
 		return err
 	}
 	var file state.File
@@ -48,6 +64,13 @@ func (t *Tx) AddToContainer(ctx context.Context, container, path string, fetch U
 		return err
 	}
 	shelf.Files = append(shelf.Files, file)
+	size := int64(0)
+	for _, f := range shelf.Files {
+		size += f.Size
+	}
+	if len(shelf.Files) > maxContainerFiles || size > maxUpload {
+		return fmt.Errorf("file container %s is full: one holds 10,000 files and 100 GiB", container)
+	}
 	return state.Shelves.Put(t.state, key, &shelf)
 }
 

@@ -3,8 +3,8 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,12 +13,14 @@ import (
 	"github.com/prism/prism/engine/internal/state"
 )
 
-// Tasks lists every task, in order of name.
-func (t *Tx) Tasks() []*catalog.Task { return t.view().Tasks.Sorted() }
+// Tasks lists the tasks, in order of name.
+func (t *Tx) Tasks() []*catalog.Task {
+	return slices.DeleteFunc(t.view().Tasks.Sorted(), func(task *catalog.Task) bool { return !t.mayUse(task) })
+}
 
 // Task finds a task.
 func (t *Tx) Task(name catalog.Name) (*catalog.Task, error) {
-	if task := t.view().Tasks[name.Key()]; task != nil {
+	if task := t.view().Tasks[name.Key()]; task != nil && t.mayUse(task) {
 		return task, nil
 	}
 	return nil, catalog.NoTask.Errorf("there is no data change task %s; SHOW DATA CHANGE TASKS lists them", name)
@@ -33,11 +35,14 @@ func (t *Tx) CreateTask(ctx context.Context, task *catalog.Task, replace bool, r
 		return err
 	}
 	old := t.view().Tasks[task.Name.Key()]
-	if old != nil && !replace {
+	if old != nil && (!replace || !t.mayUse(old)) {
 		return catalog.TaskExists.Errorf("data change task %s already exists; use CREATE OR REPLACE", task.Name)
 	}
-	if err := t.Check(ctx, Request{Change: task.Change, Resolver: resolver}); err != nil {
+	if task.Needs, task.Reads, err = t.review(ctx, Request{Change: task.Change, Resolver: resolver}); err != nil {
 		return err
+	}
+	if task.ID = t.engine.db.NewID(); old != nil {
+		task.ID = old.ID
 	}
 	if old != nil && old.Change.Source == task.Change.Source && old.Change.Target.Key() == task.Change.Target.Key() {
 		task.Lineage = old.Lineage
@@ -63,9 +68,9 @@ func (t *Tx) AlterTask(ctx context.Context, name catalog.Name, edit func(*catalo
 
 func (t *Tx) saveTask(task, old *catalog.Task) error {
 	task.Editor = t.user
-	for _, other := range t.Tasks() {
+	for _, other := range t.view().Tasks {
 		if other != old && strings.EqualFold(other.Label(), task.Label()) && other.Name.Database == task.Name.Database {
-			return catalog.BadName.Errorf("task %s already has the display name %q; display names are unique", other.Name.Name, other.Label())
+			return catalog.BadName.Errorf("another task has the display name %q; display names are unique", task.Label())
 		}
 	}
 	key := task.Name.Key()
@@ -96,21 +101,20 @@ func (t *Tx) checkSchedule(task *catalog.Task) error {
 		return fmt.Errorf("a scheduled run has no client to send its files, so its source cannot be %s; use FILE 'pattern'", kind)
 	}
 	if s.Notify != "" {
-		if _, err := t.connection(s.Notify); err != nil {
-			return fmt.Errorf("ON FAILURE NOTIFY: %w", err)
+		if _, err := t.connection(s.Notify); err != nil || !t.holder().has(catalog.ManageConnections) {
+			return fmt.Errorf("ON FAILURE NOTIFY: %w", cmp.Or(t.requireDomain(catalog.ManageConnections), err))
 		}
 	}
 	if s.After == nil {
 		_, err := calendar.Parse(s.Cron, s.TimeZone)
 		return err
 	}
-	chain := []string{task.Name.Name}
-	for s != nil && s.After != nil {
-		if chain = append(chain, s.After.Name); s.After.Key() == task.Name.Key() {
-			return errors.New("AFTER would make a cycle: " + strings.Join(chain, " after "))
+	for lookup := t; s != nil && s.After != nil; {
+		if s.After.Key() == task.Name.Key() {
+			return fmt.Errorf("AFTER would make a cycle: %s itself waits for %s", task.Schedule.After.Name, task.Name.Name)
 		}
-		ahead, err := t.Task(*s.After)
-		if err != nil {
+		ahead, err := lookup.Task(*s.After)
+		if lookup = t.As(""); err != nil {
 			return fmt.Errorf("AFTER: %w", err)
 		}
 		s = ahead.Schedule
@@ -127,12 +131,20 @@ func (t *Tx) DropTask(ctx context.Context, name catalog.Name) error {
 	if err != nil {
 		return err
 	}
-	for _, other := range t.Tasks() {
+	for _, other := range t.view().Tasks.Sorted() {
 		if s := other.Schedule; s != nil && s.After != nil && s.After.Key() == name.Key() {
-			return fmt.Errorf("task %s runs AFTER %s; drop it, or change its schedule, first", other.Name, name.Name)
+			return fmt.Errorf("%s runs AFTER %s; drop it, or change its schedule, first", t.mention(other), name.Name)
 		}
 	}
 	return t.removeTask(task)
+}
+
+// mention names a task only to those who may see it.
+func (t *Tx) mention(task *catalog.Task) string {
+	if t.mayUse(task) {
+		return "task " + task.Name.String()
+	}
+	return "another user's task"
 }
 
 func (t *Tx) removeTask(task *catalog.Task) error {

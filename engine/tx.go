@@ -25,13 +25,17 @@ const definitionsLock = "the definitions"
 type Tx struct {
 	engine *Engine
 	user   string
+	actor  string          // whose rights apply: the user's, but in a view or a task that was granted
+	reads  *[]catalog.Name // gets what CheckRead is asked about, unless nil
 	state  *state.Tx
 	// The kept files that a rollback, or a commit, leaves without a use.
 	added, removed []string
 }
 
 // Begin returns a transaction. One that is never used costs nothing.
-func (e *Engine) Begin(user string) *Tx { return &Tx{engine: e, user: user, state: e.db.Begin()} }
+func (e *Engine) Begin(user string) *Tx {
+	return &Tx{engine: e, user: user, actor: user, state: e.db.Begin()}
+}
 
 // Open fixes what the transaction sees, unless it has already been used.
 func (t *Tx) Open(ctx context.Context) error { return t.state.Open(ctx) }
@@ -41,7 +45,10 @@ func (t *Tx) Open(ctx context.Context) error { return t.state.Open(ctx) }
 func (t *Tx) Lock(ctx context.Context, names ...catalog.Name) error {
 	keys := make([]string, len(names))
 	for i, name := range names {
-		keys[i] = name.Key()
+		// Waiting for a table would tell that it exists.
+		if keys[i] = name.Key(); t.view().Tables[keys[i]] != nil && !t.HasTable(name) {
+			return noTable(name)
+		}
 	}
 	slices.Sort(keys)
 	return t.lock(ctx, keys...)
@@ -103,14 +110,16 @@ func (t *Tx) view() *state.Snapshot { return t.state.View() }
 // Databases lists the names of the databases.
 func (t *Tx) Databases() (names []string) {
 	for _, name := range t.view().Databases.Sorted() {
-		names = append(names, *name)
+		if t.seesDatabase(*name) {
+			names = append(names, *name)
+		}
 	}
 	return names
 }
 
 // Database returns a database's name as it was created.
 func (t *Tx) Database(name string) (string, error) {
-	if found := t.view().Databases[strings.ToLower(name)]; found != nil {
+	if found := t.view().Databases[strings.ToLower(name)]; found != nil && t.seesDatabase(*found) {
 		return *found, nil
 	}
 	if strings.EqualFold(name, catalog.SystemDatabase) {
@@ -119,19 +128,25 @@ func (t *Tx) Database(name string) (string, error) {
 	return "", catalog.NoDatabase.Errorf("Unknown database '%s'", name)
 }
 
-// Tables lists every table, base dataset and snapshot, in order of name.
-func (t *Tx) Tables() []*catalog.Table { return t.view().Tables.Sorted() }
+// Tables lists the tables, base datasets and snapshots, in order of name.
+func (t *Tx) Tables() []*catalog.Table {
+	h := t.holder()
+	return slices.DeleteFunc(t.view().Tables.Sorted(), func(table *catalog.Table) bool { return table.Session != 0 || h.onTable(table) == 0 })
+}
 
 // HasTable reports whether Table would find one.
-func (t *Tx) HasTable(name catalog.Name) bool { return t.view().Tables[name.Key()] != nil }
+func (t *Tx) HasTable(name catalog.Name) bool {
+	table := t.view().Tables[name.Key()]
+	return table != nil && t.holder().onTable(table) != 0
+}
 
 // Table finds a table, base dataset or snapshot.
 func (t *Tx) Table(ctx context.Context, name catalog.Name) (*catalog.Table, error) {
 	if err := t.Open(ctx); err != nil {
 		return nil, err
 	}
-	if table := t.view().Tables[name.Key()]; table != nil {
-		return table, nil
+	if t.HasTable(name) {
+		return t.view().Tables[name.Key()], nil
 	}
 	if t.View(name) != nil {
 		return nil, catalog.NoTable.Errorf("%s is a saved SELECT, and not a table", name)
@@ -139,14 +154,26 @@ func (t *Tx) Table(ctx context.Context, name catalog.Name) (*catalog.Table, erro
 	if _, err := t.Database(name.Database); err != nil {
 		return nil, err
 	}
-	return nil, catalog.NoTable.Errorf("Table '%s' doesn't exist", name)
+	return nil, noTable(name)
 }
 
-// Views lists every view and derived dataset, in order of name.
-func (t *Tx) Views() []*catalog.View { return t.view().Views.Sorted() }
+func noTable(name catalog.Name) error {
+	return catalog.NoTable.Errorf("Table '%s' doesn't exist", name)
+}
+
+// Views lists the views and derived datasets, in order of name.
+func (t *Tx) Views() []*catalog.View {
+	h := t.holder()
+	return slices.DeleteFunc(t.view().Views.Sorted(), func(view *catalog.View) bool { return h.onView(view) == 0 })
+}
 
 // View finds a view or derived dataset, or returns nil.
-func (t *Tx) View(name catalog.Name) *catalog.View { return t.view().Views[name.Key()] }
+func (t *Tx) View(name catalog.Name) *catalog.View {
+	if view := t.view().Views[name.Key()]; view != nil && t.holder().onView(view) != 0 {
+		return view
+	}
+	return nil
+}
 
 func (t *Tx) storage(table *catalog.Table) *state.Storage {
 	return t.view().Storage[state.IDKey(table.ID)]
@@ -155,7 +182,8 @@ func (t *Tx) storage(table *catalog.Table) *state.Storage {
 // RowCount is the number of rows in a table that the transaction has found.
 func (t *Tx) RowCount(table *catalog.Table) int64 { return t.storage(table).Rows }
 
-// Rows returns the rows of a table that the transaction has found.
+// Rows returns the rows of a table that the transaction has found. Like its
+// RowCount and its earlier rows, they are for those who pass CheckRead.
 func (t *Tx) Rows(table *catalog.Table) query.Relation { return t.storage(table).Current() }
 
 // RowsAfter returns the rows that a table had just after an activity.

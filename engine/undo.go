@@ -44,10 +44,10 @@ func (t *Tx) undoable(ctx context.Context, id int64) (a *catalog.Activity, table
 	if a, err = t.Activity(ctx, id); err != nil {
 		return nil, nil, err
 	}
-	if table, err = t.writable(ctx, a.Table); err != nil {
+	if table, err = t.writable(ctx, a.Table, catalog.MayEdit); err != nil {
 		return nil, nil, fmt.Errorf("activity %d cannot be undone: %w", id, err)
 	}
-	if a, err = t.Activity(ctx, id); err != nil {
+	if a, err = t.As("").Activity(ctx, id); err != nil {
 		return nil, nil, err
 	}
 	switch {
@@ -94,7 +94,7 @@ func (t *Tx) markUndone(ctx context.Context, a *catalog.Activity, by int64) erro
 	if err := t.state.Amend(ctx, a); err != nil || a.Undoes == 0 {
 		return err
 	}
-	earlier, err := t.Activity(ctx, a.Undoes)
+	earlier, err := t.As("").Activity(ctx, a.Undoes)
 	if err != nil {
 		return err
 	}

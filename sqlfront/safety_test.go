@@ -35,25 +35,28 @@ func (c client) eventually(want, statement string) {
 // A slowUpload is a run whose file the test writes as it pleases.
 type slowUpload struct {
 	*io.PipeWriter
+	hangUp func() // as a client does in good order, with a goodbye under TLS
 	socket *net.TCPConn
 	ended  chan error
 }
 
-func startUpload(t *testing.T, s *testServer, change string) *slowUpload {
+func startUpload(t *testing.T, s *testServer, change string, options ...func(*mysql.Config)) *slowUpload {
 	t.Helper()
 	file, w := io.Pipe()
 	u := &slowUpload{PipeWriter: w, ended: make(chan error, 1)}
-	db := s.connect(t, func(c *mysql.Config) {
+	db := s.connect(t, append(options, func(c *mysql.Config) {
 		c.DialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
 			conn, err := new(net.Dialer).DialContext(ctx, network, address)
 			u.socket, _ = conn.(*net.TCPConn)
 			return conn, err
 		}
-	})
+	})...)
 	mysql.RegisterReaderHandler(t.Name(), func() io.Reader { return file })
 	t.Cleanup(func() { _ = w.Close() })
+	ctx, hangUp := context.WithCancel(t.Context())
+	u.hangUp = hangUp
 	go func() {
-		_, err := db.try("RUN DATA CHANGE " + change + " SOURCE LOCAL FILE 'Reader::" + t.Name() + "'")
+		_, err := db.ExecContext(ctx, "RUN DATA CHANGE "+change+" SOURCE LOCAL FILE 'Reader::"+t.Name()+"'")
 		u.ended <- err
 	}()
 	_, err := io.WriteString(w, "id\n7\n8\n")
@@ -66,6 +69,7 @@ func startUpload(t *testing.T, s *testServer, change string) *slowUpload {
 func TestAnUploadThatEndsEarlyChangesNothing(t *testing.T) {
 	const running = "SELECT activity_id FROM prism_system.activities WHERE ended_at IS NULL"
 	for name, end := range map[string]func(*slowUpload, client){
+		"hung up":     func(u *slowUpload, _ client) { u.hangUp() },
 		"closed":      func(u *slowUpload, _ client) { _ = u.socket.Close() },
 		"half closed": func(u *slowUpload, _ client) { _ = u.socket.CloseWrite() },
 		"reset":       func(u *slowUpload, _ client) { _, _ = u.socket.SetLinger(0), u.socket.Close() },
@@ -74,15 +78,17 @@ func TestAnUploadThatEndsEarlyChangesNothing(t *testing.T) {
 			db.run("KILL QUERY " + db.value("SELECT id FROM information_schema.processlist WHERE info LIKE 'RUN%'"))
 		},
 	} {
-		t.Run(name, func(t *testing.T) {
-			s := startServer(t, engine.Config{})
-			db := s.connect(t)
-			db.run("CREATE TABLE t (id INT)", "INSERT INTO t VALUES (1)")
-			end(startUpload(t, s, "TRUNCATE AND INSERT INTO t"), db)
-			db.eventually("1", "SELECT COUNT(*) FROM prism_system.activities WHERE state IN ('Failed', 'Canceled')")
-			db.run("INSERT INTO t VALUES (2)")
-			assert.Equal(t, [][]string{{"1"}, {"2"}}, db.rows("SELECT id FROM t ORDER BY id"))
-		})
+		for _, tls := range []string{"false", "skip-verify"} {
+			t.Run(name+" with tls "+tls, func(t *testing.T) {
+				s := startServer(t, engine.Config{})
+				db := s.connect(t)
+				db.run("CREATE TABLE t (id INT)", "INSERT INTO t VALUES (1)")
+				end(startUpload(t, s, "TRUNCATE AND INSERT INTO t", func(c *mysql.Config) { c.TLSConfig = tls }), db)
+				db.eventually("1", "SELECT COUNT(*) FROM prism_system.activities WHERE state IN ('Failed', 'Canceled')")
+				db.run("INSERT INTO t VALUES (2)")
+				assert.Equal(t, [][]string{{"1"}, {"2"}}, db.rows("SELECT id FROM t ORDER BY id"))
+			})
+		}
 	}
 }
 
@@ -90,7 +96,7 @@ func TestRunsWriteInOrderOfArrival(t *testing.T) {
 	s := startServer(t, engine.Config{})
 	db := s.connect(t)
 	db.run("CREATE TABLE t (id INT)", "CREATE TABLE other (id INT)")
-	first := startUpload(t, s, "TRUNCATE AND INSERT INTO t")
+	first := startUpload(t, s, "TRUNCATE AND INSERT INTO t", func(c *mysql.Config) { c.TLSConfig = "skip-verify" })
 	queue := func(id int) []string {
 		return db.rows(fmt.Sprintf("RUN DATA CHANGE INSERT INTO t SOURCE (SELECT %d + COUNT(*) AS id FROM t) ASYNC", id))[0]
 	}

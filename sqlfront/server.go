@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/tls"
 	"errors"
 	"log/slog"
 	"net"
@@ -15,7 +16,9 @@ import (
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/analyzer"
 
+	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/engine"
+	"github.com/prism/prism/sqlfront/internal/dml"
 	"github.com/prism/prism/sqlfront/internal/functions"
 	"github.com/prism/prism/sqlfront/internal/pushdown"
 	"github.com/prism/prism/sqlfront/internal/schema"
@@ -23,17 +26,21 @@ import (
 	"github.com/prism/prism/sqlfront/internal/wire"
 )
 
-// Root is the user who may do everything.
-const Root = "root"
-
 // Config says what a server serves.
 type Config struct {
 	Engine *engine.Engine
 	Log    *slog.Logger
-	// Private makes a server for its own process alone: root's password is
-	// then the one that Password returns, and not the stored one.
+	// TLS, unless nil, is offered to clients.
+	TLS *tls.Config
+	// OnRootPassword, unless nil, is told when a statement has changed it.
+	OnRootPassword func(password string) error
+	// Private makes a server for its own process alone: every user's password
+	// is then the one that Password returns, and not the stored one.
 	Private bool
 }
+
+// Root is the user who may do everything.
+const Root = catalog.Root
 
 // A Server serves connections from sockets and from its own process.
 type Server struct {
@@ -49,27 +56,32 @@ func New(config Config) (s *Server, err error) {
 		return nil, err
 	}
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
-	s = &Server{config: config, parser: &statement.Parser{}}
+	s = &Server{config: config, parser: &statement.Parser{OnRootPassword: config.OnRootPassword}}
 	overrides := sql.EngineOverrides{Builder: sql.BuilderOverrides{Parser: s.parser}}
 	a := analyzer.NewBuilder(schema.Provider{FunctionProvider: functions.New()}).AddOverrides(overrides).Build()
 	pushdown.Install(a)
 	s.parser.Analyzer = a
-	a.Catalog.RegisterFunction(sql.NewEmptyContext(), versionFunction())
-	verifiers := config.Engine.Verifiers
+	a.Catalog.RegisterFunction(sql.NewEmptyContext(), versionFunction(), dml.DivisionByZero())
+	account := config.Engine.Account
 	if config.Private {
 		s.password = rand.Text()
-		verifiers = func(string) map[string][]byte { return wire.Verifiers(s.password) }
+		account = func(string) *catalog.Account { return &catalog.Account{Verifiers: wire.Verifiers(s.password)} }
 	}
-	s.wire, err = wire.Start(wire.Config{SQL: sqle.New(a, nil), Engine: config.Engine, Version: version, Verifiers: verifiers, Log: config.Log})
+	s.wire, err = wire.Start(wire.Config{SQL: sqle.New(a, nil), Engine: config.Engine, Version: version, Account: account, TLS: config.TLS, Log: config.Log})
 	return s, err
 }
 
-// Password is root's password on a Private server.
+// Password is the password on a Private server.
 func (s *Server) Password() string { return s.password }
 
 // SetPassword stores a user's password.
 func (s *Server) SetPassword(ctx context.Context, user, password string) error {
-	return s.config.Engine.SetVerifiers(ctx, user, wire.Verifiers(password))
+	tx := s.config.Engine.Begin(catalog.Root)
+	defer tx.Rollback()
+	if err := tx.SetPassword(ctx, user, wire.Verifiers(password)); err != nil {
+		return err
+	}
+	return tx.Commit(ctx)
 }
 
 // Serve takes a listener's connections and runs scheduled tasks, until ctx

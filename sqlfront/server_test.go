@@ -2,8 +2,10 @@ package sqlfront_test
 
 import (
 	"context"
+	"crypto/tls"
 	"database/sql"
 	"net"
+	"net/http/httptest"
 	"sync"
 	"testing"
 
@@ -32,7 +34,7 @@ func startServer(t *testing.T, config engine.Config) *testServer {
 	}
 	e, err := engine.Open(t.Context(), config)
 	require.NoError(t, err)
-	server, err := sqlfront.New(sqlfront.Config{Engine: e})
+	server, err := sqlfront.New(sqlfront.Config{Engine: e, TLS: serverTLS()})
 	require.NoError(t, err)
 	require.NoError(t, server.SetPassword(t.Context(), sqlfront.Root, password))
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -49,6 +51,13 @@ func startServer(t *testing.T, config engine.Config) *testServer {
 	t.Cleanup(s.stop)
 	return s
 }
+
+// serverTLS has the certificate that Go's test servers use.
+var serverTLS = sync.OnceValue(func() *tls.Config {
+	donor := httptest.NewTLSServer(nil)
+	defer donor.Close()
+	return &tls.Config{Certificates: donor.TLS.Certificates}
+})
 
 // restart stops the server, and serves its directory anew.
 func (s *testServer) restart(t *testing.T) *testServer {

@@ -35,7 +35,7 @@ func main() {
 }
 
 func run(c config, name string) (err error) {
-	benchmark := map[string]func(context.Context, config) error{"": loads, "loads": loads, "changes": changes, "tpch": tpch}[name]
+	benchmark := map[string]func(context.Context, config) error{"": loads, "loads": loads, "changes": changes, "scale": scale, "tpch": tpch}[name]
 	if benchmark == nil {
 		return fmt.Errorf("there is no benchmark %q", name)
 	}

@@ -18,12 +18,15 @@ import (
 	"github.com/prism/prism/engine"
 )
 
-// minMemory is the least in which a load of ordinary rows fits.
-const minMemory = 256 << 20
+const (
+	defaultDir = "./prism-data"
+	// minMemory is the least in which a load of ordinary rows fits.
+	minMemory = 256 << 20
+)
 
 func addEngineFlags(c *cobra.Command, config *engine.Config) {
 	config.Memory = engine.DefaultMemory
-	c.Flags().StringVar(&config.Dir, "data", "./prism-data", "the data directory")
+	c.Flags().StringVar(&config.Dir, "data", defaultDir, "the data directory")
 	c.Flags().StringVar(&config.ImportDir, "import-dir", "", "the only directory that SOURCE FILE reads from")
 	c.Flags().Var((*size)(&config.Memory), "memory", "the memory to stay within, such as 512MB or 4GB")
 }
@@ -62,6 +65,7 @@ func addClientFlags(c *cobra.Command) *clientFlags {
 	c.Flags().StringVarP(&f.Database, "database", "D", catalog.DefaultDatabase, "the current database")
 	c.Flags().StringVar(&f.Login.Host, "host", "", "a server to use in place of --data; the password is PRISM_PASSWORD")
 	c.Flags().Uint16Var(&f.port, "port", 0, "that server's port (default 3306)")
+	c.Flags().StringVar(&f.Authority, "tls-ca", "", "require TLS, and a server whose certificate this file's vouches for")
 	c.Flags().StringVar(&f.Login.User, "user", "", "the user to log in as (default root)")
 	return f
 }

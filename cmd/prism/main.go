@@ -32,7 +32,8 @@ type exitError struct {
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	signal.Ignore(syscall.SIGXFSZ) // so that a limit on files fails a write, as a full disk does
+	context.AfterFunc(ctx, stop)   // a second signal ends the process at once
 	command, err := newRoot().ExecuteContextC(ctx)
 	if err == nil {
 		return
@@ -56,7 +57,7 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(c *cobra.Command, _ []string) error { return readEnvironment(c.Flags()) },
 	}
-	root.AddCommand(newServe(), newSQL(), newLoad(), newErrors(), &cobra.Command{
+	root.AddCommand(newServe(), newSQL(), newLoad(), newErrors(), newBackup(), newRestore(), &cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		Run: func(c *cobra.Command, _ []string) { fmt.Fprintln(c.OutOrStdout(), "prism", version()) },
 	})

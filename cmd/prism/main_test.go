@@ -42,6 +42,10 @@ func TestCommands(t *testing.T) {
 			}
 			ts.Setenv("PORT", login.Port)
 		},
+		// cut FILE removes a file's last byte.
+		"cut": func(ts *testscript.TestScript, _ bool, args []string) {
+			ts.Check(os.Truncate(ts.MkAbs(args[0]), int64(len(ts.ReadFile(args[0]))-1)))
+		},
 		// replace FILE OLD NEW edits a file.
 		"replace": func(ts *testscript.TestScript, _ bool, args []string) {
 			ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(ts.ReadFile(args[0]), args[1], args[2])), 0o600))

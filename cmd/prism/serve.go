@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -28,7 +30,7 @@ const (
 
 func newServe() *cobra.Command {
 	var config engine.Config
-	var address string
+	var address, certificate, key string
 	c := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve a data directory over the MySQL protocol",
@@ -40,19 +42,34 @@ func newServe() *cobra.Command {
 			if _, _, err := net.SplitHostPort(address); err != nil {
 				return fmt.Errorf("--listen takes host:port, such as 127.0.0.1:3306: %w", err)
 			}
+			if (certificate == "") != (key == "") {
+				return errors.New("--tls-cert and --tls-key go together")
+			}
 			return nil
 		},
 		RunE: working(func(c *cobra.Command, _ []string) error {
 			config.Log = slog.New(slog.NewTextHandler(c.ErrOrStderr(), nil))
-			return serve(c.Context(), config, address)
+			front := sqlfront.Config{Log: config.Log, OnRootPassword: access.Updater(config.Dir)}
+			if certificate != "" {
+				pair, err := tls.LoadX509KeyPair(certificate, key)
+				if err != nil {
+					return fmt.Errorf("--tls-cert and --tls-key: %w", err)
+				}
+				front.TLS = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
+			}
+			// The store has the rest.
+			debug.SetMemoryLimit(max(config.Memory/2, 256<<20))
+			return serve(c.Context(), config, front, address)
 		}),
 	}
 	addEngineFlags(c, &config)
 	c.Flags().StringVar(&address, "listen", "127.0.0.1:3306", "the address for MySQL clients")
+	c.Flags().StringVar(&certificate, "tls-cert", "", "a certificate in PEM, with which to offer TLS")
+	c.Flags().StringVar(&key, "tls-key", "", "its private key")
 	return c
 }
 
-func serve(ctx context.Context, config engine.Config, address string) (err error) {
+func serve(ctx context.Context, config engine.Config, front sqlfront.Config, address string) (err error) {
 	if access.Serving(config.Dir) {
 		running, _, _ := access.Read(config.Dir)
 		return fmt.Errorf("the data directory %s is already in use by the server at %s; stop that one, or give another --data", config.Dir, running.Address())
@@ -69,7 +86,8 @@ func serve(ctx context.Context, config engine.Config, address string) (err error
 		return err
 	}
 	defer func() { err = errors.Join(err, e.Close()) }()
-	server, err := sqlfront.New(sqlfront.Config{Engine: e, Log: config.Log})
+	front.Engine = e
+	server, err := sqlfront.New(front)
 	if err != nil {
 		return err
 	}
@@ -97,7 +115,7 @@ func admitRoot(ctx context.Context, config engine.Config, e *engine.Engine, serv
 	if err != nil {
 		return err
 	}
-	given, first := os.Getenv(rootPasswordVariable), e.Verifiers(sqlfront.Root) == nil
+	given, first := os.Getenv(rootPasswordVariable), e.Account(sqlfront.Root) == nil
 	reset := first || !found && given != ""
 	switch {
 	case reset:

@@ -120,6 +120,10 @@ func misfit(value query.Ref, to catalog.Type) (test query.Expr, possible bool) {
 		}
 		high := strings.Repeat("9", digits) + "." + strings.Repeat("9", from.Scale)
 		return outside("-0"+high, "0"+high, catalog.Type{Kind: catalog.Decimal, Size: catalog.MaxPrecision, Scale: from.Scale}), true
+	case to.Kind == catalog.Double && from == to:
+		return outside("-1.7976931348623157e308", "1.7976931348623157e308", to), true
+	case to.Kind == catalog.Timestamp && from.IsTime() && from.Kind != catalog.Date && from.Scale <= to.Scale:
+		return outside("1970-01-01 00:00:01", "2038-01-19 03:14:07", to), true
 	case to.Kind == catalog.Date && from == to:
 		return outside("1000-01-01", "9999-12-31", to), true
 	case to.Kind == catalog.DateTime && from.Kind == to.Kind && from.Scale <= to.Scale:

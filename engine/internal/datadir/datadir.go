@@ -73,16 +73,21 @@ func Open(path string) (*Dir, error) {
 }
 
 func (d *Dir) checkFormat() error {
-	text, err := os.ReadFile(d.join(formatFile))
+	err := d.checkVersion(formatFile)
 	if d.Fresh = errors.Is(err, fs.ErrNotExist); d.Fresh {
 		return d.checkUnused()
 	}
+	return err
+}
+
+func (d *Dir) checkVersion(file string) error {
+	text, err := os.ReadFile(d.join(file))
 	if err != nil {
 		return err
 	}
 	switch version, err := strconv.Atoi(strings.TrimSpace(string(text))); {
 	case err != nil || version < 1:
-		return fmt.Errorf("%s does not hold a format version; is %s a Prism data directory?", d.join(formatFile), d.path)
+		return fmt.Errorf("%s does not hold a format version; is %s a Prism data directory?", d.join(file), d.path)
 	case version > Format:
 		return fmt.Errorf("the data directory %s has format %d, and this Prism reads up to %d; upgrade Prism", d.path, version, Format)
 	}

@@ -88,7 +88,7 @@ func (s *Store) open(ctx context.Context) error {
 // lockDown keeps DuckDB from every file but its own, whatever SQL it is given.
 func lockDown(ctx context.Context, c *conn, tempDir string) error {
 	for _, sql := range []string{
-		"SET allowed_directories = ['" + strings.ReplaceAll(tempDir, "'", "''") + "']",
+		"SET allowed_directories = [" + quoteText(tempDir) + "]",
 		"SET enable_external_access = false",
 		"SET allowed_configs = ['preserve_insertion_order']",
 		"SET lock_configuration = true",
@@ -99,6 +99,9 @@ func lockDown(ctx context.Context, c *conn, tempDir string) error {
 	}
 	return nil
 }
+
+// quoteText spells one of the data directory's paths, for the statements that take no parameter.
+func quoteText(path string) string { return "'" + strings.ReplaceAll(path, "'", "''") + "'" }
 
 // Begin implements store.Store.
 func (s *Store) Begin(ctx context.Context) (store.Tx, error) {

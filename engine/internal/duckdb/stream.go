@@ -25,6 +25,8 @@ type stream struct {
 }
 
 func (t *tx) Query(ctx context.Context, s *query.Select) (batch.Reader, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	if err := t.ready(ctx); err != nil {
 		return nil, err
 	}
@@ -39,6 +41,8 @@ func (t *tx) Query(ctx context.Context, s *query.Select) (batch.Reader, error) {
 }
 
 func (s *stream) Next() (batch.Batch, error) {
+	s.tx.mu.Lock()
+	defer s.tx.mu.Unlock()
 	if s.spilled != nil {
 		var b batch.Batch
 		if err := s.spilled.Next(&b); err != io.EOF {
@@ -97,6 +101,8 @@ func (s *stream) finish(err error) {
 }
 
 func (s *stream) Close() error {
+	s.tx.mu.Lock()
+	defer s.tx.mu.Unlock()
 	s.finish(io.EOF)
 	if s.spilled != nil {
 		return s.spilled.Close()

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/prism/prism/catalog/query"
 	"github.com/prism/prism/engine/internal/dialect"
@@ -12,6 +14,8 @@ import (
 )
 
 type tx struct {
+	// mu guards conn against a result that is still being read on another goroutine.
+	mu    sync.Mutex
 	store *Store
 	conn  *conn // nil once the transaction has ended
 	// aborted is tracked here because DuckDB's COMMIT of an aborted
@@ -28,13 +32,15 @@ func (t *tx) ready(ctx context.Context) error {
 	if t.stream != nil {
 		t.stream.spill()
 	}
-	if t.Aborted() {
+	if t.aborted || t.conn == nil {
 		return store.ErrAborted
 	}
 	return context.Cause(ctx)
 }
 
 func (t *tx) exec(ctx context.Context, sql string, args ...string) (int64, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	if err := t.ready(ctx); err != nil {
 		return 0, err
 	}
@@ -73,6 +79,33 @@ func (t *tx) AddColumn(ctx context.Context, rows query.Rows, name string, fill q
 
 func (t *tx) DropColumn(ctx context.Context, rows query.Rows, name string) error {
 	return t.execf(ctx, "ALTER TABLE %s DROP COLUMN %s", dialect.Rows(rows), dialect.Quote(name))
+}
+
+func (t *tx) Rewrite(ctx context.Context, rows query.Rows) error {
+	name := dialect.Rows(rows)
+	for _, format := range []string{"CREATE TABLE %[1]s_new AS FROM %[1]s", "DROP TABLE %s", "ALTER TABLE %[1]s_new RENAME TO %[1]s"} {
+		if err := t.execf(ctx, format, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *tx) Export(ctx context.Context, path string) error {
+	defer t.Rollback()
+	own := dialect.Quote(strings.TrimSuffix(filepath.Base(t.store.config.Path), filepath.Ext(t.store.config.Path)))
+	other := fmt.Sprint("export", t.store.temps.Add(1))
+	err := t.execf(ctx, "ATTACH %s AS %s (STORAGE_VERSION '%s')", quoteText(path), other, storageVersion)
+	if err == nil {
+		err = t.execf(ctx, "COPY FROM DATABASE %s TO %s", own, other)
+	}
+	if err == nil {
+		err = t.execf(ctx, "COMMIT")
+	}
+	if err != nil {
+		return err // and the rollback detaches it
+	}
+	return t.execf(context.WithoutCancel(ctx), "DETACH %s", other)
 }
 
 func (t *tx) Attach(ctx context.Context, source store.Feed) (query.Temp, error) {
@@ -154,7 +187,11 @@ func (t *tx) write(ctx context.Context, format string, s *query.Select) (int64, 
 	return t.exec(ctx, fmt.Sprintf(format, sql), args...)
 }
 
-func (t *tx) Aborted() bool { return t.aborted || t.conn == nil }
+func (t *tx) Aborted() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.aborted || t.conn == nil
+}
 
 func (t *tx) Commit(ctx context.Context) error {
 	// Once COMMIT starts, only its own outcome says whether it happened.
@@ -176,18 +213,25 @@ func (t *tx) Rollback() {
 	if t.conn == nil {
 		return
 	}
+	t.mu.Lock()
+	t.aborted = true // which keeps any new statement from the connection
+	t.mu.Unlock()
 	t.closeStream()
 	_, err := t.conn.exec(context.Background(), "ROLLBACK")
 	t.end(err == nil && !t.unordered)
 }
 
 func (t *tx) closeStream() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	if t.stream != nil {
 		t.stream.finish(store.ErrAborted)
 	}
 }
 
 func (t *tx) end(reusable bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	t.store.give(t.conn, reusable)
 	t.conn = nil
 	t.freeFeeds()

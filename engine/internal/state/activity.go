@@ -25,11 +25,12 @@ var (
 	activityLabel   = text("label")
 	activityStands  = query.Ref{Name: "stands", Type: catalog.Type{Kind: catalog.Boolean}}
 	activityMarked  = query.Ref{Name: "marked", Type: catalog.Type{Kind: catalog.Boolean}}
+	activityRetires = query.Ref{Name: "retires", Type: catalog.Type{Kind: catalog.Boolean}}
 	activityDoc     = text("doc")
 
 	activityColumns = []query.Ref{
 		activityID, activityTable, activityVersion, activityCommit, activityEnded,
-		activityLineage, activityLabel, activityStands, activityMarked, activityDoc,
+		activityLineage, activityLabel, activityStands, activityMarked, activityRetires, activityDoc,
 	}
 )
 
@@ -56,7 +57,8 @@ func (t *Tx) writeActivities(ctx context.Context, seq int64) error {
 		}
 		rows[i] = []string{
 			IDKey(a.ID), IDKey(a.TableID), IDKey(a.Version), IDKey(a.Commit), IDKey(a.EndedAt.UnixMicro()),
-			IDKey(a.Lineage), a.Label, strconv.FormatBool(a.Stands()), strconv.FormatBool(a.Mark != nil), string(doc),
+			IDKey(a.Lineage), a.Label, strconv.FormatBool(a.Stands()), strconv.FormatBool(a.Mark != nil),
+			strconv.FormatBool(a.Counts.Updated+a.Counts.Deleted > 0), string(doc),
 		}
 	}
 	return insert(ctx, t.Rows, activities, activityColumns, rows)
@@ -88,8 +90,20 @@ func Standing() Filter { return Filter{activityStands} }
 // Marked selects the runs that left a mark for the next.
 func Marked() Filter { return Filter{activityMarked} }
 
-// On selects the activities of a table.
-func On(table int64) Filter { return all(is(activityTable, table)) }
+// Retiring selects the activities that updated or deleted rows, in versions
+// after one and up to another.
+func Retiring(after, upTo int64) Filter {
+	return all(activityRetires, query.Test(query.Between, activityVersion, query.Int(after+1), query.Int(upTo)))
+}
+
+// On selects the activities of some tables.
+func On(tables ...int64) Filter {
+	among := []query.Expr{activityTable, query.Int(-1)}
+	for _, id := range tables {
+		among = append(among, query.Int(id))
+	}
+	return all(query.Test(query.In, among...))
+}
 
 // And selects what both filters do.
 func (f Filter) And(g Filter) Filter { return all(f.where, g.where) }

@@ -39,9 +39,3 @@ type File struct {
 	Blob string `json:"blob"`
 	Size int64  `json:"size"`
 }
-
-// An Account is a user who may connect.
-type Account struct {
-	// Verifiers has what each way of logging in checks a password against.
-	Verifiers map[string][]byte `json:"verifiers"`
-}

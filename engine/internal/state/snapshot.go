@@ -36,7 +36,7 @@ type sets struct {
 	Successes   Set[Success]       // by task
 	Connections Set[Connection]
 	Shelves     Set[Shelf]            // file containers, and datasets' files
-	Accounts    Set[Account]          // by user name
+	Accounts    Set[catalog.Account]  // by user name
 	Running     Set[catalog.Activity] // runs that have begun and not ended
 }
 
@@ -58,7 +58,7 @@ var (
 	Successes   = Kind[Success]{"success", func(s *sets) *Set[Success] { return &s.Successes }}
 	Connections = Kind[Connection]{"connection", func(s *sets) *Set[Connection] { return &s.Connections }}
 	Shelves     = Kind[Shelf]{"shelf", func(s *sets) *Set[Shelf] { return &s.Shelves }}
-	Accounts    = Kind[Account]{"account", func(s *sets) *Set[Account] { return &s.Accounts }}
+	Accounts    = Kind[catalog.Account]{"account", func(s *sets) *Set[catalog.Account] { return &s.Accounts }}
 	Running     = Kind[catalog.Activity]{"running", func(s *sets) *Set[catalog.Activity] { return &s.Running }}
 
 	kinds = []kind{Databases, Tables, Storages, Views, Tasks, Timers, Outcomes, Successes, Connections, Shelves, Accounts, Running}

@@ -2,6 +2,7 @@ package state
 
 import (
 	"slices"
+	"time"
 
 	"github.com/prism/prism/catalog/query"
 )
@@ -21,6 +22,10 @@ type Storage struct {
 	Eras      []Era `json:"eras"`
 	Rows      int64 `json:"rows"`
 	LastRowID int64 `json:"last_row_id"`
+	// Purged is the horizon at the time PurgedAt, when the rows were last
+	// rewritten to be rid of the remains of those before it.
+	Purged   int64     `json:"purged,omitempty"`
+	PurgedAt time.Time `json:"purged_at,omitzero"`
 }
 
 // An Era is the run of versions, starting at From, that one generation holds.

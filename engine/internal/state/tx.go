@@ -105,6 +105,9 @@ func (db *DB) lastWrite(name string) int64 {
 	return seq
 }
 
+// Holds reports whether the transaction is open under a lock.
+func (t *Tx) Holds(name string) bool { return t.Rows != nil && slices.Contains(t.held, name) }
+
 // Touch notes that the transaction writes rows.
 func (t *Tx) Touch() { t.touched = true }
 

@@ -22,13 +22,16 @@ type Store interface {
 }
 
 // A Tx sees the store as it was at its first query, with its own changes.
-// One goroutine uses it at a time. After any failure it may be Aborted.
+// One goroutine uses it at a time, but for Query and its results. After any failure it may be Aborted.
 type Tx interface {
 	Create(ctx context.Context, rows query.Rows, columns []query.Ref) error
 	Drop(ctx context.Context, rows query.Rows) error
 	// AddColumn gives the rows that are already stored the value fill.
 	AddColumn(ctx context.Context, rows query.Rows, name string, fill query.Literal) error
 	DropColumn(ctx context.Context, rows query.Rows, name string) error
+
+	// Rewrite copies rows to a new place, which leaves behind what was deleted among them.
+	Rewrite(ctx context.Context, rows query.Rows) error
 
 	// Attach makes a relation of a feed, which one later call may read.
 	Attach(ctx context.Context, feed Feed) (query.Temp, error)
@@ -43,6 +46,9 @@ type Tx interface {
 	Delete(ctx context.Context, rows query.Rows, column string, values *query.Select) (int64, error)
 	// Query streams a result. Later calls on the Tx do not change it.
 	Query(ctx context.Context, s *query.Select) (batch.Reader, error)
+
+	// Export copies all that the transaction sees to a new file, and ends it.
+	Export(ctx context.Context, path string) error
 
 	Aborted() bool
 	// Commit ends the transaction, whether or not it succeeds.

@@ -52,6 +52,9 @@ func (l Lowerer) find(name catalog.Name) (*catalog.Table, error) {
 
 // target locks a table, and returns it as it then is.
 func (l Lowerer) target(name catalog.Name) (*catalog.Table, error) {
+	if _, err := l.find(name); err != nil { // so that nobody waits for a table that is not theirs to see
+		return nil, err
+	}
 	if l.Lock != nil {
 		if err := l.Lock(session.Of(l.Ctx).Resolve(name)); err != nil {
 			return nil, err
@@ -74,6 +77,7 @@ func (l Lowerer) namedTarget(table ast.TableName) (*catalog.Table, error) {
 
 func newEdit(table *catalog.Table, operation catalog.Operation, fields []catalog.Field) *engine.Edit {
 	e := &engine.Edit{Table: table.Name, Operation: operation, Source: "SQL", Fields: fields, Rows: &source.Stream{}}
+	e.Needs = (&catalog.Change{Operation: operation}).Needs()
 	for _, f := range fields {
 		e.Rows.Fields = append(e.Rows.Fields, catalog.SourceField{Name: f.Name})
 	}
@@ -81,6 +85,11 @@ func newEdit(table *catalog.Table, operation catalog.Operation, fields []catalog
 		e.Rows.Fields = append(e.Rows.Fields, catalog.SourceField{Name: rowID}, catalog.SourceField{Name: "Delete"})
 	}
 	return e
+}
+
+// replacing makes an insert take the place of the rows whose keys it has.
+func replacing(e *engine.Edit) {
+	e.Operation, e.Needs = catalog.ReplaceRows, e.Needs|catalog.MayDelete
 }
 
 func (l Lowerer) warn(problem error) {

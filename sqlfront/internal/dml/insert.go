@@ -31,10 +31,12 @@ func (l Lowerer) Insert(s *ast.Insert) (*engine.Edit, error) {
 	}
 	edit := newEdit(table, catalog.Insert, fields)
 	if s.Action == ast.ReplaceStr {
-		edit.Operation = catalog.ReplaceRows
+		replacing(edit)
 	}
 	if s.Ignore != "" {
 		edit.Ignore = l.warn
+	} else {
+		guardDivisions(s)
 	}
 	var given ast.AliasedValues
 	switch rows := s.Rows.(type) {

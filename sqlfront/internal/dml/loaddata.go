@@ -51,7 +51,7 @@ func (l Lowerer) LoadData(s *ast.Load, fetch engine.Upload) (*engine.Edit, error
 	}
 	edit := newEdit(table, catalog.Insert, fields)
 	if edit.Source, edit.Ignore = "LOAD DATA", l.warn; strings.TrimSpace(s.IgnoreOrReplace) == ast.ReplaceStr {
-		edit.Operation = catalog.ReplaceRows
+		replacing(edit)
 	}
 	var file io.ReadCloser
 	edit.Rows.Next = func(b *source.Block) (err error) {

@@ -13,6 +13,7 @@ import (
 	"github.com/prism/prism/catalog/query"
 	"github.com/prism/prism/connectors/source"
 	"github.com/prism/prism/engine"
+	"github.com/prism/prism/sqlfront/internal/planner"
 	"github.com/prism/prism/sqlfront/internal/syntax"
 )
 
@@ -44,11 +45,28 @@ func (l Lowerer) Merge(s syntax.Merge) (*engine.Edit, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := l.Select(l.Ctx, text)
+	selection, err := planner.ParseSelect(l.Ctx, text)
+	if err != nil {
+		return nil, err
+	}
+	if s, ok := selection.(*ast.Select); ok {
+		guardDivisions(s.SelectExprs)
+	}
+	rows, err := l.Query(l.Ctx, selection)
 	if err != nil {
 		return nil, err
 	}
 	edit := newEdit(table, catalog.Merge, m.fields)
+	for _, b := range s.Branches {
+		switch {
+		case b.Delete:
+			edit.Needs |= catalog.MayDelete
+		case b.Match == syntax.SourceOnly:
+			edit.Needs |= catalog.MayInsert
+		default:
+			edit.Needs |= catalog.MayUpdate
+		}
+	}
 	if whole := rows.Whole(); whole != nil {
 		edit.Query = &query.Changes{Rows: whole, Tag: 0, RowID: 1}
 		for i, b := range s.Branches {

@@ -11,6 +11,7 @@ import (
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/engine"
 	"github.com/prism/prism/sqlfront/internal/planner"
+	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/sqlerr"
 )
 
@@ -72,6 +73,9 @@ func (l Lowerer) owner(tables []joined, set *ast.ColName) (joined, error) {
 
 // Update lowers UPDATE.
 func (l Lowerer) Update(s *ast.Update) (*engine.Edit, error) {
+	if s.Ignore == "" {
+		guardDivisions(s.Exprs)
+	}
 	tables := joinedTables(s.TableExprs...)
 	var target joined
 	for i, a := range s.Exprs {
@@ -150,8 +154,25 @@ func (l Lowerer) Delete(s *ast.Delete) (*engine.Edit, error) {
 	return edit, l.selectRows(edit, target, nil, &ast.Select{With: s.With, From: s.TableExprs, Where: s.Where, OrderBy: s.OrderBy, Limit: s.Limit})
 }
 
+// reads reports whether a tree has a subquery, or a column that matters.
+func reads(tree ast.SQLNode, matters func(*ast.ColName) bool) (found bool) {
+	planner.Walk(func(node ast.SQLNode) bool {
+		c, isColumn := node.(*ast.ColName)
+		_, isSubquery := node.(*ast.Subquery)
+		found = found || isSubquery || isColumn && !strings.HasPrefix(c.Name.String(), "@") && matters(c)
+		return !found
+	}, tree)
+	return found
+}
+
 // selectRows completes a query for the new values and the rows that get them.
 func (l Lowerer) selectRows(edit *engine.Edit, target joined, values []ast.Expr, query *ast.Select) error {
+	anything := func(*ast.ColName) bool { return true }
+	if len(query.From) == 1 && isTable(query.From[0]) && query.With == nil &&
+		!reads(ast.Exprs(values), anything) && !reads(query.Where, anything) && !reads(query.OrderBy, anything) {
+		s := session.Of(l.Ctx)
+		s.Blind, _ = s.Tx.Table(l.Ctx, edit.Table)
+	}
 	for i, e := range append(values, column(target.alias, rowID), ast.BoolVal(edit.Operation == catalog.Delete)) {
 		query.SelectExprs = append(query.SelectExprs, &ast.AliasedExpr{Expr: e, As: ast.NewColIdent(fmt.Sprint("value ", i))})
 	}

@@ -49,6 +49,9 @@ func (l Lowerer) onDuplicate(edit *engine.Edit, table *catalog.Table, given ast.
 		var formula *planner.Formula
 		if err == nil {
 			e = planner.Substitute(e, func(e ast.Expr) ast.Expr { return newValue(e, edit.Fields, given) })
+			if reads(e, func(c *ast.ColName) bool { return !strings.HasPrefix(c.Name.String(), newName("")) }) {
+				edit.Needs |= catalog.MaySelect
+			}
 			formula, err = l.Formula(l.Ctx, e, table.Name.Name, u.columns)
 		}
 		if err != nil {
@@ -56,6 +59,7 @@ func (l Lowerer) onDuplicate(edit *engine.Edit, table *catalog.Table, given ast.
 		}
 		u.targets, u.formulas = append(u.targets, indexOf(table.Fields, f)), append(u.formulas, formula)
 	}
+	edit.Needs |= catalog.MayUpdate
 	edit.OnDuplicate = func(pairs batch.Reader) *source.Stream {
 		u.pairs = sqltype.Rows(pairs)
 		rows := newEdit(table, catalog.Upsert, table.Fields).Rows

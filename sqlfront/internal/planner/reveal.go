@@ -22,6 +22,9 @@ func reveal(ctx *sql.Context, statement ast.Statement) {
 		reveal(ctx, n.Statement)
 	case *ast.DDL:
 		if n.ViewSpec != nil {
+			if current := session.Of(ctx); current != nil {
+				s.suffix = current.ViewSuffix()
+			}
 			s.database = n.ViewSpec.ViewName.DbQualifier.String()
 			s.query(n.ViewSpec.ViewExpr)
 		}
@@ -36,6 +39,7 @@ func reveal(ctx *sql.Context, statement ast.Statement) {
 type scope struct {
 	ctx      *sql.Context
 	database string
+	suffix   string // for the names of tables, within a view
 	outer    *scope
 	ctes     map[string]outputs
 	sources  []from
@@ -51,7 +55,7 @@ type from struct {
 }
 
 func (s *scope) inner() *scope {
-	return &scope{ctx: s.ctx, database: s.database, outer: s, ctes: map[string]outputs{}}
+	return &scope{ctx: s.ctx, database: s.database, suffix: s.suffix, outer: s, ctes: map[string]outputs{}}
 }
 
 func (s *scope) query(statement ast.SelectStatement) outputs {
@@ -146,7 +150,10 @@ func (s *scope) table(expr *ast.TableExpr) {
 				f.outputs = named(e.Columns)
 			}
 		case ast.TableName:
-			f = from{cmp.Or(f.alias, e.Name.String()), s.lookup(e)}
+			if f = (from{cmp.Or(f.alias, e.Name.String()), s.cte(e)}); f.outputs == nil {
+				f.outputs = s.lookup(e)
+				s.mark(n, e)
+			}
 		}
 		s.sources = append(s.sources, f)
 		if n.AsOf != nil && n.AsOf.Time != nil { // which the binder takes only as text or a time
@@ -166,18 +173,31 @@ func withoutHidden(expr ast.TableExpr) ast.TableExpr {
 	return expr
 }
 
-func (s *scope) lookup(table ast.TableName) outputs {
+// mark says, of a table in a view, whose rights it is read with.
+func (s *scope) mark(n *ast.AliasedTableExpr, table ast.TableName) {
+	database := strings.ToLower(table.DbQualifier.String())
+	if s.suffix != "" && database != catalog.SystemDatabase && database != sql.InformationSchemaDatabaseName && !strings.EqualFold(table.Name.String(), "dual") {
+		n.As, table.Name = cmp.Or(n.As, table.Name), ast.NewTableIdent(table.Name.String()+s.suffix)
+		n.Expr = table
+	}
+}
+
+func (s *scope) cte(table ast.TableName) outputs {
 	for level := s; level != nil && table.DbQualifier.IsEmpty(); level = level.outer {
 		if cte := level.ctes[strings.ToLower(table.Name.String())]; cte != nil {
 			return cte
 		}
 	}
+	return nil
+}
+
+func (s *scope) lookup(table ast.TableName) outputs {
 	current := session.Of(s.ctx)
 	if current == nil {
 		return nil
 	}
 	name := catalog.Name{Database: cmp.Or(table.DbQualifier.String(), s.database, current.GetCurrentDatabase()), Name: table.Name.String()}
-	if view := current.Tx.View(name); view != nil {
+	if view := current.Tx.As("").View(name); view != nil {
 		return func(name string) bool { return strings.Contains(strings.ToLower(view.Create), strings.ToLower(name)) }
 	}
 	if strings.EqualFold(name.Database, catalog.SystemDatabase) {

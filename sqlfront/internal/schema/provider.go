@@ -3,6 +3,7 @@
 package schema
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/query"
+	"github.com/prism/prism/engine"
 	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/sqlerr"
 	"github.com/prism/prism/sqlfront/internal/sqltype"
@@ -28,7 +30,11 @@ func (Provider) Database(ctx *sql.Context, name string) (sql.Database, error) {
 		return system{}, nil
 	}
 	if s := session.Of(ctx); s != nil {
-		if spelled, err := s.Tx.Database(name); err == nil {
+		tx := s.Tx
+		if s.InView() { // its tables are still found, or not, one by one
+			tx = tx.As("")
+		}
+		if spelled, err := tx.Database(name); err == nil {
 			return database{spelled}, nil
 		}
 	}
@@ -76,24 +82,28 @@ func (d database) GetTableInsensitive(ctx *sql.Context, name string) (sql.Table,
 
 func (d database) GetTableInsensitiveAsOf(ctx *sql.Context, name string, asOf any) (sql.Table, bool, error) {
 	s := session.Of(ctx)
-	definition, err := s.Tx.Table(ctx, s.Resolve(d.named(name)))
-	if errors.Is(err, catalog.NoTable) {
+	found, tx := s.Reader(d.named(name))
+	definition, err := tx.Table(ctx, found)
+	if errors.Is(err, catalog.NoTable) || errors.Is(err, catalog.NoDatabase) {
 		return nil, false, nil
 	} else if err != nil {
 		return nil, false, sqlerr.Of(err)
 	}
 	t := newTable(d.name, definition)
-	if asOf == nil {
-		t.rows, t.count, t.exact = s.Tx.Rows(definition), s.Tx.RowCount(definition), true
-	} else if t.rows, err = earlier(ctx, definition, asOf); err != nil {
+	// Describing a table takes less than reading it, so a refusal waits for the reading.
+	if t.denied = sqlerr.Convert(tx.CheckRead(found)); t.denied != nil && (s.Blind == nil || s.Blind.ID != definition.ID) {
+		return t, true, nil
+	} else if t.denied = nil; asOf == nil {
+		t.rows, t.count, t.exact = tx.Rows(definition), tx.RowCount(definition), true
+	} else if t.rows, err = earlier(ctx, tx, definition, asOf); err != nil {
 		return nil, false, sqlerr.Of(err)
 	}
 	return t, true, nil
 }
 
 // earlier finds a table's rows as of an activity or a time. A number reaches it as text.
-func earlier(ctx *sql.Context, t *catalog.Table, asOf any) (query.Relation, error) {
-	tx, text := session.Of(ctx).Tx, fmt.Sprint(asOf)
+func earlier(ctx *sql.Context, tx *engine.Tx, t *catalog.Table, asOf any) (query.Relation, error) {
+	text := fmt.Sprint(asOf)
 	if activity, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return tx.RowsAfter(ctx, t, activity)
 	}
@@ -144,17 +154,19 @@ func (d database) DropView(ctx *sql.Context, name string) error {
 
 func (d database) GetViewDefinition(ctx *sql.Context, name string) (sql.ViewDefinition, bool, error) {
 	s := session.Of(ctx)
-	view := s.Tx.View(s.Resolve(d.named(name)))
+	found, tx := s.Reader(d.named(name))
+	view := tx.View(found)
 	if view == nil {
 		return sql.ViewDefinition{}, false, nil
 	}
-	return viewDefinition(view), true, s.CountView(name)
+	return viewDefinition(view), true, sqlerr.Convert(cmp.Or(tx.CheckRead(found), s.Expand(view)))
 }
 
 func (d database) AllViews(ctx *sql.Context) (views []sql.ViewDefinition, err error) {
-	for _, view := range session.Of(ctx).Tx.Views() {
+	tx := session.Of(ctx).Tx
+	for _, view := range tx.Views() {
 		if view.Name.Database == d.name {
-			views = append(views, viewDefinition(view))
+			views = append(views, viewDefinition(tx.Shown(view)))
 		}
 	}
 	return views, nil

@@ -71,15 +71,25 @@ func Connections() Report[catalog.Connection] {
 	}
 }
 
+func users() Report[*catalog.Account] {
+	type a = *catalog.Account
+	return Report[a]{
+		Text("user_name", func(a a) string { return a.Name }),
+		boolean("is_role", func(a a) bool { return a.IsRole }),
+		Text("roles", func(a a) string { return strings.Join(a.Roles, ", ") }),
+	}
+}
+
 type tableRow struct {
 	*catalog.Table
-	rows int64
+	rows    int64
+	counted bool
 }
 
 func listTables(tx *engine.Tx) (list []tableRow) {
 	for _, t := range tx.Tables() {
-		if t.Session == 0 && t.Dataset == nil {
-			list = append(list, tableRow{t, tx.RowCount(t)})
+		if t.Dataset == nil {
+			list = append(list, tableRow{t, tx.RowCount(t), tx.CheckRead(t.Name) == nil})
 		}
 	}
 	return list
@@ -92,7 +102,7 @@ func tables() Report[tableRow] {
 		Text("table_name", func(t t) string { return t.Name.Name }),
 		Text("display_name", t.Label),
 		Text("external_id", func(t t) string { return strings.Join(t.ExternalID, ", ") }),
-		Int("row_count", func(t t) int64 { return t.rows }),
+		column("row_count", types.Int64, func(t t) (int64, bool) { return t.rows, t.counted }),
 		Int("retain_days", func(t t) int64 { return int64(t.RetainDays) }),
 	}
 }
@@ -106,9 +116,7 @@ type fieldRow struct {
 func listFields(tx *engine.Tx) (list []fieldRow) {
 	for _, t := range tx.Tables() {
 		for i, f := range t.Fields {
-			if t.Session == 0 {
-				list = append(list, fieldRow{f, t, i + 1})
-			}
+			list = append(list, fieldRow{f, t, i + 1})
 		}
 	}
 	return list
@@ -182,12 +190,12 @@ type Dataset struct {
 func ListDatasets(tx *engine.Tx) (list []Dataset) {
 	for _, t := range tx.Tables() {
 		if t.Dataset != nil {
-			list = append(list, Dataset{t.Name, t.Label(), "base", syntax.FormatSource(t.Dataset.Source, t.Name.Database), tx.Snapshots(t.Name)})
+			list = append(list, Dataset{t.Name, t.Label(), "base", syntax.FormatSource(tx.ShownSource(t), t.Name.Database), tx.Snapshots(t.Name)})
 		}
 	}
 	for _, v := range tx.Views() {
 		if v.IsDataset {
-			list = append(list, Dataset{v.Name, v.Label(), "derived", v.Select, tx.Snapshots(v.Name)})
+			list = append(list, Dataset{v.Name, v.Label(), "derived", tx.Shown(v).Select, tx.Snapshots(v.Name)})
 		}
 	}
 	slices.SortFunc(list, func(a, b Dataset) int { return strings.Compare(a.Name.Key(), b.Name.Key()) })

@@ -33,6 +33,7 @@ func systemTables() []*Virtual {
 		}),
 		listing("tables", tables(), listTables),
 		listing("tasks", Tasks(), ListTasks),
+		listing("users", users(), (*engine.Tx).Accounts),
 	}
 }
 

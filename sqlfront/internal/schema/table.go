@@ -24,6 +24,7 @@ type table struct {
 	definition *catalog.Table
 	database   string
 	rows       query.Relation
+	denied     error // why they may not be read
 	count      int64
 	exact      bool
 
@@ -79,7 +80,7 @@ func (t *table) Projections() []string          { return t.projected }
 
 // Fields and Relation are what pushdown needs.
 func (t *table) Fields() []catalog.Field                       { return t.fields }
-func (t *table) Relation(*sql.Context) (query.Relation, error) { return t.rows, nil }
+func (t *table) Relation(*sql.Context) (query.Relation, error) { return t.rows, t.denied }
 
 func (t *table) PrimaryKeySchema(ctx *sql.Context) sql.PrimaryKeySchema {
 	whole := newTable(t.database, t.definition).Schema(ctx)
@@ -113,6 +114,9 @@ func (t *table) WithProjections(_ *sql.Context, names []string) (sql.Table, erro
 func (t *table) Partitions(*sql.Context) (sql.PartitionIter, error) { return onePartition(), nil }
 
 func (t *table) PartitionRows(ctx *sql.Context, _ sql.Partition) (sql.RowIter, error) {
+	if t.denied != nil {
+		return nil, t.denied
+	}
 	s := &query.Select{From: t.rows}
 	for _, f := range t.fields {
 		s.Columns = append(s.Columns, query.Pick(query.FieldRef("", f))...)

@@ -31,13 +31,19 @@ type Session struct {
 	// Affected, unless nil, is the statement's ROW_COUNT().
 	Affected *int64
 
+	// Unwatch stops the reading by which the server learns that the client has left, until resumed.
+	Unwatch func() (resume func())
+	// Blind is a table that the statement changes without reading, which takes no SELECT.
+	Blind *catalog.Table
+
 	conn      *mysql.Conn
 	temporary map[string]catalog.Name // by the key of the name that the client uses
 	database  *string                 // set in a fork
 	readOnly  bool
 	edits     int            // in this transaction
 	savepoint map[string]int // edits at each
-	views     int            // expanded in this statement
+	views     expansions
+	idle      *idleTimer
 }
 
 // New returns the session of a connection, or with a nil one of unattended work.
@@ -45,7 +51,7 @@ func New(base *sql.BaseSession, e *engine.Engine, conn *mysql.Conn) *Session {
 	// information_schema shows only what a session has privileges on.
 	base.SetPrivilegeSet(mysql_db.NewPrivilegeSetWithAllPrivileges(), 1)
 	return &Session{
-		BaseSession: base, Engine: e, Tx: e.Begin(base.Client().User), conn: conn,
+		BaseSession: base, Engine: e, Tx: e.Begin(base.Client().User), conn: conn, idle: new(idleTimer),
 		temporary: map[string]catalog.Name{}, savepoint: map[string]int{},
 	}
 }
@@ -66,7 +72,7 @@ func (s *Session) User() string { return s.Client().User }
 // has the session's variables, but a transaction and database of its own.
 func (s *Session) Fork(ctx context.Context, tx *engine.Tx, database string) *sql.Context {
 	fork := *s
-	fork.Tx, fork.database, fork.views = tx, &database, 0
+	fork.Tx, fork.database, fork.views = tx, &database, expansions{}
 	return sql.NewContext(ctx, sql.WithSession(&fork))
 }
 
@@ -109,17 +115,6 @@ func (r reader) Next() (batch.Batch, error) {
 	return b, err
 }
 
-// maxViews bounds the views in one statement, so that one defined by itself is an error.
-const maxViews = 2000
-
-// CountView notes that the statement uses a view once more.
-func (s *Session) CountView(name string) error {
-	if s.views++; s.views > maxViews {
-		return sqlerr.New(1462, "HY000", "%s is defined by itself, or nests too many views", name)
-	}
-	return nil
-}
-
 // Temporary returns the name under which the session keeps a temporary table.
 // No client can spell it.
 func (s *Session) Temporary(name catalog.Name) catalog.Name {
@@ -139,6 +134,7 @@ func (s *Session) Resolve(name catalog.Name) catalog.Name {
 // SessionEnd implements sql.LifecycleAwareSession.
 func (s *Session) SessionEnd() {
 	ctx := context.Background()
+	s.idle.stop()
 	s.Tx.Rollback()
 	for _, name := range s.temporary {
 		if s.Tx.HasTable(name) && s.Tx.DropTable(ctx, name) == nil {

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/sqlfront/internal/sqlerr"
+	"github.com/prism/prism/sqlfront/internal/syntax"
 )
 
 // lockTimeout is how long a transaction that holds tables waits for another.
@@ -28,8 +30,18 @@ func (s *Session) StartTransaction(_ *sql.Context, mode sql.TransactionCharacter
 	return token{s.readOnly}, nil
 }
 
-// CommitTransaction implements sql.TransactionSession.
+// CommitTransaction implements sql.TransactionSession. go-mysql-server also calls
+// it after any statement that binds a view, which it takes for DDL.
 func (s *Session) CommitTransaction(ctx *sql.Context, _ sql.Transaction) error {
+	first := (&syntax.Lexer{Text: ctx.Query()}).Next()
+	if autocommit, _ := plan.IsSessionAutocommit(ctx); autocommit && !s.GetIgnoreAutoCommit() ||
+		slices.ContainsFunc([]string{"COMMIT", "BEGIN", "START", "EXECUTE"}, first.Is) {
+		return s.commit(ctx)
+	}
+	return nil
+}
+
+func (s *Session) commit(ctx *sql.Context) error {
 	err := s.Tx.Commit(ctx)
 	if s.reset(); err != nil {
 		s.leave()
@@ -61,7 +73,7 @@ func (s *Session) Alone(ctx *sql.Context, work func() error) error {
 		return err
 	}
 	defer s.leave()
-	if err := s.CommitTransaction(ctx, nil); err != nil {
+	if err := s.commit(ctx); err != nil {
 		return err
 	}
 	defer s.Tx.Rollback()
@@ -140,7 +152,8 @@ func noSavepoint(name string) error {
 
 // CommandBegin implements sql.LifecycleAwareSession.
 func (s *Session) CommandBegin() error {
-	s.RolledBack, s.Affected, s.views = false, nil, 0
+	s.idle.stop()
+	s.RolledBack, s.Affected, s.views = false, nil, expansions{}
 	return nil
 }
 
@@ -160,5 +173,8 @@ func (s *Session) CommandEnd() {
 		s.leave()
 	case s.Tx.Aborted():
 		s.Tx.Rollback()
+	default:
+		s.Tx.Unlock() // what a statement took and then did not use
+		s.idle.start(s.abandon)
 	}
 }

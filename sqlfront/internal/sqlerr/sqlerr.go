@@ -41,6 +41,10 @@ var codes = map[catalog.Reason]code{
 	catalog.ReadOnly:           {1288, "HY000"},
 	catalog.Conflict:           {1213, "40001"},
 	catalog.LockTimeout:        {1205, "HY000"},
+	catalog.Denied:             {1142, "42000"},
+	catalog.NoPrivilege:        {1227, "42000"},
+	catalog.NoAccount:          {1396, "HY000"},
+	catalog.AccountExists:      {1396, "HY000"},
 	catalog.Syntax:             {1064, "42000"},
 	catalog.Unsupported:        {1235, "42000"},
 }

@@ -31,7 +31,7 @@ func (x *execution) derive(name catalog.Name, displayName, query string, replace
 		Create: fmt.Sprintf("CREATE VIEW %s AS %s", syntax.Quote(name.Name), query),
 	}
 	return x.sparing(func() error {
-		if err := cmp.Or(x.Tx.SaveView(x.ctx, view, replace), x.checkDataset(name)); err != nil {
+		if err := cmp.Or(x.Tx.SaveView(x.ctx, view, replace), x.checkDataset(x.Tx, name)); err != nil {
 			return err
 		}
 		_, err := x.planner.Select(x.fork(), "SELECT * FROM "+syntax.QuoteName(name))

@@ -6,42 +6,48 @@ import (
 	"strings"
 
 	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/engine"
 	"github.com/prism/prism/sqlfront/internal/sqlerr"
 )
 
 // A dependent is a task or derived dataset, which a change to others may break.
 type dependent struct {
-	name  string
-	check func() error
+	name   string
+	hidden bool // from this user
+	check  func() error
 }
 
-// dependents lists those that work now.
+// dependents lists those that work now, whoever's they are.
 func (x *execution) dependents() (all []dependent) {
-	for _, task := range x.Tx.Tasks() {
-		all = append(all, dependent{"task " + task.Name.String(), func() error { return x.Tx.Check(x.ctx, x.request(task.Change)) }})
+	whole := x.Tx.As("")
+	for _, task := range whole.Tasks() {
+		_, hidden := x.Tx.Task(task.Name)
+		all = append(all, dependent{"task " + task.Name.String(), hidden != nil, func() error { return whole.Check(x.ctx, x.request(task.Change)) }})
 	}
-	for _, view := range x.Tx.Views() {
+	for _, view := range whole.Views() {
 		if view.IsDataset {
-			all = append(all, dependent{"dataset " + view.Name.String(), func() error { return x.checkDataset(view.Name) }})
+			all = append(all, dependent{"dataset " + view.Name.String(), x.Tx.Shown(view) != view, func() error { return x.checkDataset(whole, view.Name) }})
 		}
 	}
 	return slices.DeleteFunc(all, func(d dependent) bool { return d.check() != nil })
 }
 
 // checkDataset plans a derived dataset's query, if it still exists.
-func (x *execution) checkDataset(name catalog.Name) error {
-	view := x.Tx.View(name)
+func (x *execution) checkDataset(tx *engine.Tx, name catalog.Name) error {
+	view := tx.View(name)
 	if view == nil {
 		return nil
 	}
-	_, err := x.planner.Select(x.Fork(x.ctx, x.Tx, name.Database), view.Select)
+	_, err := x.planner.Select(x.Fork(x.ctx, tx, name.Database), view.Select)
 	return err
 }
 
 func broken(working []dependent) error {
 	var problems []string
 	for _, d := range working {
-		if err := d.check(); err != nil {
+		if err := d.check(); err != nil && d.hidden {
+			problems = append(problems, "another user's task or dataset")
+		} else if err != nil {
 			problems = append(problems, fmt.Sprintf("%s (%s)", d.name, sqlerr.Of(err).Message))
 		}
 	}

@@ -1,6 +1,7 @@
 package statement
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -54,9 +55,23 @@ func (x *execution) own(statement syntax.Statement) (result, error) {
 	case syntax.CreateConnection:
 		return x.createConnection(s)
 	case syntax.TestConnection:
-		return done(), x.Engine.TestConnection(x.ctx, s.Name)
+		return done(), x.Tx.TestConnection(x.ctx, s.Name)
 	case syntax.Merge:
 		return x.edit(func(l dml.Lowerer) (*engine.Edit, error) { return l.Merge(s) })
+	case syntax.CreateUsers:
+		return x.createUsers(s)
+	case syntax.AlterUsers:
+		return x.alterUsers(s)
+	case syntax.DropUsers:
+		return x.eachUser(s.Users, func(u syntax.User) error {
+			return unless(s.IfExists, catalog.NoAccount, x.Tx.DropAccount(x.ctx, u.Name))
+		})
+	case syntax.Grants:
+		return x.grant(s)
+	case syntax.ShowGrants:
+		return x.showGrants(s)
+	case syntax.Backup:
+		return x.backup()
 	case syntax.Nothing:
 		return done(), nil
 	}
@@ -71,18 +86,24 @@ func unless(excused bool, reason catalog.Reason, err error) error {
 	return err
 }
 
-// execute is CALL prism_execute(text).
-func (x *execution) execute() (result, error) {
+// argument is the statement's one parameter, as text.
+func (x *execution) argument() (string, error) {
 	argument := x.planner.Bindings[parameterName(0)]
 	value, err := argument.Eval(x.ctx, nil)
 	if err != nil || value == nil {
-		return result{}, errors.Join(err, errors.New("prism_execute takes the text of a statement"))
+		return "", cmp.Or(err, errors.New("the argument cannot be NULL"))
 	}
 	text, err := sqltype.AppendText(x.ctx, nil, argument.Type(x.ctx), value)
+	return string(text), err
+}
+
+// execute is CALL prism_execute(text).
+func (x *execution) execute() (result, error) {
+	text, err := x.argument()
 	if err != nil {
 		return result{}, err
 	}
-	statement, parsed, _, err := x.parser.Parse(x.ctx, string(text), false)
+	statement, parsed, _, err := x.parser.Parse(x.ctx, text, false)
 	if err != nil {
 		return result{}, err
 	}

@@ -3,6 +3,7 @@
 package statement
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/sqlfront/internal/planner"
+	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/syntax"
 )
 
@@ -20,7 +22,11 @@ import (
 const executeProcedure = "prism_execute"
 
 // A Parser is a sql.Parser. Its Analyzer must be set before a statement runs.
-type Parser struct{ Analyzer *analyzer.Analyzer }
+type Parser struct {
+	Analyzer *analyzer.Analyzer
+	// OnRootPassword, unless nil, is told when a statement has changed it.
+	OnRootPassword func(string) error
+}
 
 // ParseSimple implements sql.Parser.
 func (p *Parser) ParseSimple(text string) (ast.Statement, error) {
@@ -61,6 +67,8 @@ func (p *Parser) ParseOneWithOptions(ctx context.Context, text string, options a
 	statement, err := p.parse(ctx, text[:span.End], span.Parameters, options)
 	return statement, span.Next, err
 }
+
+func startsWith(text, word string) bool { return (&syntax.Lexer{Text: text}).Next().Is(word) }
 
 func isBlank(text string) bool {
 	l := syntax.Lexer{Text: text}
@@ -106,9 +114,29 @@ func (p *Parser) parse(ctx context.Context, text string, parameters int, options
 		if s.ProcName.Name.EqualString(executeProcedure) && len(s.Params) == 1 {
 			return ast.InjectedStatement{Statement: &command{p, (*execution).execute}, Children: s.Params, Auth: noAuth()}, nil
 		}
+	case *ast.Explain:
+		// A statement that is prepared is not parsed again when it runs.
+		if current := session.Of(sqlCtx); current != nil && (parameters > 0 || startsWith(sqlCtx.Query(), "PREPARE")) {
+			if err := current.Tx.RequireAdmin("preparing an EXPLAIN"); err != nil {
+				return nil, err
+			}
+		} else if current != nil {
+			current.Explain()
+		}
+	case *ast.Kill:
+		kill := func(x *execution) (result, error) { return x.kill(s.Connection) }
+		return ast.InjectedStatement{Statement: &command{p, kill}, Children: ast.Exprs{s.ConnID}, Auth: noAuth()}, nil
+	case *ast.Set:
+		if err := checkSet(sqlCtx, s); err != nil {
+			return nil, err
+		}
 	case *ast.Analyze, *ast.Flush, *ast.LockTables, *ast.UnlockTables:
 		// There are no statistics or caches to refresh, and each statement takes its own locks.
 		return p.inject(0, func(*execution) (result, error) { return done(), nil }), nil
+	}
+	if show, ok := statement.(*ast.Show); ok && strings.EqualFold(show.Type, "create view") {
+		name := catalog.Name{Database: cmp.Or(show.Table.DbQualifier.String(), database), Name: show.Table.Name.String()}
+		return p.inject(0, func(x *execution) (result, error) { return x.showView(name) }), nil
 	}
 	if !onlyReads(statement) {
 		return nil, catalog.Unsupported.Errorf("Prism does not support '%.40s'", text)
@@ -127,7 +155,7 @@ func onlyReads(statement ast.Statement) bool {
 		return onlyReads(s.Statement)
 	case *ast.DDL:
 		return s.ViewSpec != nil || len(s.FromViews) > 0
-	case *ast.Set, *ast.Show, *ast.Use, *ast.Kill, *ast.Begin, *ast.Commit, *ast.Rollback, *ast.ShowPrivileges,
+	case *ast.Set, *ast.Show, *ast.Use, *ast.Begin, *ast.Commit, *ast.Rollback, *ast.ShowPrivileges,
 		*ast.Savepoint, *ast.RollbackSavepoint, *ast.ReleaseSavepoint, *ast.Prepare, *ast.Execute, *ast.Deallocate:
 		return true
 	}

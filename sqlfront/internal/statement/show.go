@@ -28,10 +28,8 @@ func (x *execution) list(object syntax.Object) (result, error) {
 		return show(schema.Tasks(), slices.DeleteFunc(schema.ListTasks(x.Tx), func(t schema.Task) bool { return elsewhere(t.Name) })...), nil
 	case syntax.Dataset:
 		return show(schema.Datasets(), slices.DeleteFunc(schema.ListDatasets(x.Tx), func(d schema.Dataset) bool { return elsewhere(d.Name) })...), nil
-	case syntax.Connection:
+	default:
 		return show(schema.Connections(), x.Tx.Connections()...), nil
-	default: // the only account may do everything
-		return texts("Grants for "+x.User()+"@%", fmt.Sprintf("GRANT ALL PRIVILEGES ON *.* TO %s@`%%` WITH GRANT OPTION", syntax.Quote(x.User()))), nil
 	}
 }
 
@@ -54,9 +52,17 @@ func (x *execution) showCreate(s syntax.ShowCreate) (result, error) {
 	}
 }
 
+func (x *execution) showView(name catalog.Name) (result, error) {
+	view := x.Tx.View(name)
+	if view == nil {
+		return result{}, catalog.NoTable.Errorf("there is no view %s", name)
+	}
+	return texts("View", view.Name.Name, "Create View", x.Tx.Shown(view).Create, "character_set_client", "utf8mb4", "collation_connection", "utf8mb4_0900_bin"), nil
+}
+
 func (x *execution) showTable(name catalog.Name) (result, error) {
-	if view := x.Tx.View(x.Resolve(name)); view != nil {
-		return texts("View", view.Name.Name, "Create View", view.Create, "character_set_client", "utf8mb4", "collation_connection", "utf8mb4_0900_bin"), nil
+	if x.Tx.View(x.Resolve(name)) != nil {
+		return x.showView(name)
 	}
 	table, err := x.Tx.Table(x.ctx, x.Resolve(name))
 	if err != nil {
@@ -82,13 +88,13 @@ func (x *execution) showDataset(name catalog.Name) (result, error) {
 		return result{}, err
 	}
 	if view := x.Tx.View(name); view != nil {
-		return texts("Dataset", view.Name.Name, "Create Dataset", syntax.FormatDerived(view)), nil
+		return texts("Dataset", view.Name.Name, "Create Dataset", syntax.FormatDerived(x.Tx.Shown(view))), nil
 	}
 	table, err := x.Tx.Table(x.ctx, name)
 	if err != nil {
 		return result{}, err
 	}
-	return texts("Dataset", table.Name.Name, "Create Dataset", syntax.FormatDataset(table)), nil
+	return texts("Dataset", table.Name.Name, "Create Dataset", syntax.FormatDataset(table, x.Tx.ShownSource(table))), nil
 }
 
 func (x *execution) connection(name string) (catalog.Connection, error) {

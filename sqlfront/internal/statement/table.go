@@ -18,7 +18,7 @@ import (
 func (x *execution) createTable(s syntax.CreateTable) (result, error) {
 	var copied int64
 	err := x.within(s.Temporary, func() error {
-		table := &catalog.Table{Name: s.Name, RetainDays: catalog.DefaultRetainDays}
+		table := &catalog.Table{Name: s.Name, RetainDays: catalog.DefaultRetainDays, Inferred: s.From != nil}
 		if s.Temporary {
 			table.Name, table.Session, table.RetainDays = x.Temporary(s.Name), x.ID(), 0
 		}

@@ -30,7 +30,7 @@ func (x *execution) createTask(s syntax.CreateTask) (result, error) {
 		}
 	}
 	return x.define(func() error {
-		return unless(s.IfNotExists, catalog.TaskExists, x.Tx.CreateTask(x.ctx, &s.Task, s.OrReplace, resolver{x.planner, x.Session}))
+		return unless(s.IfNotExists, catalog.TaskExists, x.Tx.CreateTask(x.ctx, &s.Task, s.OrReplace, x.parser.Resolver(x.Engine, x.User())))
 	})
 }
 
@@ -45,11 +45,13 @@ func (x *execution) run(s syntax.Run) (_ result, err error) {
 	if s.Explain {
 		return x.explain(r)
 	}
-	if s.Async { // which outlives the statement, and so shares nothing with its session
+	// A task means the same whoever runs it, and an ASYNC run outlives its
+	// statement, so neither sees the session's variables or temporary tables.
+	if s.Async || s.Task.Name != "" {
 		r.Resolver = x.parser.Resolver(x.Engine, x.User())
 	}
 	from := r.Change.Source
-	if task, err := x.Tx.Task(s.Task); err == nil {
+	if task, err := x.Tx.As("").Task(s.Task); err == nil { // only to know whether a file is sent
 		from = task.Change.Source
 	}
 	return x.record(func() (*catalog.Activity, error) {
@@ -145,10 +147,10 @@ func (x *execution) onActivity(s syntax.OnActivity) (result, error) {
 	case s.Verb == syntax.Undo:
 		return x.record(func() (*catalog.Activity, error) { return x.Tx.Undo(x.ctx, id) }, answer(nil))
 	case s.Verb == syntax.Cancel:
-		a, err = x.Engine.Cancel(x.ctx, id)
+		a, err = x.Engine.Cancel(x.ctx, x.User(), id)
 	case s.Verb == syntax.Wait: // which may be for a table that the transaction holds
 		err = x.Alone(x.ctx, func() (err error) {
-			a, err = x.Engine.Wait(x.ctx, id)
+			a, err = x.Engine.Wait(x.ctx, x.User(), id)
 			return err
 		})
 	default:

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/prism/prism/catalog"
@@ -25,7 +26,12 @@ func (p *parser) statement() Statement {
 	if p.token.Kind == End {
 		return Nothing{}
 	}
+	if s := p.account(); s != nil {
+		return s
+	}
 	switch strings.ToUpper(p.next().Text) {
+	case "BACKUP":
+		return Backup{}
 	case "CREATE":
 		return p.create()
 	case "ALTER":
@@ -151,11 +157,6 @@ func (p *parser) show() Statement {
 		}
 	}
 	switch {
-	case p.accept("GRANTS"):
-		if p.accept("FOR") {
-			p.sql("a user")
-		}
-		return List{Object: Grant}
 	case p.sees("ACTIVITY"):
 		return p.onActivity(Show, "ACTIVITY")
 	case p.sees("REJECTED"):
@@ -212,16 +213,18 @@ func (p *parser) upload() Statement {
 	return nil
 }
 
-// Redact returns a text as others may see it while it runs: without the options
-// of a connection, which are secret.
+// Redact returns a text as others may see it while it runs: cut off before any
+// password, or the options of a connection. Those may be within a string, as
+// for PREPARE, so it goes by words alone.
 func Redact(text string) string {
-	l := Lexer{Text: text}
-	var before Token
-	for t := l.Next(); t.Kind != End; before, t = t, l.Next() {
-		if t.Is(string(Connection)) && (before.Is("CREATE") || before.Is("REPLACE") || before.Is("ALTER")) ||
-			before.Is("CALL") && strings.Contains(strings.ToUpper(text), string(Connection)) {
-			return text[:t.End] + " …"
-		}
+	if at := secretWords.FindStringIndex(text[:min(len(text), maxShown)]); at != nil {
+		return text[:at[1]] + " …"
+	} else if len(text) > maxShown {
+		return strings.ToValidUTF8(text[:maxShown], "") + " …"
 	}
 	return text
 }
+
+const maxShown = 4096
+
+var secretWords = regexp.MustCompile(`(?i)\b(IDENTIFIED|PASSWORD|CONNECTION)\b`)

@@ -179,10 +179,10 @@ func FormatSource(s catalog.Source, database string) string {
 }
 
 // FormatDataset writes the statement that makes a base dataset.
-func FormatDataset(t *catalog.Table) string {
+func FormatDataset(t *catalog.Table, from catalog.Source) string {
 	s := phrase{"CREATE", string(Dataset), Quote(t.Name.Name)}
 	s.addText("DISPLAY NAME", t.DisplayName)
-	s.add(printer{t.Name.Database}.change(&catalog.Change{Source: t.Dataset.Source, Options: t.Dataset.Options, Fields: t.SourceFields()}))
+	s.add(printer{t.Name.Database}.change(&catalog.Change{Source: from, Options: t.Dataset.Options, Fields: t.SourceFields()}))
 	return s.String()
 }
 

@@ -5,7 +5,7 @@ package syntax
 
 import "github.com/prism/prism/catalog"
 
-// A Statement is one of the types in this file. A name's database is empty
+// A Statement is one of the types in this file or in account.go. A name's database is empty
 // where the statement gives none and there is no current one.
 type Statement interface{ statement() }
 
@@ -24,7 +24,6 @@ const (
 	Dataset    Object = "DATASET"
 	Connection Object = "CONNECTION"
 	Container  Object = "FILE CONTAINER"
-	Grant      Object = "GRANT"
 )
 
 // Last stands for the ID of the connection's last activity.

@@ -7,6 +7,8 @@ import (
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/vitess/go/mysql"
+
+	"github.com/prism/prism/catalog"
 )
 
 // Verifiers returns what each way of logging in checks a password against.
@@ -22,7 +24,7 @@ func Verifiers(password string) map[string][]byte {
 // An authenticator takes both of MySQL's ways to log in. It always has the
 // hash that caching_sha2_password's fast path needs, and so works without TLS.
 type authenticator struct {
-	verifiers func(user string) map[string][]byte
+	account func(user string) *catalog.Account
 }
 
 func (a authenticator) AuthMethods() []mysql.AuthMethod {
@@ -36,24 +38,26 @@ func (authenticator) DefaultAuthMethodDescription() mysql.AuthMethodDescription 
 // HandleUser takes every name, so that a refusal does not tell which exist.
 func (authenticator) HandleUser(string, net.Addr) bool { return true }
 
-func (a authenticator) UserEntryWithHash(_ *mysql.Conn, salt []byte, user string, reply []byte, _ net.Addr) (mysql.Getter, error) {
-	return a.check(user, reply, mysql.MysqlNativePassword, func(hash []byte) bool {
+func (a authenticator) UserEntryWithHash(_ *mysql.Conn, salt []byte, user string, reply []byte, from net.Addr) (mysql.Getter, error) {
+	return a.check(user, from, reply, mysql.MysqlNativePassword, func(hash []byte) bool {
 		return len(reply) == len(hash) && mysql.VerifyHashedMysqlNativePassword(reply, salt, hash)
 	})
 }
 
-func (a authenticator) UserEntryWithCacheHash(_ *mysql.Conn, salt []byte, user string, reply []byte, _ net.Addr) (mysql.Getter, mysql.CacheState, error) {
-	who, err := a.check(user, reply, mysql.CachingSha2Password, func(hash []byte) bool {
+func (a authenticator) UserEntryWithCacheHash(_ *mysql.Conn, salt []byte, user string, reply []byte, from net.Addr) (mysql.Getter, mysql.CacheState, error) {
+	who, err := a.check(user, from, reply, mysql.CachingSha2Password, func(hash []byte) bool {
 		return len(reply) == len(hash) && mysql.VerifyHashedCachingSha2Password(reply, salt, hash)
 	})
 	return who, mysql.AuthAccepted, err
 }
 
-func (a authenticator) check(user string, reply []byte, method mysql.AuthMethodDescription, matches func(hash []byte) bool) (mysql.Getter, error) {
-	verifiers := a.verifiers(user)
-	hash, noPassword := verifiers[string(method)], verifiers != nil && len(verifiers) == 0
-	if noPassword && len(reply) <= 1 || hash != nil && matches(hash) {
-		return sql.MysqlConnectionUser{User: user, Host: "%"}, nil
+func (a authenticator) check(user string, from net.Addr, reply []byte, method mysql.AuthMethodDescription, matches func(hash []byte) bool) (mysql.Getter, error) {
+	address, overTCP := from.(*net.TCPAddr)
+	if account := a.account(user); account != nil && (!account.LocalOnly || !overTCP || address.IP.IsLoopback()) {
+		hash := account.Verifiers[string(method)]
+		if len(account.Verifiers) == 0 && len(reply) <= 1 || hash != nil && matches(hash) {
+			return sql.MysqlConnectionUser{User: user, Host: "%"}, nil
+		}
 	}
 	return nil, mysql.NewSQLError(mysql.ERAccessDeniedError, mysql.SSAccessDeniedError, "Access denied for user '%s'", user)
 }

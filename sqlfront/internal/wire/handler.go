@@ -2,6 +2,7 @@ package wire
 
 import (
 	"context"
+	"crypto/tls"
 	"fmt"
 	"log/slog"
 	"runtime/debug"
@@ -86,6 +87,17 @@ func (h *handler) ComPrepare(ctx context.Context, c *mysql.Conn, text string, p 
 		return err
 	})
 	return fields, err
+}
+
+func (h *handler) ConnectionAuthenticated(c *mysql.Conn) error {
+	socket := c.Conn
+	if secure, ok := socket.(*tls.Conn); ok {
+		socket = secure.NetConn()
+	}
+	if own, ok := socket.(*conn); ok {
+		own.login.Stop()
+	}
+	return h.Handler.ConnectionAuthenticated(c)
 }
 
 func (h *handler) ComResetConnection(c *mysql.Conn) error {

@@ -4,6 +4,17 @@ import (
 	"errors"
 	"net"
 	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// Limits on clients.
+const (
+	maxConnections = 1000
+	maxStatement   = 64 << 20
+	loginTimeout   = 30 * time.Second
+	// writeTimeout ends a client that does not read its result, and so holds a snapshot.
+	writeTimeout = 10 * time.Minute
 )
 
 var errGone = errors.New("the connection to the client was lost")
@@ -15,17 +26,34 @@ type listener struct {
 	closed   chan struct{}
 	close    sync.Once
 	open     sync.Map // of *conn
+	count    atomic.Int32
 }
 
 func (l *listener) Accept() (net.Conn, error) {
-	select {
-	case c := <-l.arrivals:
-		tracked := &conn{c, l}
-		l.open.Store(tracked, true)
-		return tracked, nil
-	case <-l.closed:
-		return nil, net.ErrClosed
+	for {
+		select {
+		case c := <-l.arrivals:
+			if l.count.Add(1) > maxConnections {
+				l.count.Add(-1)
+				go turnAway(c)
+				continue
+			}
+			tracked := &conn{Conn: c, listener: l}
+			tracked.login = time.AfterFunc(loginTimeout, func() { _ = c.Close() })
+			l.open.Store(tracked, true)
+			return tracked, nil
+		case <-l.closed:
+			return nil, net.ErrClosed
+		}
 	}
+}
+
+// turnAway greets a client with error 1040.
+func turnAway(c net.Conn) {
+	const packet = "\x17\x00\x00\x00" + "\xff\x10\x04" + "Too many connections"
+	_ = c.SetWriteDeadline(time.Now().Add(time.Second))
+	_, _ = c.Write([]byte(packet))
+	_ = c.Close()
 }
 
 func (l *listener) Close() error {
@@ -38,6 +66,7 @@ func (l *listener) Addr() net.Addr { return &net.TCPAddr{} }
 type conn struct {
 	net.Conn
 	listener *listener
+	login    *time.Timer // closes it unless stopped
 }
 
 // Read never reports the end of a file, nor a reset, which vitess would turn
@@ -50,7 +79,17 @@ func (c *conn) Read(p []byte) (int, error) {
 	return n, err
 }
 
+func (c *conn) Write(p []byte) (int, error) {
+	if err := c.SetWriteDeadline(time.Now().Add(writeTimeout)); err != nil {
+		return 0, err
+	}
+	return c.Conn.Write(p)
+}
+
 func (c *conn) Close() error {
-	c.listener.open.Delete(c)
+	if _, open := c.listener.open.LoadAndDelete(c); open {
+		c.listener.count.Add(-1)
+		c.login.Stop()
+	}
 	return c.Conn.Close()
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync"
 	"time"
 
 	"github.com/dolthub/go-mysql-server/sql"
@@ -15,6 +16,8 @@ import (
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/prism/prism/sqlfront/internal/functions"
+	"github.com/prism/prism/sqlfront/internal/session"
+	"github.com/prism/prism/sqlfront/internal/sqlerr"
 	"github.com/prism/prism/sqlfront/internal/syntax"
 )
 
@@ -35,6 +38,9 @@ type request struct {
 
 // run returns what follows the statement that it ran.
 func (h *handler) run(ctx context.Context, c *mysql.Conn, r request) (rest string, err error) {
+	if len(r.text) > maxStatement {
+		return "", sqlerr.New(1153, "08S01", "a statement has at most 64 MiB; load many rows from a file")
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	sqlCtx, err := h.sessions.NewContextWithQuery(ctx, c, r.text)
@@ -45,9 +51,18 @@ func (h *handler) run(ctx context.Context, c *mysql.Conn, r request) (rest strin
 		return "", err
 	}
 	defer sqlCtx.ProcessList.EndQuery(sqlCtx)
+	s := session.Of(sqlCtx)
+	if !s.Tx.IsAdmin() {
+		sqlCtx.ProcessList = ownProcesses{sqlCtx.ProcessList, s.User()}
+	}
 	var last *sqltypes.Result
 	func() {
-		defer watch(ctx, c, cancel)()
+		stop := watch(ctx, c, cancel)
+		defer func() { stop() }()
+		s.Unwatch = func() (resume func()) {
+			stop()
+			return func() { stop = watch(ctx, c, cancel) }
+		}
 		err = sql.SessionCommandBegin(sqlCtx.Session)
 		defer setStatus(sqlCtx, c)
 		defer sql.SessionCommandEnd(sqlCtx.Session)
@@ -152,9 +167,9 @@ func watch(ctx context.Context, c *mysql.Conn, gone func()) (stop func()) {
 			gone()
 		}
 	})
-	return func() {
+	return sync.OnceFunc(func() {
 		if cancel(); !timer.Stop() {
 			<-finished
 		}
-	}
+	})
 }

@@ -4,6 +4,7 @@ package wire
 
 import (
 	"context"
+	"crypto/tls"
 	"log/slog"
 	"net"
 
@@ -19,11 +20,12 @@ import (
 
 // Config is what a Server serves.
 type Config struct {
-	SQL       *sqle.Engine
-	Engine    *engine.Engine
-	Version   string
-	Verifiers func(user string) map[string][]byte
-	Log       *slog.Logger
+	SQL     *sqle.Engine
+	Engine  *engine.Engine
+	Version string
+	Account func(user string) *catalog.Account
+	TLS     *tls.Config
+	Log     *slog.Logger
 }
 
 // A Server serves the connections that are given to Handle.
@@ -48,9 +50,9 @@ func Start(config Config) (s *Server, err error) {
 		return current, nil
 	}
 	s.server, err = server.NewServerWithHandler(server.Config{
-		Listener: s.listener, Version: config.Version, DisableConnectionWatcher: true,
+		Listener: s.listener, Version: config.Version, DisableConnectionWatcher: true, TLSConfig: config.TLS,
 		ProtocolListenerFactory: func(c server.Config, l mysql.ListenerConfig, events server.ServerEventListener) (server.ProtocolListener, error) {
-			l.AuthServer = authenticator{config.Verifiers}
+			l.AuthServer = authenticator{config.Account}
 			return server.MySQLProtocolListenerFactory(c, l, events)
 		},
 	}, config.SQL, sql.NewContext, newSession, nil, func(h mysql.Handler) (mysql.Handler, error) {

@@ -64,6 +64,17 @@ func Write(dir string, l Login) error {
 	return os.Rename(f.Name(), filepath.Join(dir, optionFile))
 }
 
+// Updater returns a function that keeps a directory's login in step with root's password.
+func Updater(dir string) func(password string) error {
+	return func(password string) error {
+		login, _, err := Read(dir)
+		if login.Password = password; err != nil {
+			return err
+		}
+		return Write(dir, login)
+	}
+}
+
 // Announce says that the login is current, until withdraw is called or the process ends.
 func Announce(dir string) (withdraw func() error, err error) {
 	lock := flock.New(filepath.Join(dir, lockFile), flock.SetPermissions(0o600))

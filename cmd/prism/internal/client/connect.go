@@ -5,11 +5,14 @@ package client
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"database/sql"
 	"errors"
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
@@ -23,9 +26,11 @@ import (
 type Config struct {
 	// Login names a server on another machine if it has a host. Otherwise its
 	// user and password, if given, replace those in the data directory.
-	Login    access.Login
-	Engine   engine.Config
-	Database string
+	Login access.Login
+	// Authority is a file of certificates, one of which must vouch for such a server.
+	Authority string
+	Engine    engine.Config
+	Database  string
 	// Interactive keeps the connection usable after a failure, at the cost of a copy of each file.
 	Interactive bool
 	// Notices is told when the client has to wait.
@@ -84,18 +89,26 @@ func (c *Client) find(ctx context.Context) (login access.Login, err error) {
 		}
 	}
 	if err == nil {
-		c.server, err = sqlfront.New(sqlfront.Config{Engine: c.engine, Private: true})
+		c.server, err = sqlfront.New(sqlfront.Config{Engine: c.engine, Private: true, OnRootPassword: access.Updater(dir)})
 	}
 	if err != nil {
 		return login, err
 	}
-	return access.Login{User: sqlfront.Root, Password: c.server.Password()}, nil
+	return access.Login{User: given.User, Password: c.server.Password()}, nil
 }
 
 func (c *Client) logIn(ctx context.Context, login access.Login) error {
 	config := mysql.NewConfig()
 	config.Net, config.Addr, config.DBName = "tcp", login.Address(), c.config.Database
 	config.User, config.Passwd, config.Logger = cmp.Or(login.User, sqlfront.Root), login.Password, &mysql.NopLogger{}
+	if c.config.Authority != "" && c.server == nil {
+		pem, err := os.ReadFile(c.config.Authority)
+		if config.TLS = (&tls.Config{RootCAs: x509.NewCertPool(), ServerName: login.Host, MinVersion: tls.VersionTLS12}); !config.TLS.RootCAs.AppendCertsFromPEM(pem) {
+			return fmt.Errorf("--tls-ca: %w", cmp.Or(err, errors.New("the file holds no certificate")))
+		}
+	} else if c.config.Login.Host != "" {
+		config.TLSConfig = "preferred"
+	}
 	config.DialFunc = func(ctx context.Context, network, address string) (_ net.Conn, err error) {
 		if c.server != nil {
 			c.socket = c.server.Dial()

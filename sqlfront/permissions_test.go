@@ -1,0 +1,132 @@
+package sqlfront_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/go-sql-driver/mysql"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/prism/prism/engine"
+)
+
+func as(user string) func(*mysql.Config) {
+	return func(c *mysql.Config) { c.User, c.Passwd = user, "pw" }
+}
+
+// TestPermissionMatrix tries each statement of testdata/permissions.txt with each
+// grant, which the user has through a role within a role.
+func TestPermissionMatrix(t *testing.T) {
+	text, err := os.ReadFile("../testdata/permissions.txt")
+	require.NoError(t, err)
+	imports := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(imports, "a.csv"), []byte("id,v\n7,7\nx,1\n"), 0o600))
+	t.Chdir(imports)
+	s := startServer(t, engine.Config{ImportDir: imports})
+	root := s.connect(t)
+	var setup []string
+	users := map[string]client{}
+	for line := range strings.Lines(string(text)) {
+		kind, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
+		switch label, body, _ := strings.Cut(rest, ": "); kind {
+		case "setup":
+			setup = append(setup, rest)
+			root.run(rest)
+		case "user":
+			root.run(strings.Split(strings.ReplaceAll("CREATE USER $ IDENTIFIED BY 'pw';CREATE ROLE $_inner, $_outer;GRANT $_inner TO $_outer;GRANT $_outer TO $", "$", label), ";")...)
+			for grant := range strings.SplitSeq(body, "; ") {
+				setup = append(setup, "GRANT "+grant+" TO "+label+"_inner")
+				root.run(setup[len(setup)-1])
+			}
+			users[label] = s.connect(t, as(label))
+		case "allow", "change":
+			allowed := append(strings.Fields(label), "admin")
+			// The refusals come first, so that each meets the same state.
+			for name, db := range users {
+				if !slices.Contains(allowed, name) {
+					if _, err := db.try(body); assert.Error(t, err, "%s: %s", name, body) {
+						assert.Regexp(t, `denied|doesn't exist|not found|Unknown table|there is no`, err.Error(), "%s: %s", name, body)
+					}
+				}
+				if strings.Contains(body, "LOCAL") { // after which the driver may have hung up
+					users[name] = s.connect(t, as(name))
+				}
+			}
+			for _, name := range allowed {
+				_, err := users[name].try(body)
+				if assert.NoError(t, err, "%s: %s", name, body); kind == "change" {
+					root.run(setup...)
+				}
+			}
+		}
+	}
+}
+
+func TestNobodyLearnsOfWhatIsNotTheirs(t *testing.T) {
+	s := startServer(t, engine.Config{})
+	root := s.connect(t)
+	root.run("CREATE DATABASE secret_db", "CREATE TABLE secret_db.secret_pay (id INT, secret_field INT)", "INSERT INTO secret_db.secret_pay VALUES (1, 500)",
+		"CREATE TABLE secret_table (id INT)", "CREATE TABLE open (id INT)", "CREATE VIEW totals AS SELECT SUM(secret_field) AS total FROM secret_db.secret_pay",
+		"CREATE DATASET outer_totals AS WITH c AS (SELECT total FROM totals) SELECT * FROM c", "CREATE DATASET kept SOURCE (SELECT id FROM secret_table)",
+		"CREATE DATA CHANGE TASK secret_task INSERT INTO open SOURCE TABLE secret_db.secret_pay", "RUN DATA CHANGE TASK secret_task",
+		"CREATE CONNECTION secret_hook TYPE WEBHOOK OPTIONS (url = 'http://127.0.0.1:1/')",
+		"CREATE USER secret_user", "CREATE USER ann IDENTIFIED BY 'pw'", "GRANT TABLE EDITOR ON open TO ann",
+		"GRANT SELECT ON outer_totals TO ann", "GRANT SELECT ON kept TO ann")
+	startUpload(t, s, "INSERT INTO secret_table")
+	ann := s.connect(t, as("ann"))
+	statements := []string{
+		"SHOW DATABASES", "SHOW FULL TABLES", "SHOW TABLE STATUS", "SHOW DATA CHANGE TASKS", "SHOW DATASETS", "SHOW CONNECTIONS", "SHOW GRANTS",
+		"SHOW FULL PROCESSLIST", "SHOW CREATE DATASET outer_totals", "SHOW CREATE DATASET kept", "SHOW CREATE VIEW outer_totals",
+		"SHOW ACTIVITY 1", "SHOW ACTIVITY 3", "SHOW REJECTED ROWS FOR ACTIVITY 3", "SELECT * FROM opeb", "ALTER TABLE open ADD x INT, DROP id",
+		"EXPLAIN SELECT * FROM outer_totals",
+	}
+	for _, database := range []string{"information_schema", "prism_system"} {
+		for _, table := range ann.rows("SHOW TABLES FROM " + database) {
+			statements = append(statements, "SELECT * FROM "+database+".`"+table[0]+"`")
+		}
+	}
+	for _, statement := range statements {
+		result, err := ann.try(statement)
+		assert.NotContains(t, spell(result.rows)+fmt.Sprint(err), "secret_", statement)
+	}
+	for _, form := range []string{"SELECT * FROM %s", "DESCRIBE %s", "DELETE FROM %s", "DROP TABLE %s", "TRUNCATE %s", "GRANT SELECT ON %s TO ann"} {
+		assert.Equal(t, strings.ReplaceAll(ann.fails(fmt.Sprintf(form, "no_such_table")), "no_such", "secret"), ann.fails(fmt.Sprintf(form, "secret_table")))
+	}
+	assert.Equal(t, "500", ann.value("SELECT total FROM outer_totals"), "a view reads as the user who saved it")
+	assert.Equal(t, "total", ann.value("SELECT column_name FROM information_schema.columns WHERE table_name = 'outer_totals'"))
+	assert.Contains(t, ann.fails("KILL "+root.value("SELECT CONNECTION_ID()")), "1094")
+}
+
+func TestRightsAreCheckedAtEachUse(t *testing.T) {
+	s := startServer(t, engine.Config{})
+	root := s.connect(t)
+	root.run("CREATE USER ann IDENTIFIED BY 'pw', bob@localhost IDENTIFIED BY 'pw'", "GRANT 'Prism: Tables Create', 'prism datasets: create' TO ann",
+		"CREATE TABLE pay (id INT)", "INSERT INTO pay VALUES (1)", "GRANT SELECT ON pay TO ann")
+	ann, bob := s.connect(t, as("ann")), s.connect(t, as("bob"))
+	ann.run("CREATE TABLE mine AS SELECT * FROM pay", "CREATE DATA CHANGE TASK k INSERT INTO mine SOURCE TABLE pay",
+		"CREATE VIEW v AS SELECT * FROM pay", "GRANT SELECT ON v TO bob", "GRANT RUN ON DATA CHANGE TASK k TO bob")
+	assert.Equal(t, [][]string{
+		{"GRANT USAGE ON *.* TO `bob`@`%`"}, {"GRANT SELECT ON `prism`.`v` TO `bob`@`%`"}, {"GRANT RUN ON DATA CHANGE TASK `prism`.`k` TO `bob`@`%`"},
+	}, bob.rows("SHOW GRANTS FOR CURRENT_USER()"))
+	bob.run("CREATE TEMPORARY TABLE pay (id INT)", "INSERT INTO pay VALUES (666)", "RUN DATA CHANGE TASK k", "SHOW REJECTED ROWS FOR ACTIVITY LAST")
+	assert.Equal(t, "1", bob.value("SELECT * FROM v"))
+	assert.Equal(t, "2", ann.value("SELECT SUM(id) FROM mine"), "a task does not read its runner's temporary tables")
+
+	ann.run("BEGIN", "SELECT * FROM pay")
+	root.run("REVOKE SELECT ON pay FROM ann")
+	ann.fails("SELECT * FROM pay")
+	bob.fails("SELECT * FROM v")
+	assert.Contains(t, bob.fails("RUN DATA CHANGE TASK k"), "no longer has the rights")
+	assert.Contains(t, root.fails("DROP USER ann"), "task prism.k")
+
+	root.run("GRANT SELECT ON mine TO bob", "DROP TABLE mine", "CREATE TABLE mine (id INT)")
+	bob.fails("SELECT * FROM mine")
+
+	bob.run("SET PASSWORD = 'new'")
+	s.restart(t).connect(t, as("bob"), func(c *mysql.Config) { c.Passwd = "new" }).run("SELECT 1")
+}
