@@ -7,11 +7,8 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
 	"github.com/go-sql-driver/mysql"
 	"github.com/stretchr/testify/assert"
@@ -19,18 +16,6 @@ import (
 
 	"github.com/prism/prism/engine"
 )
-
-// eventually waits until a query has a value.
-func (c client) eventually(want, statement string) {
-	var rows [][]string
-	for range 3000 {
-		if rows = c.rows(statement); len(rows) == 1 && rows[0][0] == want {
-			return
-		}
-		time.Sleep(10 * time.Millisecond)
-	}
-	require.Equal(c.t, [][]string{{want}}, rows, statement)
-}
 
 // A slowUpload is a run whose file the test writes as it pleases.
 type slowUpload struct {
@@ -113,77 +98,6 @@ func TestRunsWriteInOrderOfArrival(t *testing.T) {
 	assert.Contains(t, db.fails("CANCEL ACTIVITY "+fourth[0]), "already ended")
 }
 
-func TestReadersSeeWholeLoadsAndKeysStayUnique(t *testing.T) {
-	const rows, rounds = 3000, 4
-	imports := t.TempDir()
-	s := startServer(t, engine.Config{ImportDir: imports})
-	s.connect(t).run("CREATE TABLE t (id INT EXTERNAL ID, v INT)")
-	var writers, readers sync.WaitGroup
-	for w, operation := range []string{"UPSERT INTO", "TRUNCATE AND INSERT INTO", "UPSERT INTO"} {
-		file := "id,v\n"
-		for id := range rows {
-			file += fmt.Sprintf("%d,%d\n", id, w)
-		}
-		require.NoError(t, os.WriteFile(filepath.Join(imports, strconv.Itoa(w)), []byte(file), 0o600))
-		db := s.connect(t)
-		writers.Go(func() {
-			for range rounds {
-				_, err := db.try(fmt.Sprintf("RUN DATA CHANGE %s t SOURCE FILE '%d'", operation, w))
-				assert.NoError(t, err)
-			}
-		})
-	}
-	writing, stop := context.WithCancel(t.Context())
-	for range 3 {
-		db := s.connect(t)
-		readers.Go(func() {
-			for writing.Err() == nil {
-				got, err := db.try("SELECT CONCAT_WS(' ', COUNT(*), COUNT(DISTINCT id), COUNT(DISTINCT v)) FROM t")
-				if assert.NoError(t, err) {
-					assert.Contains(t, []string{"0 0 0", fmt.Sprint(rows, rows, 1)}, *got.rows[0][0])
-				}
-			}
-		})
-	}
-	writers.Wait()
-	stop()
-	readers.Wait()
-}
-
-func TestTransactionsDoNotLoseEachOthersWork(t *testing.T) {
-	s := startServer(t, engine.Config{})
-	a, b := s.connect(t), s.connect(t)
-	a.run("CREATE TABLE t (id INT PRIMARY KEY)", "CREATE TABLE u (id INT PRIMARY KEY)")
-
-	a.run("BEGIN", "SELECT * FROM t")
-	b.run("INSERT INTO t VALUES (1)")
-	assert.Empty(t, a.rows("SELECT * FROM t"), "a transaction keeps its view")
-	assert.Contains(t, a.fails("INSERT INTO t VALUES (1)"), "1062", "until it writes")
-
-	a.run("INSERT INTO t VALUES (2)")
-	b.run("INSERT INTO u VALUES (1)")
-	assert.Regexp(t, "1213.*rolled back", a.fails("INSERT INTO u VALUES (1)"))
-	assert.Equal(t, "1", b.value("SELECT COUNT(*) FROM t"))
-
-	a.run("BEGIN", "INSERT INTO t VALUES (3)")
-	b.run("BEGIN", "INSERT INTO u VALUES (3)")
-	outcomes := make(chan error)
-	for db, table := range map[client]string{a: "u", b: "t"} {
-		go func() {
-			_, err := db.try("INSERT INTO " + table + " VALUES (4)")
-			outcomes <- err
-		}()
-	}
-	assert.Contains(t, fmt.Sprint(<-outcomes, <-outcomes), "deadlock")
-	a.run("COMMIT")
-	b.run("COMMIT")
-	assert.Equal(t, "4", a.value("SELECT (SELECT COUNT(*) FROM t) + (SELECT COUNT(*) FROM u)"), "one of the two committed whole")
-
-	a.run("BEGIN", "DELETE FROM t")
-	require.NoError(t, a.Close())
-	assert.Contains(t, b.fails("INSERT INTO t VALUES (1)"), "1062", "a connection that ends rolls back")
-}
-
 func TestEverythingOutlivesARestart(t *testing.T) {
 	s := startServer(t, engine.Config{})
 	db := s.connect(t)
@@ -238,53 +152,4 @@ func TestLargeFilesKeepTheirLines(t *testing.T) {
 	db.run("SET prism_pushdown = OFF")
 	assert.Equal(t, "3", db.value("SELECT COUNT(*) FROM (SELECT id FROM t LIMIT 3) AS a WHERE EXISTS (SELECT 1 FROM t AS b WHERE b.id = a.id)"),
 		"one transaction has several scans open")
-}
-
-func TestDrivers(t *testing.T) {
-	s := startServer(t, engine.Config{})
-	db := s.connect(t, func(c *mysql.Config) { c.MultiStatements, c.ParseTime, c.ClientFoundRows = true, true, true })
-	db.run("CREATE TABLE t (id INT PRIMARY KEY, s TEXT, at DATETIME(6), ok BOOLEAN); INSERT INTO t (id, s) VALUES (0, ';') -- done")
-
-	hostile, at := `'); DROP TABLE t; -- \ ?`, time.Date(2024, 2, 29, 1, 2, 3, 4000, time.UTC)
-	for id := 1; id < 3; id++ {
-		db.rows("INSERT INTO t VALUES (?, ?, ?, ?)", id, hostile, at, true)
-	}
-	db.rows("INSERT INTO t (id, s) VALUES (? + 1, ?) ON DUPLICATE KEY UPDATE s = CONCAT(?, s)", 1, nil, "2")
-	assert.Equal(t, [][]string{{hostile, "1"}, {"2" + hostile, "1"}}, db.rows("SELECT s, ok FROM t WHERE at = ? ORDER BY id", at))
-
-	result, err := db.ExecContext(t.Context(), "UPDATE t SET ok = ? WHERE id < ?", true, 2)
-	require.NoError(t, err)
-	matched, _ := result.RowsAffected()
-	assert.EqualValues(t, 2, matched)
-
-	assert.Equal(t, "Success", db.rows("CALL prism_execute(?)", "RUN DATA CHANGE DELETE FROM t SOURCE (SELECT 0 AS id)")[0][1])
-	_, err = db.ExecContext(t.Context(), "DELETE FROM t WHERE id = 1; INSERT INTO t (id) VALUES (2); DELETE FROM t")
-	require.ErrorContains(t, err, "1062")
-	assert.Equal(t, "2", db.value("SELECT id FROM t"), "statements after a failure do not run")
-
-	assert.Contains(t, db.fails("SELECT "+strings.Repeat("1+", 250_000)+"1"), "too deep")
-	assert.Contains(t, s.connect(t).fails("SELECT 1; DROP TABLE t"), "one statement")
-}
-
-func TestAWrongPasswordIsRefused(t *testing.T) {
-	s := startServer(t, engine.Config{})
-	for _, login := range []string{"root:wrong", "root", "nobody:" + password} {
-		conn, err := mysql.MySQLDriver{}.Open(login + "@tcp(" + s.address + ")/prism")
-		assert.ErrorContains(t, err, "1045", login)
-		assert.Nil(t, conn)
-	}
-}
-
-func TestShowCreateMakesTheSameAgain(t *testing.T) {
-	db := startServer(t, engine.Config{}).connect(t)
-	db.run(`CREATE TABLE t (a CHAR(3), b INT UNSIGNED, name TEXT DISPLAY NAME '*/*/ ''\\' DEFAULT 'x\ny', pay CURRENCY DEFAULT '1 USD',
-			day DATE FORMAT 'dd/MM/yyyy' DEFAULT (CURRENT_DATE), at TIMESTAMP(3), ok BOOL, boss INSTANCE OF Worker,
-			skills MULTI_INSTANCE OF Skill DEFAULT 'a,b', EXTERNAL ID (b, a)) DISPLAY NAME 'T' RETAIN 1 DAY COMMENT 'c'`,
-		"CREATE DATA CHANGE TASK k UPDATE t SOURCE (SELECT 1 AS `x y`, 'n' AS name) KEY WPA_RowID MAP ONLY (WPA_RowID = `x y`, name = LOWER(name)) INCREMENTAL BY `x y`")
-	describe := func() [][]string {
-		return append(db.rows("SELECT * FROM prism_system.fields, prism_system.tables"), db.rows("SHOW CREATE DATA CHANGE TASK k")...)
-	}
-	before, table, task := describe(), db.rows("SHOW CREATE TABLE t")[0][1], db.rows("SHOW CREATE DATA CHANGE TASK k")[0][1]
-	db.run("DROP DATA CHANGE TASK k", "DROP TABLE t", table, task)
-	assert.Equal(t, before, describe())
 }

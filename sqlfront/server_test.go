@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/go-sql-driver/mysql"
 	"github.com/stretchr/testify/assert"
@@ -154,4 +155,16 @@ func (c client) fails(statement string) string {
 	_, err := c.try(statement)
 	require.Error(c.t, err, statement)
 	return err.Error()
+}
+
+// eventually waits until a query has a value.
+func (c client) eventually(want, statement string) {
+	var rows [][]string
+	for range 3000 {
+		if rows = c.rows(statement); len(rows) == 1 && rows[0][0] == want {
+			return
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+	require.Equal(c.t, [][]string{{want}}, rows, statement)
 }

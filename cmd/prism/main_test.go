@@ -21,7 +21,13 @@ import (
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"prism": main}) }
 
 func TestCommands(t *testing.T) {
-	testscript.Run(t, testscript.Params{Dir: "../../testdata/cli", Cmds: map[string]func(*testscript.TestScript, bool, []string){
+	formats, err := filepath.Abs("../../testdata/formats")
+	require.NoError(t, err)
+	setup := func(env *testscript.Env) error {
+		env.Setenv("FORMATS", formats)
+		return nil
+	}
+	testscript.Run(t, testscript.Params{Dir: "../../testdata/cli", Setup: setup, Cmds: map[string]func(*testscript.TestScript, bool, []string){
 		// status N COMMAND… runs a command that must exit with N.
 		"status": func(ts *testscript.TestScript, _ bool, args []string) {
 			got, err := 0, ts.Exec(args[1], args[2:]...)

@@ -57,8 +57,9 @@ func newServe() *cobra.Command {
 				}
 				front.TLS = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
 			}
-			// The store has the rest.
-			debug.SetMemoryLimit(max(config.Memory/2, 256<<20))
+			// The store has its own limit.
+			debug.SetMemoryLimit(max(config.Memory/4, 256<<20))
+			debug.SetGCPercent(300) // the heap is small, and would be collected all the time
 			return serve(c.Context(), config, front, address)
 		}),
 	}

@@ -61,11 +61,10 @@ func (t *Target) Adopt(ctx context.Context, s *query.Changes, fields []catalog.F
 			query.Column{Name: rowID.Name, Expr: columns[s.RowID]}, query.Column{Name: Gone.Name, Expr: query.Test(query.Or, deleting...)})
 		staged.Fields = slices.Concat(catalog.SystemFields()[:1], fields)
 	}
-	number := query.Window{Call: query.Call{Op: query.RowNumber, Type: Position.Type}}
-	rows.From, count, err = t.tx.Stage(ctx, &query.Select{
-		Columns: append(query.Pick(columns...), query.Column{Name: Position.Name, Expr: query.Apply(query.Add, number, query.Int(-1))}),
-		From:    s.Rows, Where: query.Test(query.Or, applies...),
-	})
+	raw, count, err := t.tx.Stage(ctx, &query.Select{Columns: query.Pick(columns...), From: s.Rows, Where: query.Test(query.Or, applies...)})
+	if err == nil {
+		rows.From, err = t.tx.Number(ctx, raw, Position)
+	}
 	if err != nil {
 		return staged, 0, err
 	}
@@ -107,7 +106,10 @@ func misfit(value query.Ref, to catalog.Type) (test query.Expr, possible bool) {
 		if to.Kind == catalog.Text {
 			limit = catalog.MaxTextLength
 		}
-		return query.Test(query.Greater, query.Call{Op: query.Length, Args: []query.Expr{value}, Type: Position.Type}, query.Int(limit)), true
+		over := func(measure query.Op) query.Expr {
+			return query.Test(query.Greater, query.Call{Op: measure, Args: []query.Expr{value}, Type: Position.Type}, query.Int(limit))
+		}
+		return query.Test(query.And, over(query.Bytes), over(query.Length)), true // bytes need no counting
 	case to.Bits() > 0 && from.Bits() > 0 && to.Unsigned:
 		return outside("0", strconv.FormatUint(^uint64(0)>>(64-to.Bits()), 10), whole), true
 	case to.Bits() > 0 && from.Bits() > 0:

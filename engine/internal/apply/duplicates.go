@@ -13,7 +13,14 @@ import (
 // Stored is the Winner of a row whose key the table already has.
 const Stored = -1
 
-var winner = integer("winner")
+var (
+	winner = integer("winner")
+	hashed = query.Ref{Name: "hash", Type: catalog.Type{Kind: catalog.BigInt, Unsigned: true}}
+)
+
+func hashOf(key []query.Ref) query.Expr {
+	return query.Call{Op: query.Hash, Args: exprs(key), Type: hashed.Type}
+}
 
 // Losers is staged rows that must give way to another row with their key.
 type Losers struct {
@@ -35,10 +42,8 @@ func (t *Target) Superseded(ctx context.Context, staged Staged, key []catalog.Fi
 	// Grouping hashes takes a fraction of the time and memory of grouping keys,
 	// and as a rule finds nothing.
 	columns := refs(key)
-	hash := query.Call{Op: query.Hash, Args: exprs(columns), Type: catalog.Type{Kind: catalog.BigInt, Unsigned: true}}
-	hashed := query.Ref{Name: "hash", Type: hash.Type}
 	rows := &query.Select{
-		Columns: append(query.Pick(append(columns, Position)...), query.Column{Name: hashed.Name, Expr: hash}),
+		Columns: append(query.Pick(append(columns, Position)...), query.Column{Name: hashed.Name, Expr: hashOf(columns)}),
 		From:    staged.Relation,
 	}
 	if key[0].ID == catalog.RowID { // which a row to be inserted lacks

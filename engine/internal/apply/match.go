@@ -46,7 +46,7 @@ func (t *Target) Match(ctx context.Context, staged Staged, count int64, rule Rul
 	result := t.outcome(staged, rule)
 	s := &query.Select{
 		Columns: []query.Column{{Name: outcome.Name, Expr: result}},
-		From:    join(query.Left, staged.Relation, t.Storage.Current(), refs(rule.Key)),
+		From:    join(query.Left, staged.Relation, t.candidates(staged, count, refs(rule.Key)), refs(rule.Key)),
 	}
 	for _, c := range staged.columns() {
 		s.Columns = append(s.Columns, query.Column{Name: c.Name, Expr: c.Of("l")})
@@ -77,6 +77,21 @@ func (t *Target) Match(ctx context.Context, staged Staged, count int64, rule Rul
 		*counters[b[0].Ints[i]] = b[1].Ints[i]
 		return nil
 	})
+}
+
+// manyRows is how many staged rows may make a join spill.
+const manyRows = 2 << 20
+
+// candidates is the stored rows that may have a match. A join that spills
+// writes out both of its sides, so a large one first sifts the table by the
+// hashes of the keys, which fit in memory when whole rows do not.
+func (t *Target) candidates(staged Staged, count int64, key []query.Ref) query.Relation {
+	if count < manyRows || t.Storage.Rows < 2*count {
+		return t.Storage.Current()
+	}
+	hash := query.Column{Name: hashed.Name, Expr: hashOf(key)}
+	all := &query.Select{Columns: append(query.Pick(stored(t.table)...), hash), From: t.Storage.Current()}
+	return filter(query.Semi, all, stored(t.table), &query.Select{Columns: []query.Column{hash}, From: staged.Relation}, []query.Ref{hashed})
 }
 
 func (t *Target) outcome(staged Staged, rule Rule) query.Expr {

@@ -115,6 +115,19 @@ func TestAResultOutlivesLaterStatements(t *testing.T) {
 	assert.Len(t, read(t, r), count-first.Len())
 }
 
+func TestStagedRowsAreNumberedWithoutGaps(t *testing.T) {
+	const count = 500_000 // enough for several threads
+	tx, number := begin(t, open(t)), query.Ref{Name: "number", Type: n.Type}
+	require.NoError(t, insert(t.Context(), tx, 0, count, eof))
+	staged, _, err := tx.Stage(t.Context(), &query.Select{Columns: query.Pick(n), From: numbers, Where: query.Test(query.Greater, n, query.Int(6))})
+	require.NoError(t, err)
+	numbered, err := tx.Number(t.Context(), staged, number)
+	require.NoError(t, err)
+	inPlace, err := store.Int(t.Context(), tx, query.CountRows(), numbered, query.Test(query.Equal, n, query.Apply(query.Add, number, query.Int(7))))
+	require.NoError(t, err)
+	assert.EqualValues(t, count-7, inPlace)
+}
+
 func TestAFeedsFailureSparesTheTransaction(t *testing.T) {
 	tx := begin(t, open(t))
 	require.ErrorContains(t, insert(t.Context(), tx, 0, 1, func() error { return errors.New("cut short") }), "cut short")

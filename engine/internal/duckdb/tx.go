@@ -131,6 +131,15 @@ func (t *tx) Stage(ctx context.Context, s *query.Select) (query.Temp, int64, err
 	return temp, n, err
 }
 
+// Number uses DuckDB's own row ids, since numbering while staging takes one thread.
+// A table that has just been filled has no gaps in them.
+func (t *tx) Number(ctx context.Context, staged query.Temp, column query.Ref) (query.Relation, error) {
+	id := query.Ref{Name: "rowid", Type: column.Type}
+	first, err := store.Int(ctx, t, query.Apply(query.Min, id), staged, nil)
+	number := query.Column{Name: column.Name, Expr: query.Apply(query.Add, id, query.Int(-first))}
+	return &query.Select{Columns: append(query.Pick(staged.Columns...), number), From: staged}, err
+}
+
 func (t *tx) Release(ctx context.Context) error {
 	for len(t.temps) > 0 {
 		last := len(t.temps) - 1

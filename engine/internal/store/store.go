@@ -37,6 +37,8 @@ type Tx interface {
 	Attach(ctx context.Context, feed Feed) (query.Temp, error)
 	// Stage keeps the result of a query, and counts its rows.
 	Stage(ctx context.Context, s *query.Select) (query.Temp, int64, error)
+	// Number returns staged rows with one more column, which numbers them from 0 in their order.
+	Number(ctx context.Context, staged query.Temp, column query.Ref) (query.Relation, error)
 	// Release frees all that Attach and Stage have made.
 	Release(ctx context.Context) error
 
