@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -20,6 +21,25 @@ import (
 	"github.com/prism/prism/sqlfront/internal/syntax"
 	"github.com/prism/prism/sqlfront/internal/wire"
 )
+
+// account runs the statements on users and their rights.
+func (x *execution) account(statement syntax.Statement) (result, error) {
+	switch s := statement.(type) {
+	case syntax.CreateUsers:
+		return x.createUsers(s)
+	case syntax.AlterUsers:
+		return x.alterUsers(s)
+	case syntax.DropUsers:
+		return x.eachUser(s.Users, func(u syntax.User) error {
+			return unless(s.IfExists, catalog.NoAccount, x.Tx.DropAccount(x.ctx, u.Name))
+		})
+	case syntax.Grants:
+		return x.grant(s)
+	case syntax.ShowGrants:
+		return x.showGrants(s)
+	}
+	return result{}, fmt.Errorf("internal error: no way to run %T", statement)
+}
 
 // eachUser does one statement's work for each of its users, all or none.
 func (x *execution) eachUser(users []syntax.User, work func(syntax.User) error) (result, error) {

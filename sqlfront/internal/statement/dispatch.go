@@ -3,7 +3,6 @@ package statement
 import (
 	"cmp"
 	"errors"
-	"fmt"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
@@ -58,24 +57,12 @@ func (x *execution) own(statement syntax.Statement) (result, error) {
 		return done(), x.Tx.TestConnection(x.ctx, s.Name)
 	case syntax.Merge:
 		return x.edit(func(l dml.Lowerer) (*engine.Edit, error) { return l.Merge(s) })
-	case syntax.CreateUsers:
-		return x.createUsers(s)
-	case syntax.AlterUsers:
-		return x.alterUsers(s)
-	case syntax.DropUsers:
-		return x.eachUser(s.Users, func(u syntax.User) error {
-			return unless(s.IfExists, catalog.NoAccount, x.Tx.DropAccount(x.ctx, u.Name))
-		})
-	case syntax.Grants:
-		return x.grant(s)
-	case syntax.ShowGrants:
-		return x.showGrants(s)
 	case syntax.Backup:
 		return x.backup()
 	case syntax.Nothing:
 		return done(), nil
 	}
-	return result{}, fmt.Errorf("internal error: no way to run %T", statement)
+	return x.account(statement)
 }
 
 // unless drops an error that IF EXISTS or IF NOT EXISTS excuses.
