@@ -23,8 +23,6 @@ import (
 	"time"
 
 	"github.com/prism/prism/catalog"
-	"github.com/prism/prism/catalog/batch"
-	"github.com/prism/prism/connectors/source"
 	"github.com/prism/prism/engine/internal/datadir"
 	"github.com/prism/prism/engine/internal/duckdb"
 	"github.com/prism/prism/engine/internal/state"
@@ -46,19 +44,6 @@ type Config struct {
 	Memory    int64  // bytes
 	Now       func() time.Time
 	Log       *slog.Logger
-}
-
-// A Resolver gives the engine the meaning of the SQL in a change. Names
-// without a database are looked up in the one that is given.
-type Resolver interface {
-	// Select runs a table, dataset or SELECT source in tx. It may leave out
-	// the rows before a mark that is not nil.
-	Select(ctx context.Context, tx *Tx, from catalog.Source, since *catalog.Mark) (*source.Stream, error)
-	// Expression compiles a value, or a condition, over a source's fields.
-	// It runs while tx is busy, and so may only query Beside it.
-	Expression(ctx context.Context, tx *Tx, database, text string, over *catalog.Mapping) (*batch.Expression, error)
-	// Merge starts a MERGE statement in tx.
-	Merge(ctx context.Context, tx *Tx, database, text string) (*Edit, error)
 }
 
 // An Engine is an open data directory.

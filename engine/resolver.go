@@ -1,0 +1,22 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/batch"
+	"github.com/prism/prism/connectors/source"
+)
+
+// A Resolver gives the engine the meaning of the SQL in a change. Names
+// without a database are looked up in the one that is given.
+type Resolver interface {
+	// Select runs a table, dataset or SELECT source in tx. It may leave out
+	// the rows before a mark that is not nil.
+	Select(ctx context.Context, tx *Tx, from catalog.Source, since *catalog.Mark) (*source.Stream, error)
+	// Expression compiles a value, or a condition, over a source's fields.
+	// It runs while tx is busy, and so may only query Beside it.
+	Expression(ctx context.Context, tx *Tx, database, text string, over *catalog.Mapping) (*batch.Expression, error)
+	// Merge starts a MERGE statement in tx.
+	Merge(ctx context.Context, tx *Tx, database, text string) (*Edit, error)
+}
