@@ -76,19 +76,42 @@ const (
 	TableSource   SourceKind = "TABLE"
 	DatasetSource SourceKind = "DATASET"
 	Query         SourceKind = "SELECT"
+
+	ConnectionSource SourceKind = "CONNECTION"
+)
+
+// A Selector says what the text of a connection's source is, spelled as in SQL.
+type Selector string
+
+// The selectors. Without one, a source is the connection's own pattern.
+const (
+	ByPattern Selector = "PATTERN"
+	ByObject  Selector = "OBJECT"
+	ByQuery   Selector = "QUERY"
+	ByReport  Selector = "REPORT"
 )
 
 // A Source is where a change takes its rows from.
 type Source struct {
 	Kind SourceKind `json:"kind"`
-	// Text is the path, the pattern, the name of the container or table, or the SELECT.
+	// Text is the path, the pattern, the name of the container or table, the SELECT,
+	// or what follows the Selector.
 	Text string `json:"text,omitempty"`
 	// Database is the table's, or the one in which the change's SQL finds its tables.
 	Database string `json:"database,omitempty"`
+
+	Connection string   `json:"connection,omitempty"`
+	Selector   Selector `json:"selector,omitempty"`
+	Prompts    string   `json:"prompts,omitempty"` // the SQL within PROMPTS (…)
+	// Files says that the source is files in a connection's store. The engine sets it.
+	Files bool `json:"files,omitempty"`
 }
 
 // IsFiles reports whether the source's rows are read from files.
 func (s Source) IsFiles() bool {
+	if s.Kind == ConnectionSource {
+		return s.Files
+	}
 	return s.Kind != TableSource && s.Kind != DatasetSource && s.Kind != Query
 }
 

@@ -1,6 +1,6 @@
 // Package connectors finds files and reads rows from them, whatever their
-// compression, encoding and format. It judges no value: cells reach the engine
-// as the text that was sent.
+// compression, encoding and format, and reaches the services that connections
+// name. It judges no value: cells reach the engine as the text that was sent.
 package connectors
 
 import (

@@ -1,7 +1,6 @@
 package connectors
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -10,10 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/prism/prism/connectors/internal/remote"
 	"github.com/prism/prism/connectors/source"
 )
-
-var errChanged = errors.New("the file changed while it was being loaded; run again once it is complete")
 
 // Glob lists the files under root that match a pattern, and fails if there are
 // none. No link or .. leads out of root.
@@ -88,7 +86,7 @@ func (f *pinnedFile) check(readErr error) error {
 		return err
 	}
 	if !os.SameFile(now, f.listed) || now.Size() != f.listed.Size() || !now.ModTime().Equal(f.listed.ModTime()) {
-		return errChanged
+		return remote.ErrChanged
 	}
 	return readErr
 }

@@ -119,7 +119,20 @@ func (t *Tx) CheckRead(name catalog.Name) error {
 	return t.deny(t.rightsOn(t.holder(), name), catalog.MaySelect, name)
 }
 
+// connectionName stands for a connection among what a task reads. No table has such a name.
+func connectionName(connection string) catalog.Name {
+	return catalog.Name{Database: "a connection", Name: strings.ToLower(connection)}
+}
+
+func (t *Tx) checkConnections() error { return t.requireDomain(catalog.ManageConnections) }
+
 func (t *Tx) rightsOn(h holder, name catalog.Name) catalog.Rights {
+	if name == connectionName(name.Name) {
+		if h.has(catalog.ManageConnections) {
+			return catalog.MaySelect
+		}
+		return 0
+	}
 	if table := t.view().Tables[name.Key()]; table != nil {
 		return h.onTable(table)
 	}
@@ -146,17 +159,21 @@ func (t *Tx) ShownSource(dataset *catalog.Table) catalog.Source {
 	if t.require(catalog.MayEdit, dataset) == nil {
 		return dataset.Dataset.Source
 	}
-	return catalog.Source{Kind: dataset.Dataset.Source.Kind, Text: "hidden", Database: dataset.Name.Database}
+	hidden := catalog.Source{Kind: dataset.Dataset.Source.Kind, Text: "hidden", Database: dataset.Name.Database}
+	if hidden.Kind == catalog.ConnectionSource {
+		hidden.Connection = hidden.Text
+	}
+	return hidden
 }
 
-// checkSource reports whether the user may take files from where a source says.
+// checkSource reports whether the user may take rows from where a source says.
 // A source that no table is to get also suits one who may make datasets.
 func (t *Tx) checkSource(c *catalog.Change) error {
 	switch {
+	case c.Source.Kind == catalog.ServerFile, c.Source.Kind == catalog.ConnectionSource:
+		return t.checkConnections()
 	case !c.Source.IsFiles():
 		return nil
-	case c.Source.Kind == catalog.ServerFile:
-		return t.requireDomain(catalog.ManageConnections)
 	case c.Operation == "":
 		return t.requireDomain(catalog.ManageContainers, catalog.CreateDatasets)
 	}
@@ -227,7 +244,7 @@ func (t *Tx) seen(a *catalog.Activity) *catalog.Activity {
 	if !own {
 		shown.Task = catalog.Name{}
 	}
-	if a.Change != nil && !a.Change.Source.IsFiles() || a.Operation == catalog.Import || a.Operation == catalog.Publish {
+	if a.Change != nil && (!a.Change.Source.IsFiles() || a.Change.Source.Kind == catalog.ConnectionSource) || a.Operation == catalog.Import || a.Operation == catalog.Publish {
 		if shown.Source = ""; a.State.Succeeded() {
 			shown.Message = ""
 		} else if a.State == catalog.Failed && a.Counts.Rejected == 0 {

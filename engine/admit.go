@@ -68,7 +68,7 @@ func (r *run) checkGranted(ctx context.Context, task *catalog.Task) error {
 			return err
 		}
 	}
-	if from := task.Change.Source; r.With != nil && (!from.IsFiles() || from.Kind == catalog.ServerFile) {
+	if from := task.Change.Source; r.With != nil && (!from.IsFiles() || from.Kind == catalog.ServerFile || from.Kind == catalog.ConnectionSource) {
 		return catalog.Denied.Errorf("task %s has a source of its own, and user '%s' may not give it another", task.Name, r.User)
 	}
 	return nil
@@ -93,11 +93,17 @@ func (t *Tx) complete(ctx context.Context, r *Request) (task *catalog.Task, err 
 		r.Change = task.Change
 	}
 	c := &r.Change
+	if _, err := t.locate(c); err != nil {
+		return nil, err
+	}
 	if r.With != nil {
 		if !c.Source.IsFiles() && r.Correcting == 0 {
 			return nil, fmt.Errorf("task %s reads from %s, so it takes no files", r.Task.Name, describeSource(c))
 		}
-		c.Source.Kind, c.Source.Text = r.With.Kind, r.With.Text
+		if c.Source.Kind == catalog.ConnectionSource {
+			c.Options = connectors.FormatOptions(c.Options)
+		}
+		c.Source = catalog.Source{Kind: r.With.Kind, Text: r.With.Text, Database: c.Source.Database}
 	}
 	if r.Correcting != 0 {
 		err = t.correct(ctx, r)
@@ -125,7 +131,8 @@ func (t *Tx) correct(ctx context.Context, r *Request) error {
 		given.Options, given.Fields = nil, nil
 	}
 	*c, r.habits = *a.Change, a.Habits
-	c.Source.Kind, c.Source.Text = given.Source.Kind, given.Source.Text
+	given.Source.Database = c.Source.Database
+	c.Source = given.Source
 	c.DeleteMissing, c.MaxMissing, c.Incremental, c.LatestFile, c.Fields = false, nil, nil, false, given.Fields
 	if c.Operation == catalog.Replace {
 		c.Operation = catalog.Insert
@@ -155,7 +162,11 @@ func (t *Tx) checkChange(ctx context.Context, c *catalog.Change) (*catalog.Table
 }
 
 func parseOptions(c *catalog.Change) (connectors.Options, error) {
-	o, err := connectors.ParseOptions(c.Options)
+	given := c.Options
+	if c.Source.Kind == catalog.ConnectionSource { // which checks the others
+		given = connectors.FormatOptions(given)
+	}
+	o, err := connectors.ParseOptions(given)
 	if err == nil && o.DateFormat != "" {
 		err = value.CheckFormat(o.DateFormat)
 	}
@@ -171,6 +182,8 @@ func describeSource(c *catalog.Change) string {
 	switch s := c.Source; {
 	case c.Operation == catalog.Merge || s.Kind == catalog.Query:
 		return fmt.Sprintf("%.1000s", s.Text)
+	case s.Kind == catalog.ConnectionSource:
+		return strings.TrimSpace(fmt.Sprintf("%s %s %s %.1000s", s.Kind, s.Connection, s.Selector, s.Text))
 	case s.Kind == catalog.LocalFile:
 		return string(s.Kind) + " " + uploadName(s.Text)
 	default:

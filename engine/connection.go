@@ -1,24 +1,18 @@
 package engine
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/aes"
 	"crypto/cipher"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"net/http"
-	"net/url"
 	"strings"
-	"time"
 
 	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/connectors"
 	"github.com/prism/prism/engine/internal/state"
 )
-
-const webhookType = "WEBHOOK"
 
 // Connections lists the connections, in order of name and without their options.
 func (t *Tx) Connections() (list []catalog.Connection) {
@@ -30,21 +24,80 @@ func (t *Tx) Connections() (list []catalog.Connection) {
 	return list
 }
 
+// Connection finds a connection. Its secrets are left out.
+func (t *Tx) Connection(name string) (catalog.Connection, error) {
+	s, err := t.service(name)
+	if err != nil {
+		return catalog.Connection{}, err
+	}
+	return s.Shown(), nil
+}
+
 func (t *Tx) connection(name string) (*state.Connection, error) {
+	if err := t.checkConnections(); err != nil {
+		return nil, err
+	}
 	if c := t.view().Connections[strings.ToLower(name)]; c != nil {
 		return c, nil
 	}
 	return nil, catalog.NoConnection.Errorf("there is no connection %s; SHOW CONNECTIONS lists them", name)
 }
 
-// CreateConnection saves a connection, with its options encrypted.
+// service unseals a connection.
+func (t *Tx) service(name string) (*connectors.Service, error) {
+	sealed, err := t.connection(name)
+	if err != nil {
+		return nil, err
+	}
+	box, err := t.engine.box()
+	if err != nil {
+		return nil, err
+	}
+	c := catalog.Connection{Name: sealed.Name, Type: sealed.Type}
+	plain, err := box.Open(nil, nil, sealed.Sealed, []byte(c.Name))
+	if err != nil || json.Unmarshal(plain, &c.Options) != nil {
+		return nil, fmt.Errorf("connection %s cannot be decrypted with this directory's secret.key; create it again", name)
+	}
+	return connectors.NewService(c)
+}
+
+// CreateConnection saves a connection, with its options encrypted. It reaches no service.
 func (t *Tx) CreateConnection(ctx context.Context, c catalog.Connection, replace bool) error {
-	if err := cmp.Or(t.requireDomain(catalog.ManageConnections), catalog.CheckName("connection", c.Name), checkWebhook(c), t.lock(ctx, definitionsLock)); err != nil {
+	if err := cmp.Or(t.checkConnections(), catalog.CheckName("connection", c.Name)); err != nil {
+		return err
+	}
+	s, err := connectors.NewService(c)
+	if err = cmp.Or(err, t.lock(ctx, definitionsLock)); err != nil {
 		return err
 	}
 	if old, _ := t.connection(c.Name); old != nil && !replace {
 		return fmt.Errorf("connection %s already exists; use CREATE OR REPLACE", c.Name)
 	}
+	if old, _ := t.service(c.Name); old != nil && old.Shape() != s.Shape() {
+		if user := t.userOf(c.Name); user != "" {
+			return fmt.Errorf("%s uses connection %s as %s, which %s is not; change or drop that first", user, c.Name, old.Shape(), c.Type)
+		}
+	}
+	return t.seal(c)
+}
+
+// AlterConnection changes some of a connection's options.
+func (t *Tx) AlterConnection(ctx context.Context, name string, changes []catalog.Option) error {
+	if err := cmp.Or(t.checkConnections(), t.lock(ctx, definitionsLock)); err != nil {
+		return err
+	}
+	s, err := t.service(name)
+	if err != nil {
+		return err
+	}
+	c, err := s.Alter(changes)
+	if err != nil {
+		return err
+	}
+	return t.seal(c)
+}
+
+func (t *Tx) seal(c catalog.Connection) error {
 	box, err := t.engine.box()
 	if err != nil {
 		return err
@@ -55,43 +108,6 @@ func (t *Tx) CreateConnection(ctx context.Context, c catalog.Connection, replace
 	}
 	sealed := box.Seal(nil, nil, options, []byte(c.Name)) //nolint:gosec // the box makes its own nonce
 	return state.Connections.Put(t.state, strings.ToLower(c.Name), &state.Connection{Name: c.Name, Type: c.Type, Sealed: sealed})
-}
-
-func checkWebhook(c catalog.Connection) error {
-	if c.Type != webhookType {
-		return catalog.Unsupported.Errorf("Prism has no connections of type %s, only WEBHOOK", c.Type)
-	}
-	if len(c.Options) != 1 || c.Options[0].Name != "url" {
-		return errors.New("a WEBHOOK has one option: OPTIONS (url = 'https://…')")
-	}
-	if u, err := url.Parse(c.Options[0].Value); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return errors.New("a WEBHOOK's url must start with https:// or http://, and name a host")
-	}
-	return nil
-}
-
-// DropConnection removes a connection that no task uses.
-func (t *Tx) DropConnection(ctx context.Context, name string) error {
-	if err := cmp.Or(t.requireDomain(catalog.ManageConnections), t.lock(ctx, definitionsLock)); err != nil {
-		return err
-	}
-	for _, task := range t.view().Tasks.Sorted() {
-		if task.Schedule != nil && strings.EqualFold(task.Schedule.Notify, name) {
-			return fmt.Errorf("%s uses connection %s; change its schedule first", t.mention(task), name)
-		}
-	}
-	if _, err := t.connection(name); err != nil {
-		return err
-	}
-	return state.Connections.Delete(t.state, strings.ToLower(name))
-}
-
-// TestConnection posts a test message to a webhook.
-func (t *Tx) TestConnection(ctx context.Context, name string) error {
-	if err := t.requireDomain(catalog.ManageConnections); err != nil {
-		return err
-	}
-	return t.engine.post(ctx, name, notice{Text: "Prism is testing connection " + name})
 }
 
 func (e *Engine) box() (cipher.AEAD, error) {
@@ -106,63 +122,58 @@ func (e *Engine) box() (cipher.AEAD, error) {
 	return cipher.NewGCMWithRandomNonce(block)
 }
 
-// A notice is the body of a webhook's request. It leaves out the activity's
-// message, which may quote the data.
-type notice struct {
-	Text     string        `json:"text"` // what chat services show
-	Activity int64         `json:"activity_id,omitempty"`
-	State    catalog.State `json:"state,omitempty"`
-	Database string        `json:"database_name,omitempty"`
-	Task     string        `json:"task_name,omitempty"`
-	Table    string        `json:"table_name,omitempty"`
+// DropConnection removes a connection that is no task's or dataset's source,
+// and that no task notifies. Any use within SQL is for the caller to find.
+func (t *Tx) DropConnection(ctx context.Context, name string) error {
+	if err := cmp.Or(t.checkConnections(), t.lock(ctx, definitionsLock)); err != nil {
+		return err
+	}
+	if _, err := t.connection(name); err != nil {
+		return err
+	}
+	if user := t.userOf(name); user != "" {
+		return fmt.Errorf("%s uses connection %s; change or drop that first", user, name)
+	}
+	return state.Connections.Delete(t.state, strings.ToLower(name))
 }
 
-func (e *Engine) notify(ctx context.Context, webhook string, a *catalog.Activity) error {
-	return e.post(ctx, webhook, notice{
-		Text:     fmt.Sprintf("Prism: task %s failed; SHOW ACTIVITY %d gives the cause", a.Task, a.ID),
-		Activity: a.ID, State: a.State, Database: a.Task.Database, Task: a.Task.Name, Table: a.Table.Name,
-	})
+// userOf mentions a task or dataset that uses a connection, if one does.
+func (t *Tx) userOf(connection string) string {
+	for _, task := range t.view().Tasks.Sorted() {
+		if strings.EqualFold(task.Change.Source.Connection, connection) || task.Schedule != nil && strings.EqualFold(task.Schedule.Notify, connection) {
+			return t.mention(task)
+		}
+	}
+	for _, table := range t.view().Tables.Sorted() {
+		switch {
+		case table.Dataset == nil || !strings.EqualFold(table.Dataset.Source.Connection, connection):
+		case t.HasTable(table.Name):
+			return "dataset " + table.Name.String()
+		default:
+			return "another user's dataset"
+		}
+	}
+	return ""
 }
 
-func (e *Engine) post(ctx context.Context, webhook string, n notice) error {
-	address, err := e.webhookURL(webhook)
+// TestConnection proves that a connection's service is there, and takes its
+// credentials. A webhook is sent a test message.
+func (t *Tx) TestConnection(ctx context.Context, name string) error {
+	s, err := t.service(name)
 	if err != nil {
 		return err
 	}
-	body, err := json.Marshal(n)
-	if err != nil {
-		return err
+	if s.Shape() == connectors.Webhook {
+		return post(ctx, s, notice{Text: "Prism is testing connection " + name})
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
-	if err != nil {
-		return fmt.Errorf("connection %s has a bad url", webhook)
-	}
-	request.Header.Set("Content-Type", "application/json")
-	client := http.Client{Timeout: 10 * time.Second, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	response, err := client.Do(request)
-	if err != nil { // whose own text holds the URL, a secret
-		return fmt.Errorf("connection %s: %w", webhook, errors.Unwrap(err))
-	}
-	defer response.Body.Close()
-	if response.StatusCode/100 != 2 {
-		return fmt.Errorf("connection %s answered %s", webhook, response.Status)
-	}
-	return nil
+	return s.Test(ctx)
 }
 
-func (e *Engine) webhookURL(name string) (string, error) {
-	c, err := e.Begin("").connection(name)
+// Objects lists what can be read through a connection.
+func (t *Tx) Objects(ctx context.Context, connection string) ([]connectors.Table, error) {
+	s, err := t.service(connection)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	box, err := e.box()
-	if err != nil {
-		return "", err
-	}
-	var options []catalog.Option
-	plain, err := box.Open(nil, nil, c.Sealed, []byte(c.Name))
-	if err != nil || json.Unmarshal(plain, &options) != nil {
-		return "", fmt.Errorf("connection %s cannot be decrypted with this directory's secret.key; create it again", name)
-	}
-	return options[0].Value, nil
+	return s.Tables(ctx)
 }

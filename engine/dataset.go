@@ -131,7 +131,12 @@ func (t *Tx) AlterDataset(ctx context.Context, name catalog.Name, edit func(*cat
 	if err := edit(table); err != nil {
 		return err
 	}
-	_, err = parseOptions(&catalog.Change{Options: d.Options})
+	if !slices.Equal(d.Options, old.Dataset.Options) {
+		c := &catalog.Change{Source: d.Source, Options: d.Options}
+		if _, err = t.locate(c); err == nil {
+			_, err = parseOptions(c)
+		}
+	}
 	if err = cmp.Or(err, t.saveTable(table)); err != nil {
 		return err
 	}

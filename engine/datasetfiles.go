@@ -27,14 +27,14 @@ func (in *input) keep(ctx context.Context) (kept []state.File, err error) {
 		}
 		buffer := spool.NewBuffer(in.tx.engine.dir.Temp())
 		defer buffer.Close()
-		if err := writeCSV(buffer, rows); err != nil {
+		if err := writeCSV(ctx, buffer, rows); err != nil {
 			return nil, err
 		}
 		file, err := in.tx.keep("rows.csv", buffer.Reader())
 		return []state.File{file}, err
 	}
-	err = in.list(ctx)
-	for _, f := range in.files {
+	err = in.gather(ctx)
+	for _, f := range in.contents {
 		var contents source.Contents
 		if err == nil {
 			contents, err = f.Open()
@@ -49,7 +49,7 @@ func (in *input) keep(ctx context.Context) (kept []state.File, err error) {
 }
 
 // writeCSV quotes every cell, since to a dataset "" is NULL.
-func writeCSV(to io.Writer, rows *source.Source) error {
+func writeCSV(ctx context.Context, to io.Writer, rows *source.Source) error {
 	w := bufio.NewWriter(to)
 	cell := func(i int, text []byte) {
 		end := "\","
@@ -61,20 +61,30 @@ func writeCSV(to io.Writer, rows *source.Source) error {
 	for i, f := range rows.Fields {
 		cell(i, []byte(f.Name))
 	}
-	blocks, err := rows.Open()
-	var b source.Block
-	for err == nil {
-		if err = blocks.Next(&b); err == nil {
-			b.Decode(&b)
-			for i, c := range b.Cells {
-				cell(i%b.Width, b.Bytes(c))
-			}
+	err := eachBlock(ctx, rows, func(b *source.Block) {
+		for i, c := range b.Cells {
+			cell(i%b.Width, b.Bytes(c))
 		}
-	}
-	if err != io.EOF {
+	})
+	return cmp.Or(err, w.Flush())
+}
+
+func eachBlock(ctx context.Context, rows *source.Source, visit func(*source.Block)) error {
+	blocks, err := rows.Open()
+	if err != nil {
 		return err
 	}
-	return w.Flush()
+	defer blocks.Close()
+	for b := new(source.Block); ; visit(b) {
+		if err := cmp.Or(context.Cause(ctx), blocks.Next(b)); err == io.EOF {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if b.Decode != nil {
+			b.Decode(b)
+		}
+	}
 }
 
 // readFiles adds what the dataset's schema reads in some files to its table.
@@ -101,7 +111,7 @@ func (t *Tx) readFiles(ctx context.Context, table *catalog.Table, a *catalog.Act
 
 // readFile reads one file, in which a field that it lacks is NULL.
 func (l *load) readFile(ctx context.Context, file source.File) (notes []string, err error) {
-	d, c := l.table.Dataset, catalog.Change{Options: l.table.Dataset.Options, Fields: l.table.SourceFields()}
+	d, c := l.table.Dataset, catalog.Change{Source: l.table.Dataset.Source, Options: l.table.Dataset.Options, Fields: l.table.SourceFields()}
 	if !d.Source.IsFiles() {
 		c.Options = []catalog.Option{{Name: "format", Value: "delimited"}, {Name: "delimiter", Value: ","}, {Name: "skip_lines", Value: "0"}, {Name: "decimal_separator", Value: "."}}
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // Check reports what is wrong with a change, as far as can be told before its
-// files are there.
+// files are there. It does not reach the connection that is a change's source.
 func (t *Tx) Check(ctx context.Context, r Request) error {
 	_, _, err := t.review(ctx, r)
 	return err
@@ -33,7 +33,7 @@ func (t *Tx) review(ctx context.Context, r Request) (needs catalog.Rights, reads
 		if edit, err = r.Resolver.Merge(ctx, recording, c.Source.Database, c.Source.Text); err == nil {
 			needs, err = edit.Needs, cmp.Or(edit.Rows.Close(), t.require(edit.Needs, table))
 		}
-	case c.Source.IsFiles():
+	case c.Source.IsFiles(), c.Source.Kind == catalog.ConnectionSource:
 		_, err = c.Bind(table, c.ExpectedFields(table))
 	default:
 		_, err = recording.explain(ctx, &r, table)
@@ -66,7 +66,7 @@ func (t *Tx) explain(ctx context.Context, r *Request, table *catalog.Table) (*ca
 	switch {
 	case c.Source.Kind == catalog.Upload, c.Source.Kind == catalog.LocalFile:
 		return c.Bind(table, c.ExpectedFields(table))
-	case !c.Source.IsFiles():
+	case !c.Source.IsFiles() && c.Source.Kind != catalog.ConnectionSource:
 		stream, err := r.Resolver.Select(ctx, t, c.Source, nil)
 		if err != nil {
 			return nil, err
@@ -74,7 +74,7 @@ func (t *Tx) explain(ctx context.Context, r *Request, table *catalog.Table) (*ca
 		defer stream.Close() //nolint:errcheck // no row is read
 		return t.bind(ctx, r, table, stream.Fields, &validate.Plan{})
 	}
-	in := &input{Request: r, tx: t}
+	in := &input{Request: r, tx: t, fieldsOnly: true}
 	defer in.close()
 	rows, err := in.open(ctx, c.Knows(table), nil)
 	if err != nil {

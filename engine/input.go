@@ -3,29 +3,36 @@ package engine
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/connectors"
 	"github.com/prism/prism/connectors/source"
 	"github.com/prism/prism/engine/internal/spool"
-	"github.com/prism/prism/engine/internal/state"
 	"github.com/prism/prism/engine/internal/value"
 )
 
-var errNothingNew = errors.New("No file is new or changed") //nolint:staticcheck // it is an activity's message
-
 // An input is the source of a request, made so that it can be read again:
-// uploads and query results are spooled.
+// uploads, downloads and query results are spooled.
 type input struct {
 	*Request
 	tx       *Tx
 	progress *progress // may be nil
+
+	// fieldsOnly says that a query's rows are not wanted.
+	fieldsOnly bool
+	// nested says that this is a table of a query expression that is being evaluated.
+	nested bool
+
+	service  *connectors.Service // of a connection
+	objects  []connectors.Object // the files, as a store has them
+	versions map[string]string   // of the objects, by name
+
+	contents []source.File // the files, once they can be read
+	rows     *spool.Rows   // a query's, once they have been read
 
 	options connectors.Options
 	files   []source.File
@@ -35,10 +42,18 @@ type input struct {
 	spools  []io.Closer
 }
 
+// locate checks that the source is the user's to read, and finds any service that it is from.
+func (in *input) locate() (err error) {
+	if err = in.tx.checkSource(&in.Change); err == nil {
+		in.service, err = in.tx.locate(&in.Change)
+	}
+	return err
+}
+
 // receive fetches a LOCAL FILE from the client.
 func (in *input) receive(ctx context.Context) error {
 	from := in.Change.Source
-	if err := in.tx.checkSource(&in.Change); err != nil || from.Kind != catalog.LocalFile {
+	if err := in.locate(); err != nil || from.Kind != catalog.LocalFile {
 		return err
 	}
 	buffer := spool.NewBuffer(in.tx.engine.dir.Temp())
@@ -75,35 +90,60 @@ func upload(ctx context.Context, fetch Upload, path string, keep func(io.Reader)
 // open returns the source's rows. A query may leave out those before since.
 func (in *input) open(ctx context.Context, known func(string) bool, since *catalog.Mark) (rows *source.Source, err error) {
 	c := &in.Change
+	if err := in.locate(); err != nil {
+		return nil, err
+	}
 	if in.options, err = parseOptions(c); err != nil {
 		return nil, err
 	}
 	if c.Source.IsFiles() {
-		if err := cmp.Or(in.list(ctx), in.choose()); err != nil {
+		if err := in.gather(ctx); err != nil {
 			return nil, err
 		}
-		for _, f := range in.files {
-			in.size += f.Size
+		return connectors.Read(in.progress.follow(in.contents), in.options, connectors.Hints{Declared: c.Fields, Known: known})
+	}
+	if in.rows == nil {
+		if err := in.query(ctx, since, func(stream *source.Stream) error { return in.spool(ctx, stream) }); err != nil {
+			return nil, err
 		}
-		return connectors.Read(in.progress.follow(in.files), in.options, connectors.Hints{Declared: c.Fields, Known: known})
 	}
-	stream, err := in.Resolver.Select(ctx, in.tx, c.Source, since)
-	if err != nil {
-		return nil, err
+	return &in.rows.Source, nil
+}
+
+func (in *input) spool(ctx context.Context, stream *source.Stream) (err error) {
+	if in.fieldsOnly {
+		stream.Next = func(*source.Block) error { return io.EOF }
 	}
-	spooled, err := spool.Read(ctx, in.tx.engine.dir.Temp(), stream)
-	if err != nil {
-		return nil, err
+	if in.rows, err = spool.Read(ctx, in.tx.engine.dir.Temp(), stream); err == nil {
+		in.spools, in.size = append(in.spools, in.rows), in.rows.Size()
 	}
-	in.spools, in.size = append(in.spools, spooled), spooled.Size()
-	return &spooled.Source, nil
+	return err
+}
+
+// gather finds the files to read, once.
+func (in *input) gather(ctx context.Context) (err error) {
+	if in.contents != nil {
+		return nil
+	}
+	if err := in.list(ctx); err != nil {
+		return err
+	}
+	if err := in.choose(); err != nil {
+		return err
+	}
+	if in.contents = in.files; in.service != nil {
+		in.contents, err = in.fetch(ctx)
+	}
+	for _, f := range in.contents {
+		in.size += f.Size
+	}
+	return err
 }
 
 func (in *input) list(ctx context.Context) (err error) {
-	if err := in.tx.checkSource(&in.Change); err != nil {
-		return err
-	}
 	switch from, root := in.Change.Source, in.tx.engine.imports; {
+	case from.Kind == catalog.ConnectionSource:
+		err = in.listRemote(ctx)
 	case from.Kind == catalog.Container:
 		in.files, err = in.tx.container(ctx, from.Text)
 	case from.Kind == catalog.ServerFile && root == nil:
@@ -114,84 +154,6 @@ func (in *input) list(ctx context.Context) (err error) {
 		err = errors.New("SOURCE UPLOAD has no files to read; name a LOCAL FILE or FILE CONTAINER")
 	}
 	return err
-}
-
-// choose applies LATEST FILE and INCREMENTAL.
-func (in *input) choose() error {
-	c := &in.Change
-	if c.LatestFile && len(in.files) > 0 {
-		in.files = []source.File{slices.MaxFunc(in.files, func(a, b source.File) int {
-			return cmp.Or(a.Modified.Compare(b.Modified), strings.Compare(a.Name, b.Name))
-		})}
-	}
-	if c.Incremental == nil || c.Incremental.By != "" || len(in.files) == 0 {
-		return nil
-	}
-	in.prints = map[string]string{}
-	for _, f := range in.files {
-		var err error
-		if in.prints[f.Name], err = fingerprint(f); err != nil {
-			return err
-		}
-	}
-	in.files = slices.DeleteFunc(in.files, func(f source.File) bool { return in.loaded[in.entry(0, f)] })
-	if len(in.files) == 0 {
-		return errNothingNew
-	}
-	return nil
-}
-
-// fingerprint is a file's time of change where it has one, and else its hash.
-func fingerprint(f source.File) (string, error) {
-	if !f.Modified.IsZero() {
-		return fmt.Sprint(f.Modified.UnixNano()), nil
-	}
-	r, err := f.Open()
-	if err != nil {
-		return "", err
-	}
-	defer r.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, r)
-	return fmt.Sprintf("%x", hash.Sum(nil)), err
-}
-
-func (in *input) entry(activity int64, f source.File) catalog.LoadedFile {
-	return catalog.LoadedFile{Activity: activity, Name: strings.ToValidUTF8(f.Name, "\uFFFD"), Size: f.Size, Fingerprint: in.prints[f.Name]}
-}
-
-// passOver makes open leave out files that are as some activities last loaded them.
-func (in *input) passOver(ctx context.Context, earlier state.Filter) error {
-	files, err := in.tx.state.LoadedFiles(ctx, earlier)
-	if err != nil {
-		return err
-	}
-	defer files.Close()
-	in.loaded = map[catalog.LoadedFile]bool{}
-	last := map[string]catalog.LoadedFile{}
-	for {
-		f, err := files.Next()
-		if err == io.EOF {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		f.Activity = 0
-		delete(in.loaded, last[f.Name])
-		in.loaded[f], last[f.Name] = true, f
-	}
-}
-
-// consume enters the files in the ledger, and empties their container.
-func (in *input) consume(ctx context.Context, activity int64) error {
-	entries := make([]catalog.LoadedFile, len(in.files))
-	for i, f := range in.files {
-		entries[i] = in.entry(activity, f)
-	}
-	if err := in.tx.state.RecordFiles(ctx, entries); err != nil || in.Change.Source.Kind != catalog.Container {
-		return err
-	}
-	return in.tx.clearShelf(in.tx.containerShelf(in.Change.Source.Text))
 }
 
 func (in *input) notation() value.Notation { return notation(in.options) }

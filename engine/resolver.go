@@ -5,6 +5,7 @@ import (
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/batch"
+	"github.com/prism/prism/connectors"
 	"github.com/prism/prism/connectors/source"
 )
 
@@ -19,4 +20,9 @@ type Resolver interface {
 	Expression(ctx context.Context, tx *Tx, database, text string, over *catalog.Mapping) (*batch.Expression, error)
 	// Merge starts a MERGE statement in tx.
 	Merge(ctx context.Context, tx *Tx, database, text string) (*Edit, error)
+	// Prompts works out the values of a report's PROMPTS clause.
+	Prompts(ctx context.Context, tx *Tx, database, text string) ([]connectors.Prompt, error)
+	// Evaluate runs a query expression in tx. It has no tables but those that
+	// table fetches, by name.
+	Evaluate(ctx context.Context, tx *Tx, text string, table func(name string) (*Fetched, error)) (*source.Stream, error)
 }

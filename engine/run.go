@@ -150,7 +150,10 @@ func (r *run) commit(ctx context.Context) (a *catalog.Activity, err error) {
 	if err := cmp.Or(context.Cause(ctx), r.input.consume(ctx, r.activity.ID), r.ended(r.tx)); err != nil {
 		return nil, err
 	}
-	return r.activity, r.tx.Commit(ctx)
+	if err := r.tx.Commit(ctx); err != nil {
+		return nil, err
+	}
+	return r.deleteLoaded(ctx), nil
 }
 
 // execute reads, validates, applies and records.

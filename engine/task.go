@@ -38,6 +38,11 @@ func (t *Tx) CreateTask(ctx context.Context, task *catalog.Task, replace bool, r
 	if old != nil && (!replace || !t.mayUse(old)) {
 		return catalog.TaskExists.Errorf("data change task %s already exists; use CREATE OR REPLACE", task.Name)
 	}
+	located := task.Change // whose options must not take in the connection's, which may change
+	if _, err := t.locate(&located); err != nil {
+		return err
+	}
+	task.Change.Source = located.Source
 	if task.Needs, task.Reads, err = t.review(ctx, Request{Change: task.Change, Resolver: resolver}); err != nil {
 		return err
 	}
@@ -98,11 +103,11 @@ func (t *Tx) checkSchedule(task *catalog.Task) error {
 		return nil
 	}
 	if kind := task.Change.Source.Kind; kind == catalog.Upload || kind == catalog.LocalFile {
-		return fmt.Errorf("a scheduled run has no client to send its files, so its source cannot be %s; use FILE 'pattern'", kind)
+		return fmt.Errorf("a scheduled run has no client to send its files, so its source cannot be %s; use FILE 'pattern' or a CONNECTION", kind)
 	}
 	if s.Notify != "" {
-		if _, err := t.connection(s.Notify); err != nil || !t.holder().has(catalog.ManageConnections) {
-			return fmt.Errorf("ON FAILURE NOTIFY: %w", cmp.Or(t.requireDomain(catalog.ManageConnections), err))
+		if _, err := t.webhook(s.Notify); err != nil {
+			return fmt.Errorf("ON FAILURE NOTIFY: %w", err)
 		}
 	}
 	if s.After == nil {

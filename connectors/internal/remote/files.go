@@ -2,17 +2,28 @@ package remote
 
 import (
 	"context"
+	"errors"
 	"io"
 	"time"
 )
 
-// Files is a store of files.
+// Files is a store of files, for one goroutine at a time. It tries nothing
+// twice: it marks the failures that may pass as Transient, and is then closed.
+// Its methods and readers end soon after their context does.
 type Files interface {
-	// List returns the objects whose names start with prefix.
-	List(ctx context.Context, prefix string) ([]Object, error)
-	// Open reads an object from an offset, and fails if it has changed since it was listed.
+	// List visits the objects whose names start with prefix, until visit fails.
+	// Unless deep, it may leave out those with a slash after the prefix.
+	List(ctx context.Context, prefix string, deep bool, visit func(Object) error) error
+	// Open reads an object from an offset within it. Open or a read fails with
+	// ErrChanged if the object is no longer the one that was listed.
 	Open(ctx context.Context, o Object, offset int64) (io.ReadCloser, error)
 	Close() error
+}
+
+// A Remover is a store whose files can be deleted.
+type Remover interface {
+	// Remove deletes an object, or fails with ErrChanged. One that is gone is no failure.
+	Remove(ctx context.Context, o Object) error
 }
 
 // An Object is one version of a stored file.
@@ -20,5 +31,8 @@ type Object struct {
 	Name     string
 	Size     int64
 	Modified time.Time
-	Version  string
+	Version  string // changes when the contents do
 }
+
+// ErrChanged says that an object was replaced or removed after it was listed.
+var ErrChanged = errors.New("the file changed while it was being loaded; run again once it is complete")

@@ -2,8 +2,10 @@ package spool
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"io"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/prism/prism/catalog"
@@ -14,113 +16,126 @@ import (
 // A row's line is its number in the stream.
 type Rows struct {
 	source.Source
-	Count int64
-	full  *List[block]
-	last  block // kept apart, since most streams have no more than this
+	Count  int64
+	buffer *Buffer
+	blocks []block
 }
 
+// A block is stored as its text and then its cells. A cell is two varints: its
+// length plus one, or 0 alone for NULL, and its distance from the cell before.
 type block struct {
-	FirstLine, Count int64
-	Text             []byte
-	Cells            []int32          // each cell's start and end
-	Flaws            map[int64]string // by line
+	firstLine, count int64
+	offset           int64
+	text, size       int
+	flaws            map[int64]string // by line
 }
 
 // Read spools a stream into dir, and closes it. A record that comes with a
 // catalog.FieldCount error becomes a flaw.
 func Read(ctx context.Context, dir string, stream *source.Stream) (*Rows, error) {
 	defer stream.Close() //nolint:errcheck // all that it had to give has been read
-	rows := &Rows{Source: source.Source{Fields: stream.Fields}, full: New[block](dir)}
-	rows.Open = func() (source.Reader, error) { return &rowReader{rows: rows}, nil }
+	rows := &Rows{Source: source.Source{Fields: stream.Fields}, buffer: NewBuffer(dir)}
+	rows.Open = func() (source.Reader, error) { return &rowReader{rows, rows.blocks}, nil }
+	if err := rows.fill(ctx, stream); err != nil {
+		_ = rows.Close()
+		return nil, err
+	}
+	return rows, nil
+}
+
+func (r *Rows) fill(ctx context.Context, stream *source.Stream) error {
 	var b source.Block
-	flaws := map[int64]string{}
+	var flaws map[int64]string
 	b.Reset("", 1, len(stream.Fields))
-	for line := int64(1); ; line++ {
-		err := stream.Next(&b)
-		if err == io.EOF {
-			rows.last, rows.Count = pack(&b, flaws), line-1
-			return rows, nil
+	for ; ; r.Count++ {
+		switch err := stream.Next(&b); {
+		case err == nil:
+		case err == io.EOF:
+			return r.add(&b, flaws)
+		case !errors.Is(err, catalog.FieldCount):
+			return err
+		case flaws == nil:
+			flaws = map[int64]string{r.Count + 1: err.Error()}
+		default:
+			flaws[r.Count+1] = err.Error()
 		}
-		if errors.Is(err, catalog.FieldCount) {
-			flaws[line], err = err.Error(), nil
-		}
-		if b.EndRecord(line); err == nil && b.Full() {
-			if err = context.Cause(ctx); err == nil {
-				err = rows.full.Add(pack(&b, flaws))
+		if b.EndRecord(r.Count + 1); b.Full() {
+			if err := context.Cause(ctx); err != nil {
+				return err
 			}
-			b.Reset("", line+1, b.Width)
-			clear(flaws)
-		}
-		if err != nil {
-			_ = rows.Close()
-			return nil, err
+			if err := r.add(&b, flaws); err != nil {
+				return err
+			}
+			b.Reset("", r.Count+2, b.Width)
+			flaws = nil
 		}
 	}
 }
 
-func pack(b *source.Block, flaws map[int64]string) block {
-	cells := make([]int32, 0, 2*len(b.Cells))
+func (r *Rows) add(b *source.Block, flaws map[int64]string) error {
+	text, end := len(b.Text), int32(0)
 	for _, c := range b.Cells {
-		cells = append(cells, c.Start, c.End)
+		if c.IsNull() {
+			b.Text = append(b.Text, 0)
+			continue
+		}
+		b.Text = binary.AppendVarint(binary.AppendUvarint(b.Text, uint64(c.End-c.Start)+1), int64(c.Start-end))
+		end = c.End
 	}
-	return block{b.FirstLine, b.LineCount, b.Text, cells, flaws}
+	r.blocks = append(r.blocks, block{b.FirstLine, b.LineCount, r.buffer.Size(), text, len(b.Text), flaws})
+	_, err := r.buffer.Write(b.Text)
+	return err
 }
 
 // Size is about how many bytes the rows take.
-func (r *Rows) Size() int64 { return r.full.Size() }
+func (r *Rows) Size() int64 { return r.buffer.Size() }
 
 // Close frees the rows.
-func (r *Rows) Close() error { return r.full.Close() }
+func (r *Rows) Close() error { return r.buffer.Close() }
 
 type rowReader struct {
-	rows  *Rows
-	full  *Reader[block]
-	ended bool
+	rows *Rows
+	rest []block
 }
 
 func (r *rowReader) Next(b *source.Block) error {
-	packed, err := r.next()
-	if err != nil {
-		return err
+	if len(r.rest) == 0 {
+		return io.EOF
 	}
-	b.Reset("", packed.FirstLine, len(r.rows.Fields))
-	b.Text, b.LineCount = append(b.Text, packed.Text...), packed.Count
-	b.Decode = packed.decode
-	return nil
+	stored := &r.rest[0]
+	b.Reset("", stored.firstLine, len(r.rows.Fields))
+	b.Text, b.LineCount, b.Decode = slices.Grow(b.Text, stored.size)[:stored.size], stored.count, stored.decode
+	r.rest = r.rest[1:]
+	_, err := io.ReadFull(io.NewSectionReader(r.rows.buffer.Reader(), stored.offset, int64(stored.size)), b.Text)
+	return err
 }
 
-func (packed block) decode(b *source.Block) {
-	// Cells touch, so only ASCII shows that each of them is valid alone.
-	b.UTF8 = utf8.RuneCount(b.Text) == len(b.Text) && utf8.Valid(b.Text)
-	cells := packed.Cells
-	for line := packed.FirstLine; line < packed.FirstLine+packed.Count; line++ {
+func (stored *block) decode(b *source.Block) {
+	cells, end := b.Text[stored.text:], int32(0)
+	b.Text = b.Text[:stored.text]
+	b.UTF8 = utf8.Valid(b.Text)
+	// Cells touch, so each is valid alone only if no character spans two.
+	splits := func(at int32) bool { return int(at) < len(b.Text) && !utf8.RuneStart(b.Text[at]) }
+	for line := stored.firstLine; line < stored.firstLine+stored.count; line++ {
 		first := len(b.Cells)
 		for range b.Width {
-			b.Cells, cells = append(b.Cells, source.Cell{Start: cells[0], End: cells[1]}), cells[2:]
+			length, n := binary.Uvarint(cells)
+			if cells = cells[n:]; length == 0 {
+				b.AppendNull()
+				continue
+			}
+			gap, n := binary.Varint(cells)
+			start := end + int32(gap)
+			cells, end = cells[n:], start+int32(length-1)
+			b.Cells, b.UTF8 = append(b.Cells, source.Cell{Start: start, End: end}), b.UTF8 && !splits(start) && !splits(end)
 		}
-		if message, flawed := packed.Flaws[line]; flawed {
+		if message, flawed := stored.flaws[line]; flawed {
 			b.Flaws = append(b.Flaws, source.Flaw{Line: line, Code: catalog.FieldCount, Message: message, Values: b.Values(b.Cells[first:])})
 			b.Cells = b.Cells[:first]
 		} else {
 			b.Lines = append(b.Lines, line)
 		}
 	}
-}
-
-func (r *rowReader) next() (packed block, err error) {
-	if r.ended {
-		return packed, io.EOF
-	}
-	if r.rows.full.Size() > 0 {
-		if r.full == nil {
-			r.full = r.rows.full.Values()
-		}
-		if err := r.full.Next(&packed); err != io.EOF {
-			return packed, err
-		}
-	}
-	r.ended = true
-	return r.rows.last, nil
 }
 
 func (r *rowReader) Close() error { return nil }

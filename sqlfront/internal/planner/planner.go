@@ -4,6 +4,7 @@ package planner
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
@@ -18,6 +19,7 @@ import (
 	"github.com/prism/prism/sqlfront/internal/rewrite"
 	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/sqltype"
+	"github.com/prism/prism/sqlfront/internal/syntax"
 )
 
 // A Planner plans queries for one statement.
@@ -29,7 +31,16 @@ type Planner struct {
 
 // Parse reads one of MySQL's statements.
 func Parse(ctx *sql.Context, text string) (ast.Statement, error) {
-	statement, err := ast.ParseWithOptions(ctx, text, sql.LoadSqlMode(ctx).ParserOptions())
+	return ParseWithOptions(ctx, text, sql.LoadSqlMode(ctx).ParserOptions())
+}
+
+// ParseWithOptions is Parse in another SQL mode than the session's.
+func ParseWithOptions(ctx context.Context, text string, options ast.ParserOptions) (ast.Statement, error) {
+	text, err := syntax.ForVitess(text, options.AnsiQuotes)
+	if err != nil {
+		return nil, err
+	}
+	statement, err := ast.ParseWithOptions(ctx, text, options)
 	if err != nil {
 		return nil, catalog.Syntax.Errorf("%s", err.Error())
 	}

@@ -23,7 +23,9 @@ func reveal(ctx *sql.Context, statement ast.Statement) {
 	case *ast.DDL:
 		if n.ViewSpec != nil {
 			if current := session.Of(ctx); current != nil {
-				s.suffix = current.ViewSuffix()
+				if s.suffix = current.ViewSuffix(); s.suffix == "" { // the view is being made, and not read
+					current.Intend(session.Checking)
+				}
 			}
 			s.database = n.ViewSpec.ViewName.DbQualifier.String()
 			s.query(n.ViewSpec.ViewExpr)
@@ -142,6 +144,10 @@ func (s *scope) table(expr *ast.TableExpr) {
 		s.table(&n.LeftExpr)
 		s.table(&n.RightExpr)
 		s.exprs(n.Condition.On)
+	case *ast.TableFuncExpr:
+		if table := s.sourceTable(n); table != nil {
+			*expr, s.sources = table, append(s.sources, from{table.As.String(), named(nil)})
+		}
 	case *ast.AliasedTableExpr:
 		f := from{alias: n.As.String(), outputs: named(nil)}
 		switch e := n.Expr.(type) {
@@ -150,7 +156,9 @@ func (s *scope) table(expr *ast.TableExpr) {
 				f.outputs = named(e.Columns)
 			}
 		case ast.TableName:
-			if f = (from{cmp.Or(f.alias, e.Name.String()), s.cte(e)}); f.outputs == nil {
+			if f = (from{cmp.Or(f.alias, e.Name.String()), s.cte(e)}); f.outputs == nil && s.foreignTable(n, e) {
+				f.outputs = named(nil)
+			} else if f.outputs == nil {
 				f.outputs = s.lookup(e)
 				s.mark(n, e)
 			}

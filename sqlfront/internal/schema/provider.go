@@ -163,6 +163,7 @@ func (d database) GetViewDefinition(ctx *sql.Context, name string) (sql.ViewDefi
 }
 
 func (d database) AllViews(ctx *sql.Context) (views []sql.ViewDefinition, err error) {
+	session.Of(ctx).Intend(session.Listing) // information_schema goes on to plan each
 	tx := session.Of(ctx).Tx
 	for _, view := range tx.Views() {
 		if view.Name.Database == d.name {

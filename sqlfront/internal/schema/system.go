@@ -52,6 +52,10 @@ func listing[T any](name string, report Report[T], items func(*engine.Tx) []T) *
 }
 
 func (system) GetTableInsensitive(ctx *sql.Context, name string) (sql.Table, bool, error) {
+	if strings.HasPrefix(name, fetchedPrefix) {
+		t, err := fetch(ctx, name)
+		return t, err == nil, err
+	}
 	all := systemTables()
 	if lent, ok := ctx.Value(lentKey{}).(*Virtual); ok {
 		all = append(all, lent)

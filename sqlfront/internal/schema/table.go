@@ -117,18 +117,22 @@ func (t *table) PartitionRows(ctx *sql.Context, _ sql.Partition) (sql.RowIter, e
 	if t.denied != nil {
 		return nil, t.denied
 	}
-	s := &query.Select{From: t.rows}
-	for _, f := range t.fields {
+	return scan(ctx, t.rows, t.fields)
+}
+
+func scan(ctx *sql.Context, rows query.Relation, fields []catalog.Field) (sql.RowIter, error) {
+	s := &query.Select{From: rows}
+	for _, f := range fields {
 		s.Columns = append(s.Columns, query.Pick(query.FieldRef("", f))...)
 	}
-	if len(t.fields) == 0 {
+	if len(fields) == 0 {
 		s.Columns = []query.Column{{Name: "one", Expr: query.Int(1)}}
 	}
 	batches, err := session.Of(ctx).Query(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	if len(t.fields) == 0 {
+	if len(fields) == 0 {
 		return emptyRows{sqltype.Rows(batches)}, nil
 	}
 	return sqltype.Rows(batches), nil

@@ -35,6 +35,10 @@ type Session struct {
 	Unwatch func() (resume func())
 	// Blind is a table that the statement changes without reading, which takes no SELECT.
 	Blind *catalog.Table
+	// Fetcher is set by the parser.
+	Fetcher Fetcher
+	// Foreign, in a fork that evaluates a query expression, fetches each table in it.
+	Foreign func(table string) (*engine.Fetched, error)
 
 	conn      *mysql.Conn
 	temporary map[string]catalog.Name // by the key of the name that the client uses
@@ -43,6 +47,7 @@ type Session struct {
 	edits     int            // in this transaction
 	savepoint map[string]int // edits at each
 	views     expansions
+	intent    Intent
 	idle      *idleTimer
 }
 

@@ -153,7 +153,7 @@ func noSavepoint(name string) error {
 // CommandBegin implements sql.LifecycleAwareSession.
 func (s *Session) CommandBegin() error {
 	s.idle.stop()
-	s.RolledBack, s.Affected, s.views = false, nil, expansions{}
+	s.RolledBack, s.Affected, s.views, s.intent = false, nil, expansions{}, Running
 	return nil
 }
 

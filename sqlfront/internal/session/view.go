@@ -16,9 +16,10 @@ import (
 // maxViews bounds the views in one statement, so that one defined by itself is an error.
 const maxViews = 2000
 
-// expansions is the views of one statement.
+// expansions is the views and fetched tables of one statement.
 type expansions struct {
 	definers   map[string]string // by suffix
+	fetched    map[string]*engine.Fetched
 	explaining bool
 	suffix     string // for the text that is about to be parsed
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/sqlfront/internal/schema"
+	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/syntax"
 )
 
@@ -31,9 +32,11 @@ func (x *execution) derive(name catalog.Name, displayName, query string, replace
 		Create: fmt.Sprintf("CREATE VIEW %s AS %s", syntax.Quote(name.Name), query),
 	}
 	return x.sparing(func() error {
+		defer x.Intend(session.Checking)()
 		if err := cmp.Or(x.Tx.SaveView(x.ctx, view, replace), x.checkDataset(x.Tx, name)); err != nil {
 			return err
 		}
+		x.Intend(session.Listing)
 		_, err := x.planner.Select(x.fork(), "SELECT * FROM "+syntax.QuoteName(name))
 		return err
 	})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/engine"
+	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/sqlerr"
 )
 
@@ -19,6 +20,7 @@ type dependent struct {
 
 // dependents lists those that work now, whoever's they are.
 func (x *execution) dependents() (all []dependent) {
+	defer x.Intend(session.Listing)()
 	whole := x.Tx.As("")
 	for _, task := range whole.Tasks() {
 		_, hidden := x.Tx.Task(task.Name)
@@ -42,7 +44,8 @@ func (x *execution) checkDataset(tx *engine.Tx, name catalog.Name) error {
 	return err
 }
 
-func broken(working []dependent) error {
+func (x *execution) broken(working []dependent) error {
+	defer x.Intend(session.Listing)()
 	var problems []string
 	for _, d := range working {
 		if err := d.check(); err != nil && d.hidden {
@@ -63,7 +66,7 @@ func (x *execution) sparing(change func() error) error {
 	if err := change(); err != nil {
 		return err
 	}
-	if err := broken(working); err != nil {
+	if err := x.broken(working); err != nil {
 		return fmt.Errorf("%w; change or drop that first", err)
 	}
 	return nil

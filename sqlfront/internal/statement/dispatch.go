@@ -53,6 +53,10 @@ func (x *execution) own(statement syntax.Statement) (result, error) {
 		return x.publish(s)
 	case syntax.CreateConnection:
 		return x.createConnection(s)
+	case syntax.AlterConnection:
+		return x.define(func() error { return x.Tx.AlterConnection(x.ctx, s.Name, s.Options) })
+	case syntax.ShowObjects:
+		return x.showObjects(s)
 	case syntax.TestConnection:
 		return done(), x.Tx.TestConnection(x.ctx, s.Name)
 	case syntax.Merge:

@@ -26,6 +26,8 @@ type Parser struct {
 	Analyzer *analyzer.Analyzer
 	// OnRootPassword, unless nil, is told when a statement has changed it.
 	OnRootPassword func(string) error
+
+	known knownFields
 }
 
 // ParseSimple implements sql.Parser.
@@ -50,7 +52,7 @@ func (p *Parser) ParseWithOptions(ctx context.Context, text string, _ rune, mult
 	if isBlank(rest) {
 		rest = ""
 	} else if !multi && err == nil {
-		err = catalog.Syntax.Errorf("syntax error near '%.40s': this connection takes one statement at a time", strings.TrimSpace(rest))
+		err = catalog.Syntax.Errorf("syntax error near '%.40s': this connection takes one statement at a time", syntax.Redact(strings.TrimSpace(rest)))
 	}
 	if err == nil {
 		statement, err = p.parse(ctx, parsed, span.Parameters, options)
@@ -64,8 +66,15 @@ func (p *Parser) ParseOneWithOptions(ctx context.Context, text string, options a
 	if err != nil {
 		return nil, 0, err
 	}
+	intend(ctx, session.Checking)
 	statement, err := p.parse(ctx, text[:span.End], span.Parameters, options)
 	return statement, span.Next, err
+}
+
+func intend(ctx context.Context, intent session.Intent) {
+	if sqlCtx, _ := ctx.(*sql.Context); session.Of(sqlCtx) != nil {
+		session.Of(sqlCtx).Intend(intent)
+	}
 }
 
 func startsWith(text, word string) bool { return (&syntax.Lexer{Text: text}).Next().Is(word) }
@@ -85,6 +94,9 @@ func (p *Parser) parse(ctx context.Context, text string, parameters int, options
 	if sqlCtx != nil {
 		database = sqlCtx.GetCurrentDatabase()
 	}
+	if current := session.Of(sqlCtx); current != nil {
+		current.Fetcher = p
+	}
 	own, err := syntax.Parse(text, database, options.AnsiQuotes)
 	switch _, isMerge := own.(syntax.Merge); {
 	case err != nil:
@@ -94,9 +106,9 @@ func (p *Parser) parse(ctx context.Context, text string, parameters int, options
 	case own != nil:
 		return p.inject(0, func(x *execution) (result, error) { return x.own(own) }), nil
 	}
-	statement, err := ast.ParseWithOptions(ctx, text, options)
+	statement, err := planner.ParseWithOptions(ctx, text, options)
 	if err != nil {
-		return nil, catalog.Syntax.Errorf("%s", err.Error())
+		return nil, err
 	}
 	switch s := statement.(type) {
 	case *ast.Insert, *ast.Update, *ast.Delete, *ast.Load:
@@ -104,7 +116,7 @@ func (p *Parser) parse(ctx context.Context, text string, parameters int, options
 			// Lowering changes the tree, so one that is prepared is parsed anew.
 			tree := statement
 			if statement = nil; tree == nil {
-				if tree, err = ast.ParseWithOptions(x.ctx, text, options); err != nil {
+				if tree, err = planner.ParseWithOptions(x.ctx, text, options); err != nil {
 					return result{}, err
 				}
 			}
@@ -123,6 +135,9 @@ func (p *Parser) parse(ctx context.Context, text string, parameters int, options
 		} else if current != nil {
 			current.Explain()
 		}
+		intend(ctx, session.Checking)
+	case *ast.Show:
+		intend(ctx, session.Listing)
 	case *ast.Kill:
 		kill := func(x *execution) (result, error) { return x.kill(s.Connection) }
 		return ast.InjectedStatement{Statement: &command{p, kill}, Children: ast.Exprs{s.ConnID}, Auth: noAuth()}, nil

@@ -25,8 +25,15 @@ type resolver struct {
 
 // Resolver returns one for work that no client attends.
 func (p *Parser) Resolver(e *engine.Engine, user string) engine.Resolver {
+	return p.unattended(e, user, session.Running)
+}
+
+func (p *Parser) unattended(e *engine.Engine, user string, intent session.Intent) resolver {
 	base := sql.NewBaseSessionWithClientServer("", sql.Client{User: user, Address: "%"}, 0)
-	return resolver{planner.Planner{Analyzer: p.Analyzer}, session.New(base, e, nil)}
+	s := session.New(base, e, nil)
+	s.Fetcher = p
+	s.Intend(intent)
+	return resolver{planner.Planner{Analyzer: p.Analyzer}, s}
 }
 
 func (r resolver) Select(ctx context.Context, tx *engine.Tx, from catalog.Source, since *catalog.Mark) (*source.Stream, error) {

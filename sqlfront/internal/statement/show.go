@@ -1,7 +1,6 @@
 package statement
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -42,9 +41,8 @@ func (x *execution) showCreate(s syntax.ShowCreate) (result, error) {
 		}
 		return texts("Task", task.Name.Name, "Create Task", syntax.FormatTask(task)), nil
 	case syntax.Connection:
-		c, err := x.connection(s.Name.Name)
-		return texts("Connection", c.Name, "Create Connection",
-			fmt.Sprintf("CREATE CONNECTION %s TYPE %s OPTIONS (url = '(secret)')", syntax.Quote(c.Name), c.Type)), err
+		c, err := x.Tx.Connection(s.Name.Name)
+		return texts("Connection", c.Name, "Create Connection", syntax.FormatConnection(c)), err
 	case syntax.Dataset:
 		return x.showDataset(s.Name)
 	default:
@@ -95,25 +93,4 @@ func (x *execution) showDataset(name catalog.Name) (result, error) {
 		return result{}, err
 	}
 	return texts("Dataset", table.Name.Name, "Create Dataset", syntax.FormatDataset(table, x.Tx.ShownSource(table))), nil
-}
-
-func (x *execution) connection(name string) (catalog.Connection, error) {
-	for _, c := range x.Tx.Connections() {
-		if strings.EqualFold(c.Name, name) {
-			return c, nil
-		}
-	}
-	return catalog.Connection{}, catalog.NoConnection.Errorf("there is no connection %s; SHOW CONNECTIONS lists them", name)
-}
-
-func (x *execution) createConnection(s syntax.CreateConnection) (result, error) {
-	return x.define(func() error {
-		if s.Connection.Type == "" {
-			old, err := x.connection(s.Connection.Name)
-			if s.Connection.Name, s.Connection.Type, s.OrReplace = old.Name, old.Type, true; err != nil {
-				return err
-			}
-		}
-		return x.Tx.CreateConnection(x.ctx, s.Connection, s.OrReplace)
-	})
 }

@@ -153,7 +153,7 @@ func (x *execution) drop(s syntax.Drop) (result, error) {
 		case syntax.Task:
 			return unless(s.IfExists, catalog.NoTask, x.Tx.DropTask(x.ctx, name))
 		case syntax.Connection:
-			return unless(s.IfExists, catalog.NoConnection, x.Tx.DropConnection(x.ctx, name.Name))
+			return unless(s.IfExists, catalog.NoConnection, x.dropConnection(name.Name))
 		case syntax.Container:
 			return x.Tx.DropContainer(x.ctx, name.Name)
 		case syntax.Dataset:
@@ -193,7 +193,7 @@ func (x *execution) dropTables(s syntax.Drop) error {
 			return err
 		}
 	}
-	if err := broken(working); err != nil {
+	if err := x.broken(working); err != nil {
 		x.ctx.Warn(1105, "%s", err.Error())
 	}
 	return nil

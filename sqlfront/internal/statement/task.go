@@ -11,6 +11,7 @@ import (
 	"github.com/prism/prism/connectors/source"
 	"github.com/prism/prism/engine"
 	"github.com/prism/prism/sqlfront/internal/schema"
+	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/syntax"
 )
 
@@ -29,8 +30,12 @@ func (x *execution) createTask(s syntax.CreateTask) (result, error) {
 			return result{}, err
 		}
 	}
+	if err := checkPrompts(x.ctx, s.Task.Change.Source.Prompts); err != nil {
+		return result{}, err
+	}
 	return x.define(func() error {
-		return unless(s.IfNotExists, catalog.TaskExists, x.Tx.CreateTask(x.ctx, &s.Task, s.OrReplace, x.parser.Resolver(x.Engine, x.User())))
+		checker := x.parser.unattended(x.Engine, x.User(), session.Checking)
+		return unless(s.IfNotExists, catalog.TaskExists, x.Tx.CreateTask(x.ctx, &s.Task, s.OrReplace, checker))
 	})
 }
 
@@ -87,6 +92,7 @@ func (x *execution) explain(r engine.Request) (result, error) {
 		return result{}, errRowsAfterUpload
 	}
 	defer x.Tx.Unlock()
+	defer x.Intend(session.Checking)()
 	table, m, err := x.Tx.Explain(x.ctx, r)
 	if err != nil {
 		return result{}, err

@@ -176,17 +176,16 @@ func (p *parser) source() catalog.Source {
 	if p.sees("(") {
 		return catalog.Source{Kind: catalog.Query, Text: p.parenthesized("a SELECT"), Database: p.database}
 	}
-	if p.sees("CONNECTION") {
-		p.refuse(catalog.Unsupported.Errorf("Prism reads no source through a CONNECTION; use a file, a table, a dataset or a SELECT"))
-	}
 	kind := p.expect(string(catalog.Upload), string(catalog.LocalFile), string(catalog.Container),
-		string(catalog.ServerFile), string(catalog.TableSource), string(catalog.DatasetSource), "(SELECT …)")
+		string(catalog.ServerFile), string(catalog.TableSource), string(catalog.DatasetSource), string(catalog.ConnectionSource), "(SELECT …)")
 	s := catalog.Source{Kind: catalog.SourceKind(kind), Database: p.database}
 	switch s.Kind {
 	case catalog.LocalFile, catalog.ServerFile:
 		s.Text = p.string()
 	case catalog.Container:
 		s.Text = p.identifier()
+	case catalog.ConnectionSource:
+		p.connectionSource(&s)
 	case catalog.TableSource, catalog.DatasetSource:
 		name := p.name()
 		s.Text, s.Database = name.Name, name.Database

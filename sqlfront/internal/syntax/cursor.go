@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/prism/prism/catalog"
 )
@@ -15,6 +16,7 @@ type parser struct {
 	token    Token
 	last     Token // the one before
 	database string
+	discreet bool // the text may hold a secret, so no error quotes it
 	err      error
 }
 
@@ -36,11 +38,14 @@ func (p *parser) refuse(err error) {
 func (p *parser) fail(expected string) {
 	text := p.lexer.Text
 	line, rest := 1+strings.Count(text[:p.token.Start], "\n"), text[p.token.Start:]
-	switch p.token.Kind {
-	case End:
+	switch kind := p.token.Kind; {
+	case kind == End:
 		p.refuse(catalog.Syntax.Errorf("syntax error at the end of the statement: expected %s", expected))
-	case Unclosed:
+	case kind == Unclosed:
 		p.refuse(catalog.Syntax.Errorf("syntax error on line %d: a quote or comment is not closed", line))
+	case p.discreet:
+		column := utf8.RuneCountInString(text[strings.LastIndexByte(text[:p.token.Start], '\n')+1:p.token.Start]) + 1
+		p.refuse(catalog.Syntax.Errorf("syntax error on line %d at character %d: expected %s", line, column, expected))
 	default:
 		p.refuse(catalog.Syntax.Errorf("syntax error on line %d near '%.40s': expected %s", line, rest, expected))
 	}

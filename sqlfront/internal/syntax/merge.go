@@ -8,6 +8,12 @@ func (p *parser) merge() (s Merge) {
 	}
 	if p.expect("USING"); p.sees("(") {
 		s.Source, s.SourceAlias = "("+p.parenthesized("a SELECT")+"\n)", "source"
+	} else if start := p.token.Start; p.accept("SOURCE (") {
+		p.string()
+		p.expect(",")
+		p.string()
+		p.expect(")")
+		s.Source, s.SourceAlias = p.lexer.Text[start:max(start, p.last.End)], "source"
 	} else {
 		name := p.name()
 		s.Source, s.SourceAlias = QuoteName(name), name.Name

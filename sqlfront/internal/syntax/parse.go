@@ -86,12 +86,7 @@ func (p *parser) create() Statement {
 	case p.accept(string(Dataset)):
 		return p.createDataset(orReplace)
 	case p.accept(string(Connection)):
-		c := catalog.Connection{Name: p.identifier()}
-		p.expect("TYPE")
-		c.Type = strings.ToUpper(p.identifier())
-		p.expect("OPTIONS")
-		c.Options = p.options()
-		return CreateConnection{Connection: c, OrReplace: orReplace}
+		return p.createConnection(orReplace)
 	case orReplace:
 	case p.either("DATABASE", "SCHEMA") != "":
 		s := CreateDatabase{IfNotExists: p.accept("IF NOT EXISTS"), Name: p.identifier()}
@@ -118,10 +113,7 @@ func (p *parser) alter() Statement {
 	case p.accept(string(Dataset)):
 		return p.alterDataset()
 	case p.accept(string(Connection)):
-		c := catalog.Connection{Name: p.identifier()}
-		p.expect("OPTIONS")
-		c.Options = p.options()
-		return CreateConnection{Connection: c}
+		return p.alterConnection()
 	}
 	return nil
 }
@@ -157,6 +149,8 @@ func (p *parser) show() Statement {
 		}
 	}
 	switch {
+	case p.accept("OBJECTS"):
+		return p.showObjects()
 	case p.sees("ACTIVITY"):
 		return p.onActivity(Show, "ACTIVITY")
 	case p.sees("REJECTED"):

@@ -169,6 +169,8 @@ func FormatSource(s catalog.Source, database string) string {
 		return "(" + s.Text + ")"
 	case catalog.LocalFile, catalog.ServerFile:
 		return string(s.Kind) + " " + QuoteText(s.Text)
+	case catalog.ConnectionSource:
+		return formatConnectionSource(s)
 	case catalog.Container:
 		return string(s.Kind) + " " + Quote(s.Text)
 	case catalog.TableSource, catalog.DatasetSource:

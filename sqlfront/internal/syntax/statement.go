@@ -165,11 +165,24 @@ type (
 		Withdraw bool
 	}
 
-	// CreateConnection is CREATE CONNECTION, or with no type ALTER CONNECTION.
+	// CreateConnection is CREATE CONNECTION.
 	CreateConnection struct {
 		is
-		Connection catalog.Connection
-		OrReplace  bool
+		Connection             catalog.Connection
+		OrReplace, IfNotExists bool
+	}
+
+	// AlterConnection is ALTER CONNECTION.
+	AlterConnection struct {
+		is
+		Name    string
+		Options []catalog.Option
+	}
+
+	// ShowObjects is SHOW OBJECTS FROM CONNECTION.
+	ShowObjects struct {
+		is
+		Connection, Like string
 	}
 
 	// TestConnection is TEST CONNECTION.

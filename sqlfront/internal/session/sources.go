@@ -1,0 +1,54 @@
+package session
+
+import (
+	"github.com/dolthub/go-mysql-server/sql"
+
+	"github.com/prism/prism/engine"
+)
+
+// An Intent is what a query is planned for, and so how much it needs of the
+// connections that it reads from.
+type Intent int
+
+// The intents.
+const (
+	// Running needs the rows.
+	Running Intent = iota
+	// Checking needs the columns.
+	Checking
+	// Listing makes do with the columns as they last were.
+	Listing
+)
+
+// Intend sets the intent of the queries that are planned until restore is
+// called, or the statement ends.
+func (s *Session) Intend(intent Intent) (restore func()) {
+	old := s.intent
+	s.intent = max(old, intent)
+	return func() { s.intent = old }
+}
+
+// Intent is what the statement is being planned for.
+func (s *Session) Intent() Intent { return s.intent }
+
+// A Fetcher runs source(connection, expression) with the rights of tx.
+type Fetcher interface {
+	Fetch(ctx *sql.Context, tx *engine.Tx, connection, expression string, intent Intent) (*engine.Fetched, error)
+}
+
+// Once returns what fetch does, or what it did earlier in the statement under
+// the same name, so that a self-join reads one answer.
+func (s *Session) Once(name string, fetch func() (*engine.Fetched, error)) (*engine.Fetched, error) {
+	if fetched := s.views.fetched[name]; fetched != nil {
+		return fetched, nil
+	}
+	fetched, err := fetch()
+	if err != nil {
+		return nil, err
+	}
+	if s.views.fetched == nil {
+		s.views.fetched = map[string]*engine.Fetched{}
+	}
+	s.views.fetched[name] = fetched
+	return fetched, nil
+}
