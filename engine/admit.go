@@ -69,7 +69,7 @@ func (r *run) checkGranted(ctx context.Context, task *catalog.Task) error {
 		}
 	}
 	if from := task.Change.Source; r.With != nil && (!from.IsFiles() || from.Kind == catalog.ServerFile || from.Kind == catalog.ConnectionSource) {
-		return catalog.Denied.Errorf("task %s has a source of its own, and user '%s' may not give it another", task.Name, r.User)
+		return catalog.Denied.Errorf("Access denied; task %s has a source of its own, and user '%s' may not give it another", task.Name, r.User)
 	}
 	return nil
 }

@@ -29,9 +29,11 @@ func TestPermissionMatrix(t *testing.T) {
 	t.Chdir(imports)
 	s := startServer(t, engine.Config{ImportDir: imports})
 	root := s.connect(t)
+	store := startS3(t)
+	store.put("a.csv", "id,v\n7,7\nx,1\n")
 	var setup []string
 	users := map[string]client{}
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(strings.ReplaceAll(string(text), "$S3", store.options)) {
 		kind, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
 		switch label, body, _ := strings.Cut(rest, ": "); kind {
 		case "setup":

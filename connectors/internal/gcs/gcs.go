@@ -129,8 +129,7 @@ func (b *bucket) Open(ctx context.Context, o remote.Object, offset int64) (io.Re
 		return nil, err
 	}
 	request := b.objects.Get(b.name, o.Name).Generation(generation).Context(ctx)
-	// Or else an object that is stored compressed comes unpacked, with no ranges.
-	if request.Header().Set("Accept-Encoding", "gzip"); offset > 0 {
+	if offset > 0 {
 		request.Header().Set("Range", fmt.Sprintf("bytes=%d-", offset))
 	}
 	answer, err := request.Download() //nolint:bodyclose // the caller closes it
@@ -181,7 +180,10 @@ func (s *signer) RoundTrip(r *http.Request) (_ *http.Response, err error) {
 		}
 	}
 	r = r.Clone(r.Context())
-	s.token.SetAuthHeader(r)
+	// An object that is stored compressed would otherwise come unpacked, and with no ranges.
+	if s.token.SetAuthHeader(r); r.URL.Query().Get("alt") == "media" {
+		r.Header.Set("Accept-Encoding", "gzip")
+	}
 	return s.base.Transport.RoundTrip(r)
 }
 

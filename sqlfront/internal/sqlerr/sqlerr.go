@@ -76,8 +76,8 @@ func Of(err error) *mysql.SQLError {
 		cast := sql.CastSQLError(cause)
 		c, message = code{cast.Num, cast.State}, strings.Replace(message, cause.Error(), cast.Message, 1)
 	}
-	if c.number == mysql.ERUnknownError {
-		c = unnumbered(err, c)
+	for cause := err; cause != nil && c.number == mysql.ERUnknownError; cause = errors.Unwrap(cause) {
+		c = unnumbered(cause, c)
 	}
 	for _, known := range codes {
 		if known.number == c.number {
