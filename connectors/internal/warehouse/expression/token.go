@@ -35,7 +35,7 @@ func (t token) key() string {
 func (t token) unquoted() string { return strings.ReplaceAll(t.text[1:len(t.text)-1], "``", "`") }
 
 var (
-	number    = regexp.MustCompile(`^(?:0[xX][0-9a-fA-F]*|[0-9]+\.?[0-9]*(?:[eE][-+]?[0-9]*)?)`)
+	number    = regexp.MustCompile(`^(?:0[xX][0-9a-fA-F]*|[0-9]+\.?[0-9]*(?:[eE][-+]?[0-9]+)?)`)
 	dollarTag = regexp.MustCompile(`^\$(?:[\pL_][\pL\pN_]*)?\$`)
 )
 
@@ -85,7 +85,11 @@ func (d Dialect) scan(text string) (kind, int, error) {
 		}
 		return symbol, size, nil
 	case '0' <= c && c <= '9':
-		return literal, len(number.FindString(text)), nil
+		size = len(number.FindString(text))
+		if next, _ := utf8.DecodeRuneInString(text[size:]); d.batches && unicode.IsLetter(next) { // it may end elsewhere, before a statement
+			return literal, 0, fmt.Errorf("the query expression has a letter right after the number %s; put a space between them", text[:size])
+		}
+		return literal, size, nil
 	case unicode.IsLetter(c) || c == '_':
 		rest := strings.TrimLeftFunc(text, func(c rune) bool { return unicode.In(c, unicode.L, unicode.Nd) || c == '_' || c == '$' })
 		return word, len(text) - len(rest), nil
