@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Root is the user who may do everything, and cannot be dropped.
@@ -94,6 +95,9 @@ type Account struct {
 	// It is empty for a user who has no password.
 	Verifiers map[string][]byte `json:"verifiers,omitempty"`
 	LocalOnly bool              `json:"local_only,omitempty"` // logs in over loopback alone
+	// Stamp is new whenever the password is, which ends what was signed in before.
+	Stamp   string      `json:"stamp,omitempty"`
+	Clients []APIClient `json:"api_clients,omitempty"`
 
 	Admin     bool              `json:"admin,omitempty"`
 	Roles     []string          `json:"roles,omitempty"`
@@ -101,9 +105,20 @@ type Account struct {
 	Databases map[string]Rights `json:"databases,omitempty"` // by name in lower case
 }
 
+// An APIClient is a program that uses the REST API as the user whose account holds it.
+type APIClient struct {
+	Name string `json:"name"`
+	ID   string `json:"id"`
+	// SecretHash and TokenHash are SHA-256, which is enough for secrets that are random.
+	SecretHash []byte    `json:"secret_hash"`
+	TokenHash  []byte    `json:"token_hash"`
+	CreatedAt  time.Time `json:"created_at"`
+}
+
 // Clone returns a copy that can be changed.
 func (a *Account) Clone() *Account {
 	c := *a
+	c.Clients = slices.Clone(a.Clients)
 	c.Roles, c.Objects, c.Databases = slices.Clone(a.Roles), map[int64]Rights{}, map[string]Rights{}
 	maps.Copy(c.Objects, a.Objects)
 	maps.Copy(c.Databases, a.Databases)

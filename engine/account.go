@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
@@ -40,6 +41,7 @@ func (t *Tx) CreateAccount(ctx context.Context, a catalog.Account) error {
 	if _, builtIn := catalog.Domain(a.Name); builtIn || a.Name == catalog.Root || t.accounts()[a.Name] != nil {
 		return catalog.AccountExists.Errorf("there already is a user or role '%s'", a.Name)
 	}
+	a.Stamp = rand.Text()
 	return state.Accounts.Put(t.state, a.Name, &a)
 }
 
@@ -68,7 +70,7 @@ func (t *Tx) SetPassword(ctx context.Context, user string, verifiers map[string]
 	if a.IsRole && user != catalog.Root {
 		return fmt.Errorf("'%s' is a role, which has no password", user)
 	}
-	a.Verifiers, a.IsRole = verifiers, false
+	a.Verifiers, a.IsRole, a.Stamp = verifiers, false, rand.Text()
 	return state.Accounts.Put(t.state, user, a)
 }
 

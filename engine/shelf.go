@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -20,11 +21,13 @@ const (
 	containerLife     = 24 * time.Hour
 	maxContainerFiles = 10_000
 	maxUpload         = 100 << 30
+
+	containerPrefix = "file container "
 )
 
 // A shelf's key is also the name of its lock.
 func (t *Tx) containerShelf(name string) string {
-	return fmt.Sprintf("file container %q", strings.ToLower(name)) + containerOwner(t.user)
+	return containerPrefix + strconv.Quote(strings.ToLower(name)) + containerOwner(t.user)
 }
 
 func containerOwner(user string) string { return fmt.Sprintf(" of %q", user) }
@@ -77,10 +80,10 @@ func (t *Tx) AddToContainer(ctx context.Context, container, path string, fetch U
 // DropContainer removes one of the user's file containers, if it exists.
 func (t *Tx) DropContainer(ctx context.Context, container string) error {
 	key := t.containerShelf(container)
-	if err := t.lock(ctx, key); err != nil {
+	if err := t.lock(ctx, key, commentShelf+key); err != nil {
 		return err
 	}
-	return t.clearShelf(key)
+	return cmp.Or(t.clearShelf(key), t.clearShelf(commentShelf+key))
 }
 
 func (t *Tx) keep(name string, r io.Reader) (state.File, error) {

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -37,8 +36,14 @@ func (x *execution) account(statement syntax.Statement) (result, error) {
 		return x.grant(s)
 	case syntax.ShowGrants:
 		return x.showGrants(s)
+	case syntax.CreateClient:
+		return x.createClient(s)
+	case syntax.DropClient:
+		return x.define(func() error { return unless(s.IfExists, catalog.NoAccount, x.Tx.DropClient(x.ctx, s.Name)) })
+	case syntax.ShowClients:
+		return x.showClients(), nil
 	}
-	return result{}, fmt.Errorf("internal error: no way to run %T", statement)
+	return x.container(statement)
 }
 
 // eachUser does one statement's work for each of its users, all or none.

@@ -50,6 +50,23 @@ type (
 		For User
 	}
 
+	// CreateClient is CREATE API CLIENT.
+	CreateClient struct {
+		is
+		Name string
+		For  User
+	}
+
+	// DropClient is DROP API CLIENT.
+	DropClient struct {
+		is
+		Name     string
+		IfExists bool
+	}
+
+	// ShowClients is SHOW API CLIENTS.
+	ShowClients struct{ is }
+
 	// Backup is BACKUP, whose rows are the parts of an archive.
 	Backup struct{ is }
 )
@@ -84,10 +101,10 @@ func (p *parser) userWithPassword() User {
 	return u
 }
 
-// account reads the statements about users and roles, from their first word.
+// account reads the statements about users and what is theirs, from their first word.
 func (p *parser) account() Statement {
 	switch words := p.either("CREATE USER", "CREATE ROLE", "ALTER USER", "DROP USER", "DROP ROLE", "SET PASSWORD",
-		"SET DEFAULT ROLE", "SET ROLE", "GRANT", "REVOKE", "SHOW GRANTS"); words {
+		"SET DEFAULT ROLE", "SET ROLE", "GRANT", "REVOKE", "SHOW GRANTS", "CREATE API CLIENT", "DROP API CLIENT", "SHOW API CLIENTS"); words {
 	case "CREATE USER", "CREATE ROLE":
 		return CreateUsers{Roles: words == "CREATE ROLE", IfNotExists: p.accept("IF NOT EXISTS"), Users: list(p, p.userWithPassword)}
 	case "ALTER USER":
@@ -118,8 +135,17 @@ func (p *parser) account() Statement {
 			}
 		}
 		return s
+	case "CREATE API CLIENT":
+		s := CreateClient{Name: p.identifier()}
+		p.expect("FOR")
+		s.For = p.user()
+		return s
+	case "DROP API CLIENT":
+		return DropClient{IfExists: p.accept("IF EXISTS"), Name: p.identifier()}
+	case "SHOW API CLIENTS":
+		return ShowClients{}
 	}
-	return nil
+	return p.container()
 }
 
 var rightsByName = map[string]catalog.Rights{

@@ -53,13 +53,35 @@ func (a authenticator) UserEntryWithCacheHash(_ *mysql.Conn, salt []byte, user s
 
 func (a authenticator) check(user string, from net.Addr, reply []byte, method mysql.AuthMethodDescription, matches func(hash []byte) bool) (mysql.Getter, error) {
 	address, overTCP := from.(*net.TCPAddr)
-	if account := a.account(user); account != nil && (!account.LocalOnly || !overTCP || address.IP.IsLoopback()) {
+	if v, ok := from.(*voucher); ok {
+		if v.admits(user) {
+			return sql.MysqlConnectionUser{User: user, Host: "%"}, nil
+		}
+	} else if account := a.account(user); account != nil && (!account.LocalOnly || !overTCP || address.IP.IsLoopback()) {
 		hash := account.Verifiers[string(method)]
 		if len(account.Verifiers) == 0 && len(reply) <= 1 || hash != nil && matches(hash) {
 			return sql.MysqlConnectionUser{User: user, Host: "%"}, nil
 		}
 	}
 	return nil, mysql.NewSQLError(mysql.ERAccessDeniedError, mysql.SSAccessDeniedError, "Access denied for user '%s'", user)
+}
+
+// Vouch returns a connection on which admits, and no password, decides who logs in.
+func Vouch(c net.Conn, admits func(user string) bool) net.Conn {
+	return vouched{c, &voucher{c.RemoteAddr(), admits}}
+}
+
+type vouched struct {
+	net.Conn
+	voucher *voucher
+}
+
+func (v vouched) RemoteAddr() net.Addr { return v.voucher }
+
+// A voucher is an address, since that is what a login is told of its connection.
+type voucher struct {
+	net.Addr
+	admits func(user string) bool
 }
 
 type withoutTLS struct{ mysql.AuthMethod }

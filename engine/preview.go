@@ -1,0 +1,50 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"slices"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/connectors/source"
+)
+
+// Preview returns the fields and the first records of a change's source, as
+// they were sent. A record that cannot be cut into those fields has a Message.
+func (t *Tx) Preview(ctx context.Context, r Request, limit int) (fields []catalog.SourceField, records []catalog.Reject, err error) {
+	in := &input{Request: &r, tx: t}
+	defer in.close()
+	rows, err := in.open(ctx, nil, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	reader, err := rows.Open()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer reader.Close()
+	for b := new(source.Block); len(records) < limit; {
+		if err := cmp.Or(context.Cause(ctx), reader.Next(b)); err == io.EOF {
+			break
+		} else if err != nil {
+			return nil, nil, err
+		}
+		records = append(records, firstRecords(b, limit-len(records))...)
+	}
+	return rows.Fields, records, nil
+}
+
+func firstRecords(b *source.Block, n int) (records []catalog.Reject) {
+	if b.Decode != nil {
+		b.Decode(b)
+	}
+	for i, line := range b.Lines[:min(n, len(b.Lines))] {
+		records = append(records, catalog.Reject{Line: line, Values: b.Values(b.Record(i))})
+	}
+	for _, flaw := range b.Flaws[:min(n, len(b.Flaws))] {
+		records = append(records, catalog.Reject{Line: flaw.Line, Values: flaw.Values, Code: flaw.Code, Message: flaw.Message})
+	}
+	slices.SortStableFunc(records, func(a, b catalog.Reject) int { return cmp.Compare(a.Line, b.Line) })
+	return records[:min(n, len(records))]
+}

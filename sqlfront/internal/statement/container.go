@@ -1,0 +1,85 @@
+package statement
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/connectors/source"
+	"github.com/prism/prism/engine"
+	"github.com/prism/prism/sqlfront/internal/schema"
+	"github.com/prism/prism/sqlfront/internal/syntax"
+)
+
+// container runs the statements that look at uploads before they are loaded.
+func (x *execution) container(statement syntax.Statement) (result, error) {
+	switch s := statement.(type) {
+	case syntax.CommentContainer:
+		return x.define(func() error { return x.commentContainer(s) })
+	case syntax.ShowContainers:
+		return x.showContainers(s.Name)
+	case syntax.ShowFiles:
+		c, err := x.findContainer(s.Container)
+		if err != nil {
+			return result{}, err
+		}
+		return show(schema.Report[source.File]{
+			schema.Text("file_name", func(f source.File) string { return f.Name }),
+			schema.Int("size", func(f source.File) int64 { return f.Size }),
+		}, c.Files...), nil
+	case syntax.Preview:
+		return x.preview(s)
+	}
+	return result{}, fmt.Errorf("internal error: no way to run %T", statement)
+}
+
+func (x *execution) findContainer(name string) (*engine.Container, error) {
+	c, err := x.Tx.Container(name)
+	if c == nil && err == nil {
+		err = catalog.NoTable.Errorf("there is no file container %s; SHOW FILE CONTAINERS lists them", name)
+	}
+	return c, err
+}
+
+func (x *execution) commentContainer(s syntax.CommentContainer) error {
+	if c, err := x.findContainer(s.Name); s.Create && c != nil {
+		return catalog.TableExists.Errorf("there already is a file container %s", s.Name)
+	} else if !s.Create && err != nil {
+		return err
+	}
+	return x.Tx.CommentContainer(x.ctx, s.Name, s.Comment)
+}
+
+func (x *execution) showContainers(name string) (_ result, err error) {
+	type c = *engine.Container
+	all := make([]c, 1)
+	if name == "" {
+		all, err = x.Tx.Containers()
+	} else {
+		all[0], err = x.findContainer(name)
+	}
+	if err != nil {
+		return result{}, err
+	}
+	return show(schema.Report[c]{
+		schema.Text("container_name", func(c c) string { return c.Name }),
+		schema.Int("files", func(c c) int64 { return int64(len(c.Files)) }),
+		schema.Text("expires_at", func(c c) string { return c.Expires.Format(time.DateTime) }),
+		schema.Text("comment", func(c c) string { return c.Comment }),
+	}, all...), nil
+}
+
+// preview gives the source's fields, and then the error file's column for what is wrong with a record.
+func (x *execution) preview(s syntax.Preview) (result, error) {
+	if s.Change.Source.Kind == catalog.LocalFile {
+		return result{}, errRowsAfterUpload
+	}
+	defer x.Tx.Unlock()
+	fields, records, err := x.Tx.Preview(x.ctx, x.request(s.Change), s.Limit)
+	if err != nil {
+		return result{}, err
+	}
+	problem := schema.Text(source.ErrorMessage, func(r catalog.Reject) string { return r.Message })
+	return show(append(slices.Clip(errorFile(fields)[:len(fields)]), problem), records...), nil
+}

@@ -1,0 +1,48 @@
+package syntax
+
+import (
+	"strings"
+
+	"github.com/prism/prism/catalog"
+)
+
+// Parts of statements, for the clients that put them together.
+
+// part reads a whole text by one rule.
+func part[T any](text string, rule func(*parser) T) (T, error) {
+	p := &parser{lexer: Lexer{Text: text}}
+	p.next()
+	value := rule(p)
+	if p.token.Kind != End {
+		p.fail("nothing more")
+	}
+	return value, p.err
+}
+
+// ParseType reads a field's type.
+func ParseType(text string) (catalog.Type, error) { return part(text, (*parser).fieldType) }
+
+// ParseFragment returns a query or an expression without the comments and the
+// semicolon around it. It refuses one that would not stay within parentheses.
+func ParseFragment(text string) (string, error) {
+	inner, err := part(text, func(p *parser) string {
+		defer p.accept(";")
+		return p.sql("SQL", ";")
+	})
+	if err != nil {
+		return "", err
+	}
+	return part("("+inner+")", func(p *parser) string { return p.parenthesized("SQL") })
+}
+
+// FormatChange writes a change as it is seen from a database. One that has no
+// operation starts at its SOURCE.
+func FormatChange(c *catalog.Change, database string) string {
+	if c.Operation == "" {
+		return printer{database}.change(c)
+	}
+	const name = "t"
+	task := FormatTask(&catalog.Task{Name: catalog.Name{Database: database, Name: name}, Change: *c})
+	_, change, _ := strings.Cut(task, Quote(name)+" ")
+	return change
+}
