@@ -18,6 +18,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/prism/prism/cmd/prism/internal/access"
+	"github.com/prism/prism/cmd/prism/internal/web"
 	"github.com/prism/prism/engine"
 	"github.com/prism/prism/sqlfront"
 )
@@ -30,17 +31,22 @@ const (
 
 func newServe() *cobra.Command {
 	var config engine.Config
-	var address, certificate, key string
+	var at addresses
+	var certificate, key string
 	c := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve a data directory over the MySQL protocol",
 		Long: "Serve a data directory over the MySQL protocol, and run its scheduled tasks.\n" +
+			"With --http it also serves the web console and the REST API.\n" +
 			"At the first start root's password is " + rootPasswordVariable + ", or else random.\n" +
 			"Connect with: mysql --defaults-file=DIR/client.cnf",
 		Args: cobra.NoArgs,
 		PreRunE: func(*cobra.Command, []string) error {
-			if _, _, err := net.SplitHostPort(address); err != nil {
+			if _, _, err := net.SplitHostPort(at.mysql); err != nil {
 				return fmt.Errorf("--listen takes host:port, such as 127.0.0.1:3306: %w", err)
+			}
+			if _, _, err := net.SplitHostPort(at.http); err != nil && at.http != "" {
+				return fmt.Errorf("--http takes host:port, such as 127.0.0.1:8080: %w", err)
 			}
 			if (certificate == "") != (key == "") {
 				return errors.New("--tls-cert and --tls-key go together")
@@ -60,28 +66,45 @@ func newServe() *cobra.Command {
 			// The store has its own limit.
 			debug.SetMemoryLimit(max(config.Memory/4, 256<<20))
 			debug.SetGCPercent(300) // the heap is small, and would be collected all the time
-			return serve(c.Context(), config, front, address)
+			return serve(c.Context(), config, front, at)
 		}),
 	}
 	addEngineFlags(c, &config)
-	c.Flags().StringVar(&address, "listen", "127.0.0.1:3306", "the address for MySQL clients")
-	c.Flags().StringVar(&certificate, "tls-cert", "", "a certificate in PEM, with which to offer TLS")
+	c.Flags().StringVar(&at.mysql, "listen", "127.0.0.1:3306", "the address for MySQL clients")
+	c.Flags().StringVar(&at.http, "http", "", "an address for the console and the REST API, such as 127.0.0.1:8080")
+	c.Flags().StringVar(&certificate, "tls-cert", "", "a certificate in PEM, with which to offer TLS to MySQL clients and require it for --http")
 	c.Flags().StringVar(&key, "tls-key", "", "its private key")
 	return c
 }
 
-func serve(ctx context.Context, config engine.Config, front sqlfront.Config, address string) (err error) {
+// addresses are where a server listens. It serves no HTTP unless that has one.
+type addresses struct{ mysql, http string }
+
+func listen(ctx context.Context, flag, address string) (net.Listener, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return nil, fmt.Errorf("the address %s is already in use; stop what listens on that port, or give another %s", address, flag)
+	}
+	return listener, err
+}
+
+func serve(ctx context.Context, config engine.Config, front sqlfront.Config, at addresses) (err error) {
 	if access.Serving(config.Dir) {
 		running, _, _ := access.Read(config.Dir)
 		return fmt.Errorf("the data directory %s is already in use by the server at %s; stop that one, or give another --data", config.Dir, running.Address())
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
-	if errors.Is(err, syscall.EADDRINUSE) {
-		return fmt.Errorf("the address %s is already in use; stop what listens on that port, or give another --listen", address)
-	} else if err != nil {
+	listener, err := listen(ctx, "--listen", at.mysql)
+	if err != nil {
 		return err
 	}
 	defer listener.Close()
+	var httpListener net.Listener
+	if at.http != "" {
+		if httpListener, err = listen(ctx, "--http", at.http); err != nil {
+			return err
+		}
+		defer httpListener.Close()
+	}
 	e, err := engine.Open(ctx, config)
 	if err != nil {
 		return err
@@ -100,12 +123,17 @@ func serve(ctx context.Context, config engine.Config, front sqlfront.Config, add
 		return err
 	}
 	config.Log.Info("serving", "address", listener.Addr().String(), "login", "mysql --defaults-file="+filepath.Join(config.Dir, "client.cnf"))
+	stopHTTP := func(context.Context) {}
+	if httpListener != nil {
+		stopHTTP = web.Serve(web.Config{Server: server, Engine: e, Log: config.Log, Now: time.Now}, httpListener, front.TLS)
+	}
 	server.Serve(ctx, listener)
 
 	config.Log.Info("stopping")
 	patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
 	defer cancel()
 	defer e.Drain(patience)
+	stopHTTP(patience) // first, since its requests run statements
 	return errors.Join(withdraw(), server.Close(patience))
 }
 

@@ -1,4 +1,4 @@
-// Package client runs statements for the commands. It is a MySQL client
+// Package client runs statements for the commands and the HTTP side. It is a MySQL client
 // whichever way it reaches the data, so that the results are the same.
 package client
 
@@ -17,6 +17,7 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
+	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/cmd/prism/internal/access"
 	"github.com/prism/prism/engine"
 	"github.com/prism/prism/sqlfront"
@@ -60,6 +61,16 @@ func Connect(ctx context.Context, config Config) (*Client, error) {
 		err = c.logIn(ctx, login)
 	}
 	if err != nil {
+		return nil, errors.Join(err, c.Close(ctx))
+	}
+	return c, nil
+}
+
+// Attach logs in over a connection that needs no password, and closes it in the end.
+func Attach(ctx context.Context, socket net.Conn, user string) (*Client, error) {
+	c := &Client{config: Config{Database: catalog.DefaultDatabase}, socket: socket}
+	if err := c.logIn(ctx, access.Login{User: user}); err != nil {
+		_ = socket.Close()
 		return nil, errors.Join(err, c.Close(ctx))
 	}
 	return c, nil
@@ -109,10 +120,13 @@ func (c *Client) logIn(ctx context.Context, login access.Login) error {
 	} else if c.config.Login.Host != "" {
 		config.TLSConfig = "preferred"
 	}
+	attached := c.socket != nil
 	config.DialFunc = func(ctx context.Context, network, address string) (_ net.Conn, err error) {
-		if c.server != nil {
+		switch {
+		case attached:
+		case c.server != nil:
 			c.socket = c.server.Dial()
-		} else {
+		default:
 			c.socket, err = (&net.Dialer{Timeout: 10 * time.Second}).DialContext(ctx, network, address)
 		}
 		return c.socket, err
@@ -122,7 +136,7 @@ func (c *Client) logIn(ctx context.Context, login access.Login) error {
 		return err
 	}
 	c.db = sql.OpenDB(connector)
-	if c.conn, err = c.db.Conn(ctx); err != nil && c.server == nil {
+	if c.conn, err = c.db.Conn(ctx); err != nil && login.Host != "" {
 		return fmt.Errorf("cannot connect to the server at %s: %w", config.Addr, explain(err))
 	}
 	return explain(err)
@@ -159,5 +173,7 @@ func explain(err error) error {
 }
 
 type serverError struct{ *mysql.MySQLError }
+
+func (e serverError) Unwrap() error { return e.MySQLError }
 
 func (e serverError) Error() string { return fmt.Sprintf("%s (error %d)", e.Message, e.Number) }

@@ -22,7 +22,7 @@ const stdinName = "-"
 
 // Upload runs the statement that spell makes of a file's quoted name.
 func (c *Client) Upload(ctx context.Context, path string, spell func(name string) string) error {
-	file, size := &upload{r: c.config.Stdin, client: c}, int64(-1)
+	r, size := c.config.Stdin, int64(-1)
 	if path != stdinName {
 		f, err := os.Open(path)
 		if err != nil {
@@ -33,14 +33,21 @@ func (c *Client) Upload(ctx context.Context, path string, spell func(name string
 		if err != nil || info.IsDir() {
 			return cmp.Or(err, fmt.Errorf("%s is a directory; name the files in it", path))
 		}
-		if file.r = f; info.Mode().IsRegular() {
+		if r = f; info.Mode().IsRegular() {
 			size = info.Size()
 		}
 	}
 	if bar := c.bar(size, "Sending "+filepath.Base(path), progressbar.OptionShowBytes(true)); bar != nil {
 		defer bar.Clear() //nolint:errcheck // it is only a picture
-		file.r = io.TeeReader(file.r, bar)
+		r = io.TeeReader(r, bar)
 	}
+	return c.Send(ctx, path, r, spell)
+}
+
+// Send is Upload for a stream. The driver finds a stream by its path, among
+// those of every client in the process, so no two at a time may share one.
+func (c *Client) Send(ctx context.Context, path string, r io.Reader, spell func(name string) string) error {
+	file := &upload{r: r, client: c}
 	mysql.RegisterReaderHandler(path, func() io.Reader { return file })
 	defer mysql.DeregisterReaderHandler(path)
 	_, err := c.conn.ExecContext(ctx, spell(script.Text("Reader::"+path)))

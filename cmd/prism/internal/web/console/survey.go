@@ -1,0 +1,106 @@
+package console
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/cmd/prism/internal/web/data"
+	"github.com/prism/prism/sqlfront/script"
+)
+
+const previewRows = 8
+
+// A survey is what a draft's source was found to hold. It is kept until the way
+// to read the source changes, since finding the types reads all of it.
+type survey struct {
+	reading string
+	err     error
+
+	fields []string
+	rows   []previewRow
+	// types is in the order of fields, or else typesErr says why there are none.
+	types    []data.Described
+	typesErr error
+}
+
+type previewRow struct {
+	Cells   []*string
+	Problem *string
+}
+
+func headerless(c *catalog.Change) bool {
+	return slices.Contains(c.Options, catalog.Option{Name: "header", Value: "false"})
+}
+
+// reading spells how to read a change's source. A table's types are known, so a few of its rows do.
+func (d *draft) reading(c catalog.Change) string {
+	from := c.Source
+	if from.Kind == catalog.TableSource || from.Kind == catalog.DatasetSource {
+		name := catalog.Name{Database: from.Database, Name: from.Text}
+		from = catalog.Source{Kind: catalog.Query, Text: fmt.Sprintf("SELECT * FROM %s LIMIT %d", data.Quote(name), previewRows)}
+	}
+	return d.spell(catalog.Change{Source: from, Options: c.Options, Fields: c.Fields})
+}
+
+// look surveys the source as it is, without the types that the user has chosen.
+func (v *visit) look(d *draft) *survey {
+	c := d.task.Change
+	if !headerless(&c) {
+		c.Fields = nil
+	}
+	s := &survey{reading: d.reading(c)}
+	if d.survey != nil && d.survey.reading == s.reading {
+		return d.survey
+	}
+	grid, err := v.db.Query(v.Context(), fmt.Sprintf("PREVIEW %s LIMIT %d", s.reading, previewRows))
+	if s.err = err; err != nil {
+		return s
+	}
+	n := len(grid.Columns) - 1
+	s.fields = grid.Columns[:n]
+	for _, cells := range grid.Cells {
+		s.rows = append(s.rows, previewRow{cells[:n], cells[n]})
+	}
+	if s.types, s.typesErr = v.db.Describe(v.Context(), s.reading); v.Context().Err() == nil {
+		d.survey = s
+	}
+	return s
+}
+
+// sourceFields returns the source's fields with the types that a mapping goes
+// by. A file's has none until the user gives it one.
+func (s *survey) sourceFields(c *catalog.Change) []catalog.SourceField {
+	fields := make([]catalog.SourceField, len(s.fields))
+	for i, name := range s.fields {
+		fields[i].Name = name
+		if own, ok := override(c, s.fields, i); ok {
+			fields[i].Type, fields[i].Format = own.Type, own.Format
+		} else if !c.Source.IsFiles() && len(s.types) == len(fields) {
+			fields[i].Type, _ = script.ParseType(s.types[i].Type) // one that cannot be read goes with any
+		}
+	}
+	return fields
+}
+
+// lookup finds a name among a source's fields as a change does, or returns -1.
+func lookup(fields []string, name string) int {
+	m := catalog.Mapping{Source: make([]catalog.SourceField, len(fields))}
+	for i, f := range fields {
+		m.Source[i].Name = f
+	}
+	if i, err := m.Lookup(name); err == nil {
+		return i
+	}
+	return -1
+}
+
+// override finds the entry of FIELDS for one of a source's fields.
+func override(c *catalog.Change, fields []string, at int) (catalog.SourceField, bool) {
+	for _, f := range c.Fields {
+		if f.Name == fields[at] || !slices.Contains(fields, f.Name) && lookup(fields, f.Name) == at {
+			return f, true
+		}
+	}
+	return catalog.SourceField{}, false
+}

@@ -1,0 +1,181 @@
+package data
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/sqlfront/script"
+)
+
+// A Table is a row of prism_system.tables.
+type Table struct {
+	Name              catalog.Name
+	Label, ExternalID string
+	// Rows is nil for a user who may not select from it.
+	Rows       *int64
+	RetainDays int64
+}
+
+func readTable(r row) Table {
+	t := Table{Name: r.name("table_name"), Label: r.text("display_name"), ExternalID: r.text("external_id"), RetainDays: r.int("retain_days")}
+	if r.text("row_count") != "" {
+		t.Rows = new(r.int("row_count"))
+	}
+	return t
+}
+
+// Tables lists the tables, in order of name.
+func (c *Conn) Tables(ctx context.Context) ([]Table, error) {
+	return list(ctx, c, "SELECT * FROM prism_system.tables", readTable)
+}
+
+// Table finds a table.
+func (c *Conn) Table(ctx context.Context, name catalog.Name) (Table, error) {
+	return first(ctx, c, "table", "SELECT * FROM prism_system.tables WHERE "+is("table_name", name), readTable)
+}
+
+// Definition returns a table's fields and attributes.
+func (c *Conn) Definition(ctx context.Context, name catalog.Name) (*catalog.Table, error) {
+	text, err := first(ctx, c, "table", "SHOW CREATE TABLE "+Quote(name), func(r row) string { return r.text("Create Table") })
+	if err != nil {
+		return nil, err
+	} else if text == "" { // it is a view
+		return nil, NotFound("table")
+	}
+	return script.ParseTable(text, name.Database)
+}
+
+// Sizes returns the server's estimate of the bytes in each table, by its name's key.
+func (c *Conn) Sizes(ctx context.Context) (map[string]int64, error) {
+	sizes := map[string]int64{}
+	_, err := list(ctx, c, "SELECT table_schema AS database_name, table_name AS name, data_length AS size FROM information_schema.tables", func(r row) bool {
+		sizes[r.name("name").Key()] = r.int("size")
+		return true
+	})
+	return sizes, err
+}
+
+// Sample returns the first rows of a table or dataset.
+func (c *Conn) Sample(ctx context.Context, name catalog.Name, limit int) (*Grid, error) {
+	return c.Query(ctx, fmt.Sprintf("SELECT * FROM %s LIMIT %d", Quote(name), limit))
+}
+
+// A Dataset is a row of prism_system.datasets.
+type Dataset struct {
+	Name                             catalog.Name
+	Label, Kind, Source, PublishedAs string
+}
+
+func readDataset(r row) Dataset {
+	return Dataset{r.name("dataset_name"), r.text("display_name"), r.text("kind"), r.text("source"), r.text("published_as")}
+}
+
+// Datasets lists the datasets, in order of name.
+func (c *Conn) Datasets(ctx context.Context) ([]Dataset, error) {
+	return list(ctx, c, "SELECT * FROM prism_system.datasets", readDataset)
+}
+
+// Dataset finds a dataset.
+func (c *Conn) Dataset(ctx context.Context, name catalog.Name) (Dataset, error) {
+	return first(ctx, c, "dataset", "SELECT * FROM prism_system.datasets WHERE "+is("dataset_name", name), readDataset)
+}
+
+// A Connection is a row of prism_system.connections.
+type Connection struct{ Name, Type string }
+
+// Connections lists the connections, in order of name.
+func (c *Conn) Connections(ctx context.Context) ([]Connection, error) {
+	return list(ctx, c, "SELECT * FROM prism_system.connections", func(r row) Connection { return Connection{r.text("connection_name"), r.text("type")} })
+}
+
+// An Object is something that a connection can read.
+type Object struct{ Name, Query string }
+
+// Objects lists what a connection can read.
+func (c *Conn) Objects(ctx context.Context, connection string) ([]Object, error) {
+	return list(ctx, c, "SHOW OBJECTS FROM CONNECTION "+script.Name(connection), func(r row) Object { return Object{r.text("object"), r.text("query_expression")} })
+}
+
+// A Task is a row of prism_system.tasks.
+type Task struct {
+	Name                           catalog.Name
+	Label, Table, Source, Schedule string
+	Operation                      catalog.Operation
+	Suspended                      bool
+	LastState                      catalog.State
+	LastSuccess, NextRun           time.Time
+	// RunOnly is set when the user was granted a task's runs, and sees nothing but its name.
+	RunOnly bool
+}
+
+// Tasks lists the tasks that the user may run, in order of name.
+func (c *Conn) Tasks(ctx context.Context) ([]Task, error) {
+	tasks, err := list(ctx, c, "SELECT * FROM prism_system.tasks", func(r row) Task {
+		return Task{
+			Name: r.name("task_name"), Label: r.text("display_name"), Table: r.text("table_name"), Source: r.text("source"),
+			Schedule: r.text("schedule"), Operation: catalog.Operation(r.text("operation")), Suspended: r.int("suspended") != 0,
+			LastState: catalog.State(r.text("last_state")), LastSuccess: r.time("last_success_at"), NextRun: r.time("next_run_at"),
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	grants, err := c.Grants(ctx)
+	for _, name := range grants.tasks {
+		if !slices.ContainsFunc(tasks, func(t Task) bool { return t.Name == name }) {
+			tasks = append(tasks, Task{Name: name, Label: name.Name, RunOnly: true})
+		}
+	}
+	slices.SortFunc(tasks, func(a, b Task) int { return strings.Compare(a.Name.Key(), b.Name.Key()) })
+	return tasks, err
+}
+
+// FindTask returns the first task whose name matches.
+func (c *Conn) FindTask(ctx context.Context, matches func(catalog.Name) bool) (Task, error) {
+	tasks, err := c.Tasks(ctx)
+	if err != nil {
+		return Task{}, err
+	} else if i := slices.IndexFunc(tasks, func(t Task) bool { return matches(t.Name) }); i >= 0 {
+		return tasks[i], nil
+	}
+	return Task{}, NotFound("data change task")
+}
+
+// TaskDefinition returns a task as it was saved.
+func (c *Conn) TaskDefinition(ctx context.Context, name catalog.Name) (*catalog.Task, error) {
+	text, err := first(ctx, c, "data change task", "SHOW CREATE DATA CHANGE TASK "+Quote(name), func(r row) string { return r.text("Create Task") })
+	if err != nil {
+		return nil, err
+	}
+	return script.ParseTask(text, name.Database)
+}
+
+// A Pair is a row of EXPLAIN DATA CHANGE.
+type Pair struct{ Target, Source, How string }
+
+// Explain returns how the fields of a change, or of TASK name, meet their table's.
+func (c *Conn) Explain(ctx context.Context, change string) ([]Pair, error) {
+	return list(ctx, c, "EXPLAIN DATA CHANGE "+change, func(r row) Pair { return Pair{r.text("target_field"), r.text("source_field"), r.text("how_matched")} })
+}
+
+// ExplainIn is Explain for a change whose SQL finds its tables in a database.
+func (c *Conn) ExplainIn(ctx context.Context, change *catalog.Change, database string) ([]Pair, error) {
+	if err := c.Use(ctx, database); err != nil {
+		return nil, err
+	}
+	return c.Explain(ctx, script.Change(change, database))
+}
+
+// A Described is a row of DESCRIBE SOURCE.
+type Described struct{ Name, Type, Format, Sample string }
+
+// Describe reads a whole source, given from the word SOURCE on, to find its types.
+func (c *Conn) Describe(ctx context.Context, source string) ([]Described, error) {
+	return list(ctx, c, "DESCRIBE "+source, func(r row) Described {
+		return Described{r.text("field"), r.text("type"), r.text("format"), r.text("sample")}
+	})
+}
