@@ -42,8 +42,11 @@ type Config struct {
 	Dir       string
 	ImportDir string // the only place that a FILE source reads from; empty for none
 	Memory    int64  // bytes
-	Now       func() time.Time
-	Log       *slog.Logger
+	// Store is the one that the directory has, or is made with. Left empty, a new directory has DuckDB.
+	Store Store
+	Trino Trino
+	Now   func() time.Time
+	Log   *slog.Logger
 }
 
 // An Engine is an open data directory.
@@ -66,7 +69,9 @@ type Engine struct {
 
 // Open opens a data directory, and makes it if need be. Runs that a crash cut
 // off are recorded as failed.
-func Open(ctx context.Context, config Config) (*Engine, error) {
+func Open(ctx context.Context, config Config) (*Engine, error) { return open(ctx, config, false) }
+
+func open(ctx context.Context, config Config, move bool) (*Engine, error) {
 	now := config.Now
 	if now == nil {
 		now = time.Now
@@ -76,13 +81,13 @@ func Open(ctx context.Context, config Config) (*Engine, error) {
 		log:  cmp.Or(config.Log, slog.New(slog.DiscardHandler)),
 		live: map[int64]*liveRun{},
 	}
-	if err := e.open(ctx, config); err != nil {
+	if err := e.open(ctx, config, move); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
 	return e, nil
 }
 
-func (e *Engine) open(ctx context.Context, config Config) (err error) {
+func (e *Engine) open(ctx context.Context, config Config, move bool) (err error) {
 	if config.ImportDir != "" {
 		path, err := filepath.Abs(config.ImportDir)
 		if err == nil {
@@ -109,7 +114,7 @@ func (e *Engine) open(ctx context.Context, config Config) (err error) {
 			return err
 		}
 	}
-	if e.db, err = state.Open(ctx, e.store, e.now); err != nil {
+	if err := e.openStore(ctx, duck, config, move); err != nil {
 		return err
 	}
 	if err := e.recover(ctx); err != nil {

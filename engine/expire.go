@@ -78,6 +78,13 @@ func (t *Tx) expire(ctx context.Context, name catalog.Name, now time.Time) error
 		return err
 	}
 	s := t.storage(table).Clone()
+	for _, rows := range s.All() {
+		if changed, err := t.state.Rows.Tidy(ctx, rows); err != nil {
+			return err
+		} else if changed {
+			t.state.Touch()
+		}
+	}
 	horizon, err := t.state.VersionAt(ctx, table.ID, now.Add(-day*time.Duration(table.RetainDays)))
 	moves := horizon > s.Horizon
 	if err == nil && moves {

@@ -230,3 +230,11 @@ func (t *Tx) Query(ctx context.Context, s *query.Select) (batch.Reader, error) {
 	}
 	return t.state.Rows.Query(ctx, s)
 }
+
+// CheckQuery fails with catalog.Unsupported for a query that the store cannot run.
+func (t *Tx) CheckQuery(ctx context.Context, s *query.Select) error {
+	if err := t.Open(ctx); err != nil {
+		return err
+	}
+	return t.state.Rows.Check(ctx, s)
+}

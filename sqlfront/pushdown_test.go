@@ -1,6 +1,7 @@
 package sqlfront_test
 
 import (
+	"flag"
 	"fmt"
 	"math"
 	"os"
@@ -57,8 +58,10 @@ func isPushedWhole(c client, query string) bool {
 	return strings.HasPrefix(explain(c, query), "Pushed down\n")
 }
 
+var generated = flag.Int("queries", 300, "how many queries to generate")
+
 func TestPushdownChangesNoAnswer(t *testing.T) {
-	const queries = 300
+	queries := *generated
 	server, generator := startServer(t, engine.Config{}), querygen.New(1)
 	on, off := server.connect(t), server.connect(t)
 	on.run(generator.Tables()...)

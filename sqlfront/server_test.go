@@ -2,10 +2,14 @@ package sqlfront_test
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/tls"
 	"database/sql"
+	"flag"
 	"net"
 	"net/http/httptest"
+	"os"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -20,6 +24,8 @@ import (
 
 const password = "secret"
 
+var onTrino = flag.Bool("trino", false, "keep rows in the cluster that .ci/cluster has started")
+
 // A testServer is Prism on a loopback port.
 type testServer struct {
 	address string
@@ -32,6 +38,13 @@ func startServer(t *testing.T, config engine.Config) *testServer {
 	t.Helper()
 	if config.Dir == "" {
 		config.Dir = t.TempDir()
+		if *onTrino {
+			config.Store, config.Trino = engine.InTrino, engine.Trino{
+				URL: os.Getenv("PRISM_TRINO_URL"), Schema: "test_" + strings.ToLower(rand.Text()),
+				Staging: os.Getenv("PRISM_TRINO_STAGING"), Endpoint: os.Getenv("PRISM_TRINO_S3_ENDPOINT"),
+				AccessKeyID: os.Getenv("PRISM_TRINO_S3_ACCESS_KEY_ID"), SecretAccessKey: os.Getenv("PRISM_TRINO_S3_SECRET_ACCESS_KEY"),
+			}
+		}
 	}
 	e, err := engine.Open(t.Context(), config)
 	require.NoError(t, err)

@@ -29,7 +29,7 @@ const (
 	Cast     // to the Call's type; a decimal rounds half away from zero, a DOUBLE half to even
 	TryCast  // likewise from text, and NULL where that fails
 	Fail     // the query, with a constant message
-	Hash     // 64 bits that are equal for equal arguments
+	Hash     // a BIGINT that is equal for equal arguments
 
 	Add
 	Subtract

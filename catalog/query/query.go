@@ -123,3 +123,12 @@ func (s *Select) Types() []catalog.Type {
 	}
 	return types
 }
+
+// Refs returns the result's columns, as a query around it refers to them.
+func (s *Select) Refs() []Ref {
+	refs := make([]Ref, len(s.Columns))
+	for i, c := range s.Columns {
+		refs[i] = Ref{Name: c.Name, Type: c.Expr.ResultType()}
+	}
+	return refs
+}

@@ -25,7 +25,7 @@ const (
 )
 
 func addEngineFlags(c *cobra.Command, config *engine.Config) {
-	config.Memory = engine.DefaultMemory
+	config.Memory, config.Trino = engine.DefaultMemory, trinoSecrets()
 	c.Flags().StringVar(&config.Dir, "data", defaultDir, "the data directory")
 	c.Flags().StringVar(&config.ImportDir, "import-dir", "", "the only directory that SOURCE FILE reads from")
 	c.Flags().Var((*size)(&config.Memory), "memory", "the memory to stay within, such as 512MB or 4GB")

@@ -57,7 +57,7 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(c *cobra.Command, _ []string) error { return readEnvironment(c.Flags()) },
 	}
-	root.AddCommand(newServe(), newSQL(), newLoad(), newErrors(), newBackup(), newRestore(), &cobra.Command{
+	root.AddCommand(newServe(), newSQL(), newLoad(), newErrors(), newBackup(), newRestore(), newMove(), &cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		Run: func(c *cobra.Command, _ []string) { fmt.Fprintln(c.OutOrStdout(), "prism", version()) },
 	})

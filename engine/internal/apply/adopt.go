@@ -17,10 +17,7 @@ import (
 // their fields as they are, and returns a count of -1 if any needs converting
 // or refusing, which is then the validator's to do.
 func (t *Target) Adopt(ctx context.Context, s *query.Changes, fields []catalog.Field) (staged Staged, count int64, err error) {
-	columns := make([]query.Ref, len(s.Rows.Columns))
-	for i, c := range s.Rows.Columns {
-		columns[i] = query.Ref{Name: c.Name, Type: c.Expr.ResultType()}
-	}
+	columns := s.Rows.Refs()
 	applies := make([]query.Expr, len(s.Branches))
 	for i, b := range s.Branches {
 		if applies[i] = query.Test(query.And); b.Tag != "" {
@@ -61,11 +58,8 @@ func (t *Target) Adopt(ctx context.Context, s *query.Changes, fields []catalog.F
 			query.Column{Name: rowID.Name, Expr: columns[s.RowID]}, query.Column{Name: Gone.Name, Expr: query.Test(query.Or, deleting...)})
 		staged.Fields = slices.Concat(catalog.SystemFields()[:1], fields)
 	}
-	raw, count, err := t.tx.Stage(ctx, &query.Select{Columns: query.Pick(columns...), From: s.Rows, Where: query.Test(query.Or, applies...)})
-	if err == nil {
-		rows.From, err = t.tx.Number(ctx, raw, Position)
-	}
-	if err != nil {
+	raw := &query.Select{Columns: query.Pick(columns...), From: s.Rows, Where: query.Test(query.Or, applies...)}
+	if rows.From, count, err = t.tx.Number(ctx, raw, Position); err != nil {
 		return staged, 0, err
 	}
 	if found, err := store.Int(ctx, t.tx, query.Int(1), rows.From, query.Test(query.Or, misfits...)); err != nil || found > 0 {

@@ -15,7 +15,7 @@ const Stored = -1
 
 var (
 	winner = integer("winner")
-	hashed = query.Ref{Name: "hash", Type: catalog.Type{Kind: catalog.BigInt, Unsigned: true}}
+	hashed = integer("hash")
 )
 
 func hashOf(key []query.Ref) query.Expr {

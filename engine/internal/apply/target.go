@@ -40,10 +40,18 @@ func New(tx store.Tx, table *catalog.Table, storage *state.Storage, activity int
 // Create makes the places for one generation of a table's rows.
 func Create(ctx context.Context, tx store.Tx, table *catalog.Table, generation int64) error {
 	rows := query.Rows{Table: table.ID, Generation: generation}
-	if err := tx.Create(ctx, rows, stored(table)); err != nil {
+	if err := tx.Create(ctx, rows, Columns(table, rows)); err != nil {
 		return err
 	}
-	return tx.Create(ctx, old(rows), append(stored(table), died))
+	return tx.Create(ctx, old(rows), Columns(table, old(rows)))
+}
+
+// Columns lists the columns of some of a table's rows.
+func Columns(table *catalog.Table, rows query.Rows) []query.Ref {
+	if rows.Old {
+		return append(stored(table), died)
+	}
+	return stored(table)
 }
 
 // Truncate empties the table by starting a generation with a number that it

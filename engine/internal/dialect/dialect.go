@@ -48,20 +48,8 @@ func integer(bits int) string {
 	return "BIGINT"
 }
 
-// Rows is the name of the table that holds stored rows.
-func Rows(r query.Rows) string {
-	prefix := "t"
-	if r.Old {
-		prefix = "h"
-	}
-	return fmt.Sprintf("%s%d_%d", prefix, r.Table, r.Generation)
-}
-
 // Temp is the name of a transaction's own table.
 func Temp(t query.Temp) string { return "temp.s" + strconv.FormatInt(t.ID, 10) }
-
-// Quote makes an identifier of a name.
-func Quote(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
 // A renderer collects the parameters of one statement.
 type renderer struct {
@@ -82,15 +70,6 @@ func (r *renderer) parameter(text string) string {
 }
 
 func cast(sql string, t catalog.Type) string { return "CAST(" + sql + " AS " + Type(t) + ")" }
-
-// list renders items with a separator between them.
-func list[T any](items []T, separator string, render func(T) string) string {
-	parts := make([]string, len(items))
-	for i, item := range items {
-		parts[i] = render(item)
-	}
-	return strings.Join(parts, separator)
-}
 
 // Reason finds, by the class and the text of DuckDB's error, a failure that the
 // values of a query have caused.

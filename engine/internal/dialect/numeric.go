@@ -21,6 +21,8 @@ func numeric(c query.Call, args []string) (sql string, ok bool) {
 	}
 	from := c.Args[0].ResultType()
 	switch {
+	case c.Op == query.Hash:
+		return "CAST(hash(" + strings.Join(args, ", ") + ") >> 1 AS BIGINT)", true
 	case c.Op == query.Cast:
 		return convert(args[0], from, c.Type), true
 	case c.Op == query.TryCast:

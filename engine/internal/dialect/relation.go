@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/prism/prism/catalog/query"
+	"github.com/prism/prism/engine/internal/standard"
 )
 
 func (r *renderer) query(s *query.Select) string {
@@ -13,7 +14,7 @@ func (r *renderer) query(s *query.Select) string {
 	if s.Distinct {
 		b.WriteString("DISTINCT ")
 	}
-	b.WriteString(list(s.Columns, ", ", r.column))
+	b.WriteString(standard.List(s.Columns, ", ", r.column))
 	if s.From != nil {
 		b.WriteString(" FROM " + r.relation(s.From))
 	}
@@ -21,13 +22,13 @@ func (r *renderer) query(s *query.Select) string {
 		b.WriteString(" WHERE " + r.expr(s.Where))
 	}
 	if len(s.GroupBy) > 0 {
-		b.WriteString(" GROUP BY " + list(s.GroupBy, ", ", r.expr))
+		b.WriteString(" GROUP BY " + standard.List(s.GroupBy, ", ", r.expr))
 	}
 	if s.Having != nil {
 		b.WriteString(" HAVING " + r.expr(s.Having))
 	}
 	if len(s.OrderBy) > 0 {
-		b.WriteString(" ORDER BY " + list(s.OrderBy, ", ", r.order))
+		b.WriteString(" ORDER BY " + standard.Orders(s.OrderBy, r.expr))
 	}
 	if s.Limit != nil {
 		fmt.Fprintf(&b, " LIMIT %d", *s.Limit)
@@ -44,14 +45,7 @@ func (r *renderer) column(c query.Column) string {
 	if c.Name == "" {
 		return sql
 	}
-	return sql + " AS " + Quote(c.Name)
-}
-
-func (r *renderer) order(o query.Order) string {
-	if o.Descending {
-		return r.expr(o.Expr) + " DESC NULLS LAST"
-	}
-	return r.expr(o.Expr) + " ASC NULLS FIRST"
+	return sql + " AS " + standard.Quote(c.Name)
 }
 
 func (r *renderer) subquery(s *query.Select) string { return "(" + r.query(s) + ")" }
@@ -59,24 +53,24 @@ func (r *renderer) subquery(s *query.Select) string { return "(" + r.query(s) + 
 func (r *renderer) relation(relation query.Relation) string {
 	switch relation := relation.(type) {
 	case query.Rows:
-		return Rows(relation)
+		return standard.Rows(relation)
 	case query.Temp:
 		return Temp(relation)
 	case *query.Select:
 		return r.subquery(relation)
 	case query.Alias:
-		return r.relation(relation.Relation) + " AS " + Quote(relation.Name)
+		return r.relation(relation.Relation) + " AS " + standard.Quote(relation.Name)
 	case query.Join:
 		return r.join(relation)
 	case query.Union:
-		return "(" + list(relation, " UNION ALL ", r.subquery) + ")"
+		return "(" + standard.List(relation, " UNION ALL ", r.subquery) + ")"
 	case query.Recursion:
 		return fmt.Sprintf("(WITH RECURSIVE %[1]s AS (%[2]s UNION ALL %[3]s) FROM %[1]s)",
-			Quote(relation.Name), r.subquery(relation.First), r.subquery(relation.Next))
+			standard.Quote(relation.Name), r.subquery(relation.First), r.subquery(relation.Next))
 	case query.Previous:
-		return Quote(string(relation))
+		return standard.Quote(string(relation))
 	case query.Overlap:
-		return r.overlap(relation)
+		return standard.Overlap(relation, r.subquery)
 	}
 	panic(fmt.Sprintf("dialect: unknown relation %T", relation))
 }
@@ -90,15 +84,4 @@ func (r *renderer) join(j query.Join) string {
 		on = r.expr(j.On)
 	}
 	return fmt.Sprintf("(%s %s JOIN %s ON %s)", left, kind, right, on)
-}
-
-func (r *renderer) overlap(o query.Overlap) string {
-	operator := "INTERSECT"
-	if o.Except {
-		operator = "EXCEPT"
-	}
-	if o.All {
-		operator += " ALL"
-	}
-	return fmt.Sprintf("(%s %s %s)", r.subquery(o.Left), operator, r.subquery(o.Right))
 }

@@ -8,12 +8,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
 
 	duck "github.com/duckdb/duckdb-go-bindings"
 
+	"github.com/prism/prism/catalog/query"
+	"github.com/prism/prism/engine/internal/standard"
 	"github.com/prism/prism/engine/internal/store"
 )
 
@@ -102,6 +105,34 @@ func lockDown(ctx context.Context, c *conn, tempDir string) error {
 
 // quoteText spells one of the data directory's paths, for the statements that take no parameter.
 func quoteText(path string) string { return "'" + strings.ReplaceAll(path, "'", "''") + "'" }
+
+// OpenBeside opens another file, with the same limits.
+func (s *Store) OpenBeside(ctx context.Context, path string) (*Store, error) {
+	config := s.config
+	config.Path, config.TempDir = path, filepath.Join(config.TempDir, fmt.Sprint("beside", s.temps.Add(1)))
+	return Open(ctx, config)
+}
+
+// Has reports whether some rows have been created.
+func (s *Store) Has(ctx context.Context, rows query.Rows) (bool, error) {
+	n, err := s.exec(ctx, "SELECT count(*) FROM duckdb_tables() WHERE table_name = ?", standard.Rows(rows))
+	return n > 0, err
+}
+
+// Checkpoint leaves all that is committed in the file itself, and nothing in its log.
+func (s *Store) Checkpoint(ctx context.Context) error {
+	_, err := s.exec(ctx, "CHECKPOINT")
+	return err
+}
+
+func (s *Store) exec(ctx context.Context, sql string, args ...string) (int64, error) {
+	c, err := s.take(ctx)
+	if err != nil {
+		return 0, err
+	}
+	defer s.give(c, true)
+	return c.exec(ctx, sql, args...)
+}
 
 // Begin implements store.Store.
 func (s *Store) Begin(ctx context.Context) (store.Tx, error) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/prism/prism/catalog/query"
 	"github.com/prism/prism/engine/internal/dialect"
+	"github.com/prism/prism/engine/internal/standard"
 	"github.com/prism/prism/engine/internal/store"
 )
 
@@ -60,29 +61,29 @@ func (t *tx) execf(ctx context.Context, format string, args ...any) error {
 func (t *tx) Create(ctx context.Context, rows query.Rows, columns []query.Ref) error {
 	list := make([]string, len(columns))
 	for i, c := range columns {
-		list[i] = dialect.Quote(c.Name) + " " + dialect.Type(c.Type)
+		list[i] = standard.Quote(c.Name) + " " + dialect.Type(c.Type)
 	}
-	return t.execf(ctx, "CREATE TABLE %s (%s)", dialect.Rows(rows), strings.Join(list, ", "))
+	return t.execf(ctx, "CREATE TABLE %s (%s)", standard.Rows(rows), strings.Join(list, ", "))
 }
 
 func (t *tx) Drop(ctx context.Context, rows query.Rows) error {
-	return t.execf(ctx, "DROP TABLE %s", dialect.Rows(rows))
+	return t.execf(ctx, "DROP TABLE %s", standard.Rows(rows))
 }
 
 func (t *tx) AddColumn(ctx context.Context, rows query.Rows, name string, fill query.Literal) error {
-	definition := dialect.Quote(name) + " " + dialect.Type(fill.Type)
+	definition := standard.Quote(name) + " " + dialect.Type(fill.Type)
 	if !fill.Null { // DDL takes no parameters, so the text travels as hex
 		definition += fmt.Sprintf(" DEFAULT CAST(decode(unhex('%x')) AS %s)", fill.Text, dialect.Type(fill.Type))
 	}
-	return t.execf(ctx, "ALTER TABLE %s ADD COLUMN %s", dialect.Rows(rows), definition)
+	return t.execf(ctx, "ALTER TABLE %s ADD COLUMN %s", standard.Rows(rows), definition)
 }
 
 func (t *tx) DropColumn(ctx context.Context, rows query.Rows, name string) error {
-	return t.execf(ctx, "ALTER TABLE %s DROP COLUMN %s", dialect.Rows(rows), dialect.Quote(name))
+	return t.execf(ctx, "ALTER TABLE %s DROP COLUMN %s", standard.Rows(rows), standard.Quote(name))
 }
 
 func (t *tx) Rewrite(ctx context.Context, rows query.Rows) error {
-	name := dialect.Rows(rows)
+	name := standard.Rows(rows)
 	for _, format := range []string{"CREATE TABLE %[1]s_new AS FROM %[1]s", "DROP TABLE %s", "ALTER TABLE %[1]s_new RENAME TO %[1]s"} {
 		if err := t.execf(ctx, format, name); err != nil {
 			return err
@@ -91,9 +92,14 @@ func (t *tx) Rewrite(ctx context.Context, rows query.Rows) error {
 	return nil
 }
 
+// Tidy has nothing to do that checkpoints do not.
+func (*tx) Tidy(context.Context, query.Rows) (bool, error) { return false, nil }
+
+func (*tx) Check(context.Context, *query.Select) error { return nil }
+
 func (t *tx) Export(ctx context.Context, path string) error {
 	defer t.Rollback()
-	own := dialect.Quote(strings.TrimSuffix(filepath.Base(t.store.config.Path), filepath.Ext(t.store.config.Path)))
+	own := standard.Quote(strings.TrimSuffix(filepath.Base(t.store.config.Path), filepath.Ext(t.store.config.Path)))
 	other := fmt.Sprint("export", t.store.temps.Add(1))
 	err := t.execf(ctx, "ATTACH %s AS %s (STORAGE_VERSION '%s')", quoteText(path), other, storageVersion)
 	if err == nil {
@@ -122,10 +128,7 @@ func (t *tx) Attach(ctx context.Context, source store.Feed) (query.Temp, error) 
 }
 
 func (t *tx) Stage(ctx context.Context, s *query.Select) (query.Temp, int64, error) {
-	temp := query.Temp{ID: t.store.temps.Add(1)}
-	for _, c := range s.Columns {
-		temp.Columns = append(temp.Columns, query.Ref{Name: c.Name, Type: c.Expr.ResultType()})
-	}
+	temp := query.Temp{ID: t.store.temps.Add(1), Columns: s.Refs()}
 	t.temps = append(t.temps, "DROP TABLE IF EXISTS "+dialect.Temp(temp))
 	n, err := t.write(ctx, "CREATE TEMP TABLE "+dialect.Temp(temp)+" AS %s", s)
 	return temp, n, err
@@ -133,11 +136,15 @@ func (t *tx) Stage(ctx context.Context, s *query.Select) (query.Temp, int64, err
 
 // Number uses DuckDB's own row ids, since numbering while staging takes one thread.
 // A table that has just been filled has no gaps in them.
-func (t *tx) Number(ctx context.Context, staged query.Temp, column query.Ref) (query.Relation, error) {
+func (t *tx) Number(ctx context.Context, s *query.Select, column query.Ref) (query.Relation, int64, error) {
+	staged, n, err := t.Stage(ctx, s)
+	if err != nil {
+		return nil, 0, err
+	}
 	id := query.Ref{Name: "rowid", Type: column.Type}
 	first, err := store.Int(ctx, t, query.Apply(query.Min, id), staged, nil)
 	number := query.Column{Name: column.Name, Expr: query.Apply(query.Add, id, query.Int(-first))}
-	return &query.Select{Columns: append(query.Pick(staged.Columns...), number), From: staged}, err
+	return &query.Select{Columns: append(query.Pick(staged.Columns...), number), From: staged}, n, err
 }
 
 func (t *tx) Release(ctx context.Context) error {
@@ -172,9 +179,9 @@ func (t *tx) freeFeeds() {
 func (t *tx) Insert(ctx context.Context, rows query.Rows, s *query.Select) (int64, error) {
 	names := make([]string, len(s.Columns))
 	for i, c := range s.Columns {
-		names[i] = dialect.Quote(c.Name)
+		names[i] = standard.Quote(c.Name)
 	}
-	insert := "INSERT INTO " + dialect.Rows(rows) + " (" + strings.Join(names, ", ") + ") "
+	insert := "INSERT INTO " + standard.Rows(rows) + " (" + strings.Join(names, ", ") + ") "
 	if row, ok := s.Constants(); ok { // which DuckDB plans in half the time as VALUES
 		var args []string
 		for i, value := range row {
@@ -188,7 +195,7 @@ func (t *tx) Insert(ctx context.Context, rows query.Rows, s *query.Select) (int6
 }
 
 func (t *tx) Delete(ctx context.Context, rows query.Rows, column string, values *query.Select) (int64, error) {
-	return t.write(ctx, "DELETE FROM "+dialect.Rows(rows)+" WHERE "+dialect.Quote(column)+" IN (%s)", values)
+	return t.write(ctx, "DELETE FROM "+standard.Rows(rows)+" WHERE "+standard.Quote(column)+" IN (%s)", values)
 }
 
 func (t *tx) write(ctx context.Context, format string, s *query.Select) (int64, error) {

@@ -14,9 +14,6 @@ import (
 	"github.com/prism/prism/engine/internal/store"
 )
 
-// Prism's own tables have the IDs below firstID.
-const firstID = 100
-
 var (
 	records    = query.Rows{Table: 1}
 	recordSeq  = integer("seq")
@@ -63,7 +60,7 @@ func Create(ctx context.Context, s store.Store) error {
 		}
 	}
 	first := record{Databases.name, catalog.DefaultDatabase, `"` + catalog.DefaultDatabase + `"`}
-	if err := insert(ctx, tx, records, recordColumns, [][]string{first.row(firstID)}); err != nil {
+	if err := insert(ctx, tx, records, recordColumns, [][]string{first.row(store.FirstTable)}); err != nil {
 		return err
 	}
 	return tx.Commit(ctx)

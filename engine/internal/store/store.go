@@ -4,9 +4,11 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
+	"sync/atomic"
 
 	"github.com/prism/prism/catalog/batch"
 	"github.com/prism/prism/catalog/query"
@@ -15,6 +17,9 @@ import (
 // ErrAborted is returned by a transaction that an earlier failure has ended.
 var ErrAborted = errors.New("the transaction was rolled back after an earlier failure")
 
+// FirstTable is the least ID of a user's table. Those below it are Prism's own.
+const FirstTable = 100
+
 // A Store keeps rows durably.
 type Store interface {
 	Begin(ctx context.Context) (Tx, error)
@@ -22,6 +27,7 @@ type Store interface {
 }
 
 // A Tx sees the store as it was at its first query, with its own changes.
+// Only one at a time writes the rows of a table, and it has seen their last commit.
 // One goroutine uses it at a time, but for Query and its results. After any failure it may be Aborted.
 type Tx interface {
 	Create(ctx context.Context, rows query.Rows, columns []query.Ref) error
@@ -32,13 +38,15 @@ type Tx interface {
 
 	// Rewrite copies rows to a new place, which leaves behind what was deleted among them.
 	Rewrite(ctx context.Context, rows query.Rows) error
+	// Tidy does the upkeep that rows need now and then, and reports whether that must be committed.
+	Tidy(ctx context.Context, rows query.Rows) (changed bool, err error)
 
 	// Attach makes a relation of a feed, which one later call may read.
 	Attach(ctx context.Context, feed Feed) (query.Temp, error)
 	// Stage keeps the result of a query, and counts its rows.
 	Stage(ctx context.Context, s *query.Select) (query.Temp, int64, error)
-	// Number returns staged rows with one more column, which numbers them from 0 in their order.
-	Number(ctx context.Context, staged query.Temp, column query.Ref) (query.Relation, error)
+	// Number is Stage with one more column, which numbers the rows from 0 in their order.
+	Number(ctx context.Context, s *query.Select, column query.Ref) (query.Relation, int64, error)
 	// Release frees all that Attach and Stage have made.
 	Release(ctx context.Context) error
 
@@ -46,6 +54,8 @@ type Tx interface {
 	Insert(ctx context.Context, rows query.Rows, s *query.Select) (int64, error)
 	// Delete removes the rows whose column holds one of the values of a query.
 	Delete(ctx context.Context, rows query.Rows, column string, values *query.Select) (int64, error)
+	// Check fails with catalog.Unsupported for a query that the store cannot run.
+	Check(ctx context.Context, s *query.Select) error
 	// Query streams a result. Later calls on the Tx do not change it.
 	Query(ctx context.Context, s *query.Select) (batch.Reader, error)
 
@@ -103,4 +113,27 @@ func Int(ctx context.Context, tx Tx, value query.Expr, from query.Relation, wher
 		return nil
 	})
 	return n, err
+}
+
+// Copy creates some rows in one transaction as another has them.
+func Copy(ctx context.Context, from, to Tx, rows query.Rows, columns []query.Ref) error {
+	if err := to.Create(ctx, rows, columns); err != nil {
+		return err
+	}
+	r, err := from.Query(ctx, &query.Select{Columns: query.Pick(columns...), From: rows})
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	var taken atomic.Bool
+	feed, err := to.Attach(ctx, Feed{Columns: columns, Cursor: func() Cursor {
+		if taken.Swap(true) {
+			return func() (batch.Batch, error) { return nil, io.EOF }
+		}
+		return r.Next
+	}})
+	if err == nil {
+		_, err = to.Insert(ctx, rows, &query.Select{Columns: query.Pick(columns...), From: feed})
+	}
+	return cmp.Or(err, to.Release(ctx))
 }

@@ -36,7 +36,7 @@ func (p *planner) split(n sql.Node, conditions []sql.Expression, at position) (s
 	b := t.relation(n)
 	pushed, rest := t.filterWhatItCan(b, slices.Concat(lifted, conditions))
 	// go-mysql-server makes joins of the subqueries in a filter.
-	if !t.succeeded() || rewrite.HasSubquery(p.ctx, rest...) {
+	if rewrite.HasSubquery(p.ctx, rest...) || !p.runs(t, b) {
 		return nil, nil
 	}
 	if len(pushed) > 0 {

@@ -1,6 +1,7 @@
 package pushdown
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/dolthub/go-mysql-server/sql"
@@ -8,6 +9,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/plan"
 	"github.com/dolthub/go-mysql-server/sql/transform"
 
+	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/sqlfront/internal/rewrite"
 )
 
@@ -173,8 +175,20 @@ func (p *planner) limitBelow(n *plan.Limit) (sql.Node, bool) {
 // translate makes one query of a plan, or else says what is in the way.
 func (p *planner) translate(n sql.Node, at position) (q *storeQuery, obstacle string) {
 	t := p.translator()
-	if b := t.relation(n); t.succeeded() {
+	if b := t.relation(n); p.runs(t, b) {
 		return p.query(t, b, n, at), ""
 	}
 	return nil, t.obstacle
+}
+
+// runs reports whether a translation is whole, and one that the store can run.
+func (p *planner) runs(t *translator, b *block) bool {
+	if !t.succeeded() {
+		return false
+	}
+	// Any other failure shows when the query is run.
+	if err := p.session.CheckQuery(p.ctx, t.finish(b)); errors.Is(err, catalog.Unsupported) {
+		t.refuse("the store: %v", err)
+	}
+	return t.succeeded()
 }

@@ -37,6 +37,8 @@ type Table interface {
 // may be open at once.
 type Session interface {
 	Query(ctx *sql.Context, s *query.Select) (batch.Reader, error)
+	// CheckQuery fails with catalog.Unsupported for a query that the store cannot run.
+	CheckQuery(ctx *sql.Context, s *query.Select) error
 }
 
 // variable turns pushdown off for a session.

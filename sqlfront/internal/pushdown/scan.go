@@ -23,7 +23,12 @@ func (p *planner) scan(named sql.Node, table *plan.ResolvedTable, at position) (
 		return table, nil
 	}
 	if at.filters != nil {
-		_, *at.filters = t.filterWhatItCan(b, *at.filters)
+		_, rest := t.filterWhatItCan(b, *at.filters)
+		if !p.runs(t, b) {
+			at.filters = nil
+			return p.scan(named, table, at)
+		}
+		*at.filters = rest
 	}
 	places := map[sql.ColumnId]int{}
 	for i, c := range b.columns {

@@ -1,0 +1,10 @@
+package session
+
+import (
+	"github.com/dolthub/go-mysql-server/sql"
+
+	"github.com/prism/prism/catalog/query"
+)
+
+// CheckQuery implements pushdown.Session.
+func (s *Session) CheckQuery(ctx *sql.Context, q *query.Select) error { return s.Tx.CheckQuery(ctx, q) }
