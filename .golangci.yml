@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [gms_pure_go, integration]
+  build-tags: [gms_pure_go, integration, trino]
   timeout: 30m
 
 linters:

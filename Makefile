@@ -2,7 +2,7 @@
 TAGS := gms_pure_go
 GO ?= go
 
-.PHONY: build install demo test test-integration lint bench
+.PHONY: build install demo test test-integration test-trino lint bench
 
 build:
 	$(GO) build -tags $(TAGS) -o bin/prism ./cmd/prism
@@ -20,9 +20,13 @@ test:
 test-integration:
 	bash .ci/integration
 
+# Installs and starts a Trino cluster, and tests the store that keeps rows there.
+test-trino:
+	bash .ci/trino
+
 lint:
 	golangci-lint run ./...
-	$(GO) vet -tags $(TAGS),integration ./...
+	$(GO) vet -tags $(TAGS),integration,trino ./...
 
 bench: build
 	$(GO) run -tags $(TAGS) ./cmd/prism-bench --prism bin/prism $(ARGS)

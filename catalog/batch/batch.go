@@ -4,7 +4,6 @@ package batch
 
 import (
 	"math/big"
-	"strconv"
 	"time"
 
 	"github.com/prism/prism/catalog"
@@ -164,45 +163,6 @@ func remove[T any](values []T, drop []bool) []T {
 		}
 	}
 	return kept
-}
-
-// Format appends row i, which is not NULL, to dst as MySQL spells it.
-func (v *Vector) Format(dst []byte, i int) []byte {
-	switch layout := LayoutOf(v.Type); {
-	case layout == Texts:
-		return append(dst, v.Text(i)...)
-	case layout == Floats:
-		return strconv.AppendFloat(dst, v.Floats[i], 'g', -1, 64)
-	case layout == Wides:
-		return placePoint(v.Wides[i].Big().Append(dst, 10), len(dst), v.Type.Scale)
-	case v.Type.Kind == catalog.Date:
-		return v.Time(i).AppendFormat(dst, time.DateOnly)
-	case v.Type.IsTime() && v.Type.Scale > 0:
-		return v.Time(i).AppendFormat(dst, (time.DateTime + ".000000")[:len(time.DateTime)+1+v.Type.Scale])
-	case v.Type.IsTime():
-		return v.Time(i).AppendFormat(dst, time.DateTime)
-	}
-	return placePoint(strconv.AppendInt(dst, v.Ints[i], 10), len(dst), v.Type.Scale)
-}
-
-// placePoint turns the integer at dst[start:] into a decimal with the given scale.
-func placePoint(dst []byte, start, scale int) []byte {
-	if scale == 0 {
-		return dst
-	}
-	if dst[start] == '-' {
-		start++
-	}
-	insert := func(at int, c byte) {
-		dst = append(dst, 0)
-		copy(dst[at+1:], dst[at:])
-		dst[at] = c
-	}
-	for len(dst)-start <= scale {
-		insert(start, '0')
-	}
-	insert(len(dst)-scale, '.')
-	return dst
 }
 
 // An Int128 is a 128-bit integer in two's complement.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"time"
 )
 
@@ -17,6 +18,7 @@ type config struct {
 	dir    string // for data, removed afterwards
 	memory string
 	rows   int
+	rounds int
 	scale  float64
 }
 
@@ -26,6 +28,7 @@ func main() {
 	flag.StringVar(&c.dir, "dir", "", "where to put the data (default the system's temporary directory)")
 	flag.StringVar(&c.memory, "memory", "4GB", "Prism's --memory")
 	flag.IntVar(&c.rows, "rows", 5_000_000, "how many orders to load; a fifth as many are upserted")
+	flag.IntVar(&c.rounds, "rounds", 3, "how often to time each step, of which the median counts")
 	flag.Float64Var(&c.scale, "scale", 1, "the scale factor of tpch")
 	flag.Parse()
 	if err := run(c, flag.Arg(0)); err != nil {
@@ -35,7 +38,7 @@ func main() {
 }
 
 func run(c config, name string) (err error) {
-	benchmark := map[string]func(context.Context, config) error{"": loads, "loads": loads, "changes": changes, "scale": scale, "tpch": tpch}[name]
+	benchmark := map[string]func(context.Context, config) error{"": loads, "loads": loads, "changes": changes, "scale": scale, "tpch": tpch, "trino": onTrino}[name]
 	if benchmark == nil {
 		return fmt.Errorf("there is no benchmark %q", name)
 	}
@@ -58,3 +61,5 @@ func (s *stopwatch) time(step func() error) float64 {
 	}
 	return time.Since(start).Seconds()
 }
+
+func median(times []float64) float64 { return slices.Sorted(slices.Values(times))[len(times)/2] }

@@ -19,6 +19,9 @@ const (
 	ordersFile  = "orders.csv"
 	changesFile = "changes.csv"
 	matching    = 0.56
+
+	fromOrders  = " SOURCE FILE '" + ordersFile + "'"
+	fromChanges = " SOURCE FILE '" + changesFile + "'"
 )
 
 // writeOrders makes the orders, and a fifth as many changes, of which 56% are

@@ -26,7 +26,7 @@ type server struct {
 }
 
 // startServer serves a new data directory. FILE sources read from c.dir.
-func startServer(ctx context.Context, c config) (*server, error) {
+func startServer(ctx context.Context, c config, flags ...string) (*server, error) {
 	probe, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
@@ -39,8 +39,8 @@ func startServer(ctx context.Context, c config) (*server, error) {
 		return nil, err
 	}
 	var log bytes.Buffer
-	s := &server{sql.OpenDB(connector), exec.CommandContext(ctx, c.prism, "serve",
-		"--data", filepath.Join(c.dir, "prism"), "--import-dir", c.dir, "--listen", login.Addr, "--memory", c.memory)}
+	s := &server{sql.OpenDB(connector), exec.CommandContext(ctx, c.prism, append([]string{"serve",
+		"--data", filepath.Join(c.dir, "prism"), "--import-dir", c.dir, "--listen", login.Addr, "--memory", c.memory}, flags...)...)}
 	s.process.Env, s.process.Stderr = append(os.Environ(), "PRISM_ROOT_PASSWORD="+login.Passwd), &log
 	s.SetMaxOpenConns(1)
 	if err := s.process.Start(); err != nil {

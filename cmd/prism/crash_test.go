@@ -19,6 +19,21 @@ import (
 
 var kills = flag.Int("kills", 6, "how often TestKills kills the server")
 
+// startServer starts prism serve, which ends with the test at the latest, and connects to it.
+func startServer(t *testing.T, data string, flags ...string) (*exec.Cmd, *sql.DB) {
+	t.Helper()
+	server := exec.CommandContext(t.Context(), "prism", append([]string{"serve", "--data", data, "--listen", "127.0.0.1:0"}, flags...)...)
+	require.NoError(t, server.Start())
+	login, err := awaitServer(data)
+	require.NoError(t, err)
+	config := mysql.NewConfig()
+	config.Net, config.Addr, config.User, config.Passwd, config.DBName = "tcp", login.Address(), login.User, login.Password, "prism"
+	config.Logger = &mysql.NopLogger{}
+	connector, err := mysql.NewConnector(config)
+	require.NoError(t, err)
+	return server, sql.OpenDB(connector)
+}
+
 // TestKills kills the server at random while files keep arriving. Each file
 // must be loaded exactly once, and a replaced table be wholly old or wholly new.
 func TestKills(t *testing.T) {
@@ -42,16 +57,7 @@ func TestKills(t *testing.T) {
 		CREATE DATA CHANGE TASK c UPSERT INTO upserted SOURCE FILE '*.csv' LATEST FILE;
 		RUN DATA CHANGE TASK a; RUN DATA CHANGE TASK b; RUN DATA CHANGE TASK c`)
 	for round := 0; ; round++ {
-		server := exec.CommandContext(t.Context(), "prism", "serve", "--data", data, "--import-dir", imports, "--listen", "127.0.0.1:0")
-		require.NoError(t, server.Start())
-		login, err := awaitServer(data)
-		require.NoError(t, err)
-		config := mysql.NewConfig()
-		config.Net, config.Addr, config.User, config.Passwd, config.DBName = "tcp", login.Address(), login.User, login.Password, "prism"
-		config.Logger = &mysql.NopLogger{}
-		connector, err := mysql.NewConnector(config)
-		require.NoError(t, err)
-		db := sql.OpenDB(connector)
+		server, db := startServer(t, data, "--import-dir", imports)
 		count := func(query string) (n int) {
 			require.NoError(t, db.QueryRowContext(t.Context(), query).Scan(&n), query)
 			return n

@@ -4,14 +4,8 @@ import (
 	"bytes"
 	"strconv"
 
-	"github.com/dolthub/vitess/go/mysql"
 	"github.com/dolthub/vitess/go/sqltypes"
 )
-
-// Respelling sends results with their values written as MySQL writes them.
-func Respelling(send mysql.ResultSpoolFn) mysql.ResultSpoolFn {
-	return func(result *sqltypes.Result, more bool) error { return send(Respelled(result), more) }
-}
 
 // Respelled applies Respell to a result, in place.
 func Respelled(result *sqltypes.Result) *sqltypes.Result {

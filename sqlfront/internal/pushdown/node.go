@@ -10,7 +10,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/plan"
 	"github.com/dolthub/vitess/go/mysql"
 
-	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/batch"
 	"github.com/prism/prism/catalog/query"
 	"github.com/prism/prism/sqlfront/internal/functions"
 	"github.com/prism/prism/sqlfront/internal/sqltype"
@@ -85,13 +85,7 @@ func (q *storeQuery) RowIter(ctx *sql.Context, _ sql.Row) (sql.RowIter, error) {
 	if err != nil {
 		return nil, overflow(err)
 	}
-	rows := finiteRows{RowIter: sqltype.Rows(reader), schema: q.schema}
-	for i, t := range q.selection.Types() {
-		if t.Kind == catalog.Double {
-			rows.doubles = append(rows.doubles, i)
-		}
-	}
-	return rows, nil
+	return sqltype.Rows(finite{reader, q.schema}), nil
 }
 
 // overflow words the store's error for a number that is too large as MySQL
@@ -104,22 +98,23 @@ func overflow(err error) error {
 	return err
 }
 
-// finiteRows fails at a DOUBLE that has overflowed, as MySQL does and a store may not.
-type finiteRows struct {
-	sql.RowIter
-	schema  sql.Schema
-	doubles []int
+// finite fails at a DOUBLE that has overflowed, as MySQL does and a store may not.
+type finite struct {
+	batch.Reader
+	schema sql.Schema
 }
 
-func (r finiteRows) Next(ctx *sql.Context) (sql.Row, error) {
-	row, err := r.RowIter.Next(ctx)
+func (r finite) Next() (batch.Batch, error) {
+	b, err := r.Reader.Next()
 	if err != nil {
 		return nil, overflow(err)
 	}
-	for _, i := range r.doubles {
-		if f, _ := row[i].(float64); math.IsInf(f, 0) || math.IsNaN(f) {
-			return nil, functions.OutOfRange(functions.Double, r.schema[i].Name)
+	for c := range b {
+		for i, f := range b[c].Floats {
+			if (math.IsInf(f, 0) || math.IsNaN(f)) && !b[c].Nulls[i] {
+				return nil, functions.OutOfRange(functions.Double, r.schema[c].Name)
+			}
 		}
 	}
-	return row, nil
+	return b, nil
 }

@@ -44,6 +44,9 @@ func (r *rows) Next(*sql.Context) (sql.Row, error) {
 	return row, nil
 }
 
+// Batches is for a reader that takes no rows.
+func (r *rows) Batches() batch.Reader { return r.reader }
+
 func (r *rows) Close(*sql.Context) error { return r.reader.Close() }
 
 // Value returns one row of v.

@@ -1,21 +1,17 @@
 package wire
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"io"
 	"sync"
 	"time"
 
 	"github.com/dolthub/go-mysql-server/sql"
-	"github.com/dolthub/go-mysql-server/sql/types"
 	"github.com/dolthub/vitess/go/mysql"
 	"github.com/dolthub/vitess/go/sqltypes"
 	"github.com/dolthub/vitess/go/vt/proto/query"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
-	"github.com/prism/prism/sqlfront/internal/functions"
 	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/sqlerr"
 	"github.com/prism/prism/sqlfront/internal/syntax"
@@ -23,10 +19,6 @@ import (
 
 // Statements run here and not in go-mysql-server's handler, which keeps a whole
 // result in memory until its last row is sent, and forgets the types of errors.
-
-// sendSize is about how many bytes of rows are sent at a time. Until the first
-// are, a failure can still be reported; after that it ends the connection.
-const sendSize = 1 << 20
 
 // A request is a text to run, or its first statement if multi.
 type request struct {
@@ -67,7 +59,7 @@ func (h *handler) run(ctx context.Context, c *mysql.Conn, r request) (rest strin
 		defer setStatus(sqlCtx, c)
 		defer sql.SessionCommandEnd(sqlCtx.Session)
 		if err == nil {
-			last, rest, err = h.query(sqlCtx, r)
+			last, rest, err = h.query(sqlCtx, c, r)
 		}
 	}()
 	if err != nil { // as in MySQL, the statements after a failure do not run
@@ -77,7 +69,7 @@ func (h *handler) run(ctx context.Context, c *mysql.Conn, r request) (rest strin
 }
 
 // query sends all of a result but its end, which waits for the commit.
-func (h *handler) query(ctx *sql.Context, r request) (last *sqltypes.Result, rest string, err error) {
+func (h *handler) query(ctx *sql.Context, c *mysql.Conn, r request) (last *sqltypes.Result, rest string, err error) {
 	var statement ast.Statement
 	bindings := make(map[string]ast.Expr, len(r.bindings))
 	for name, variable := range r.bindings {
@@ -101,62 +93,15 @@ func (h *handler) query(ctx *sql.Context, r request) (last *sqltypes.Result, res
 	if err != nil {
 		return nil, "", err
 	}
-	defer func() { err = cmp.Or(err, rows.Close(ctx)) }()
-	last, err = stream(ctx, schema, rows, func(part *sqltypes.Result) error { return r.send(part, rest != "") })
+	last, err = sender{schema, func(part *sqltypes.Result) error { return r.send(part, rest != "") }, hasCursor(c)}.stream(ctx, rows)
 	return last, rest, err
 }
 
-func stream(ctx *sql.Context, schema sql.Schema, rows sql.RowIter, send func(*sqltypes.Result) error) (*sqltypes.Result, error) {
-	part := &sqltypes.Result{}
-	if !types.IsOkResultSchema(schema) {
-		part.Fields = fields(ctx, schema)
-	}
-	var text []byte // holds many values, to spare an allocation for each
-	for size := 0; ; {
-		row, err := rows.Next(ctx)
-		if err == io.EOF {
-			return functions.Respelled(part), nil
-		} else if err != nil {
-			return nil, err
-		}
-		if len(part.Fields) == 0 {
-			noteOutcome(part, row)
-			continue
-		}
-		values := make([]sqltypes.Value, len(schema))
-		for i, column := range schema {
-			if cap(text) < 64 {
-				text = make([]byte, 0, 8<<10)
-			}
-			if row[i] != nil {
-				if values[i], err = column.Type.SQL(ctx, text, row[i]); err != nil {
-					return nil, err
-				}
-			}
-			n := values[i].Len()
-			text, size = text[min(n, cap(text)):min(n, cap(text))], size+n+32
-		}
-		if part.Rows = append(part.Rows, values); size >= sendSize {
-			if err := cmp.Or(ctx.Err(), send(functions.Respelled(part))); err != nil {
-				return nil, err
-			}
-			part, size = &sqltypes.Result{Fields: part.Fields}, 0
-		}
-	}
-}
-
-func noteOutcome(result *sqltypes.Result, row sql.Row) {
-	if types.IsOkResult(row) {
-		ok := types.GetOkResult(row)
-		if result.RowsAffected, result.InsertID = ok.RowsAffected, ok.InsertID; ok.Info != nil {
-			result.Info = ok.Info.String()
-		}
-	}
-}
+func hasCursor(c *mysql.Conn) bool { return c.StatusFlags&mysql.ServerCursorExists != 0 }
 
 // watch calls gone if the client leaves while its statement runs.
 func watch(ctx context.Context, c *mysql.Conn, gone func()) (stop func()) {
-	if c.StatusFlags&mysql.ServerCursorExists != 0 { // then vitess goes on reading
+	if hasCursor(c) { // then vitess goes on reading
 		return func() {}
 	}
 	ctx, cancel := context.WithCancel(ctx)

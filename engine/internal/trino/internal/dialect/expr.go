@@ -25,6 +25,9 @@ func (r *renderer) expr(e query.Expr) string {
 		if e.Call.Op == query.List || e.Call.Op == query.First || e.Call.Distinct {
 			return r.refuse("this aggregate over a window")
 		}
+		if e.Call.Op >= query.RowNumber && e.Call.Op <= query.Lead {
+			e.Frame = nil // which they ignore, and Trino refuses
+		}
 		return r.call(e.Call) + standard.Over(e, r.expr)
 	case query.Subquery:
 		r.subqueries++

@@ -38,8 +38,10 @@ var forms = map[query.Op]string{
 	query.AddMonths:   "date_add('month', %[2]s, %[1]s)",
 	query.Microseconds: with("CAST(%s AS TIMESTAMP(6))",
 		"date_diff('second', "+epoch+", date_trunc('second', v)) * 1000000 + CAST(substr(CAST(v AS VARCHAR), -6) AS BIGINT)"),
-	query.FromMicroseconds: with("%s", "date_add('second', (v - (v %% 1000000 + 1000000) %% 1000000) / 1000000, "+
-		"CAST('1970-01-01 00:00:00.' || lpad(CAST((v %% 1000000 + 1000000) %% 1000000 AS VARCHAR), 6, '0') AS TIMESTAMP(6)))"),
+	// date_add takes 32 bits, so the days go apart from the microseconds of the day.
+	query.FromMicroseconds: with(with("%s", "ROW(v, (v %% 86400000000 + 86400000000) %% 86400000000)"),
+		"date_add('day', (v[1] - v[2]) / 86400000000, date_add('second', v[2] / 1000000, "+
+			"CAST('1970-01-01 00:00:00.' || lpad(CAST(v[2] %% 1000000 AS VARCHAR), 6, '0') AS TIMESTAMP(6))))"),
 	query.MakeDate: "TRY_CAST(lpad(CAST(%s AS VARCHAR), 4, '0') || '-' || CAST(%s AS VARCHAR) || '-' || CAST(%s AS VARCHAR) AS DATE)",
 }
 

@@ -1,0 +1,170 @@
+package wire
+
+import (
+	"cmp"
+	"io"
+	"slices"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/types"
+	"github.com/dolthub/vitess/go/sqltypes"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/batch"
+	"github.com/prism/prism/sqlfront/internal/functions"
+	"github.com/prism/prism/sqlfront/internal/sqltype"
+)
+
+// sendSize is about how many bytes of rows are sent at a time. Until the first
+// are, a failure can still be reported; after that it ends the connection.
+const (
+	sendSize  = 1 << 20
+	valueSize = 32
+)
+
+// A sender sends a result in parts.
+type sender struct {
+	schema sql.Schema
+	send   func(*sqltypes.Result) error
+	// kept says that a part is still in use after it has been sent, as by a cursor.
+	kept bool
+}
+
+// stream sends all but the last part of some rows, and closes them.
+func (s sender) stream(ctx *sql.Context, rows sql.RowIter) (last *sqltypes.Result, err error) {
+	count := int64(-1)
+	defer func() {
+		if err = cmp.Or(err, rows.Close(ctx)); count >= 0 {
+			ctx.GetLastQueryInfo().FoundRows.Store(count)
+		}
+	}()
+	batches, set := batchesOf(rows), ctx.GetCharacterSetResults()
+	if batches == nil || set != sql.CharacterSet_utf8mb4 && set != sql.CharacterSet_Unspecified {
+		return s.rows(ctx, rows)
+	}
+	last, count, err = s.batches(ctx, batches)
+	return last, err
+}
+
+// batchesOf returns the store's own result, if that is all there is to some rows.
+func batchesOf(rows sql.RowIter) batch.Reader {
+	switch rows := rows.(type) {
+	case interface{ Batches() batch.Reader }:
+		return rows.Batches()
+	case interface{ GetIter() sql.RowIter }: // which acts only when it is closed
+		return batchesOf(rows.GetIter())
+	}
+	return nil
+}
+
+func (s sender) rows(ctx *sql.Context, rows sql.RowIter) (*sqltypes.Result, error) {
+	part := &sqltypes.Result{}
+	if !types.IsOkResultSchema(s.schema) {
+		part.Fields = fields(ctx, s.schema)
+	}
+	var text []byte // holds many values, to spare an allocation for each
+	for size := 0; ; {
+		row, err := rows.Next(ctx)
+		if err == io.EOF {
+			return functions.Respelled(part), nil
+		} else if err != nil {
+			return nil, err
+		}
+		if len(part.Fields) == 0 {
+			noteOutcome(part, row)
+			continue
+		}
+		values := make([]sqltypes.Value, len(s.schema))
+		for i, column := range s.schema {
+			if cap(text) < 64 {
+				text = make([]byte, 0, 8<<10)
+			}
+			if row[i] != nil {
+				if values[i], err = column.Type.SQL(ctx, text, row[i]); err != nil {
+					return nil, err
+				}
+			}
+			n := values[i].Len()
+			text, size = text[min(n, cap(text)):min(n, cap(text))], size+n+valueSize
+		}
+		if part.Rows = append(part.Rows, values); size >= sendSize {
+			if err := cmp.Or(ctx.Err(), s.send(functions.Respelled(part))); err != nil {
+				return nil, err
+			}
+			part, size = &sqltypes.Result{Fields: part.Fields}, 0
+		}
+	}
+}
+
+func noteOutcome(result *sqltypes.Result, row sql.Row) {
+	if types.IsOkResult(row) {
+		ok := types.GetOkResult(row)
+		if result.RowsAffected, result.InsertID = ok.RowsAffected, ok.InsertID; ok.Info != nil {
+			result.Info = ok.Info.String()
+		}
+	}
+}
+
+// batches spells values a column at a time, and never boxes one.
+func (s sender) batches(ctx *sql.Context, r batch.Reader) (part *sqltypes.Result, count int64, err error) {
+	part = &sqltypes.Result{Fields: fields(ctx, s.schema)}
+	var text []byte
+	var values []sqltypes.Value
+	for {
+		b, err := r.Next()
+		if err == io.EOF {
+			return part, count, nil
+		} else if err != nil {
+			return nil, 0, err
+		}
+		first, width := len(values), len(b)
+		values, count = slices.Grow(values, width*b.Len())[:first+width*b.Len()], count+int64(b.Len())
+		for c := range b {
+			if text, err = spell(ctx, text, s.schema[c].Type, &b[c], values[first+c:], width); err != nil {
+				return nil, 0, err
+			}
+		}
+		if part.Rows = slices.AppendSeq(part.Rows, slices.Chunk(values[first:], width)); len(text)+valueSize*len(values) < sendSize {
+			continue
+		}
+		if err := cmp.Or(ctx.Err(), s.send(part)); err != nil {
+			return nil, 0, err
+		}
+		if s.kept {
+			part, text, values = &sqltypes.Result{Fields: part.Fields}, nil, nil
+		}
+		part.Rows, text, values = part.Rows[:0], text[:0], values[:0]
+	}
+}
+
+// spell appends a vector's values to text, and points every so many of the values at them.
+func spell(ctx *sql.Context, text []byte, t sql.Type, v *batch.Vector, values []sqltypes.Value, stride int) (_ []byte, err error) {
+	kind, asStored := t.Type(), isSpelledAsStored(t, v.Type)
+	for i, null := range v.Nulls {
+		start := len(text)
+		switch {
+		case null:
+			values[i*stride] = sqltypes.NULL
+			continue
+		case asStored:
+			text = v.Format(text, i)
+		default:
+			if text, err = sqltype.AppendText(ctx, text, t, sqltype.Value(v, i)); err != nil {
+				return nil, err
+			}
+		}
+		values[i*stride] = sqltypes.MakeTrusted(kind, text[start:])
+	}
+	return text, nil
+}
+
+func isSpelledAsStored(t sql.Type, stored catalog.Type) bool {
+	declared, ok := sqltype.From(t)
+	switch {
+	case !ok || stored.Kind == catalog.Double || stored.Kind == catalog.MultiInstance:
+		return false
+	case batch.LayoutOf(stored) == batch.Texts:
+		return batch.LayoutOf(declared) == batch.Texts
+	}
+	return declared.Kind == stored.Kind && declared.Scale == stored.Scale
+}
