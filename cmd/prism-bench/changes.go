@@ -37,16 +37,15 @@ func changes(ctx context.Context, c config) error {
 			watch.err = fmt.Errorf("the rows differ after %s", what)
 		}
 	}
-	orders, changed := " SOURCE FILE "+script.Text(ordersFile), " SOURCE FILE "+script.Text(changesFile)
-	do("CREATE TABLE orders ("+orderFields+")", "CREATE TABLE changes LIKE orders", "RUN DATA CHANGE INSERT INTO changes"+changed)
-	load := do("RUN DATA CHANGE INSERT INTO orders" + orders)
+	do("CREATE TABLE orders ("+orderFields+")", "CREATE TABLE changes LIKE orders", "RUN DATA CHANGE INSERT INTO changes"+fromChanges)
+	load := do("RUN DATA CHANGE INSERT INTO orders" + fromOrders)
 	loaded := look()
-	upsert := do("RUN DATA CHANGE UPSERT INTO orders" + changed)
+	upsert := do("RUN DATA CHANGE UPSERT INTO orders" + fromChanges)
 	upserted := look()
 	undoUpsert := do("UNDO ACTIVITY LAST")
 	agree("undoing the upsert", loaded)
-	do("RUN DATA CHANGE TRUNCATE AND INSERT INTO orders" + orders) // so that the MERGE meets the table as the upsert did
-	merge := do(mergeOrders)
+	do("RUN DATA CHANGE TRUNCATE AND INSERT INTO orders" + fromOrders) // so that the MERGE meets the table as the upsert did
+	merge := do(workload{}.merge())
 	agree("the MERGE", upserted)
 	upload := do("RUN DATA CHANGE TRUNCATE AND INSERT INTO orders SOURCE LOCAL FILE " + script.Text(filepath.Join(c.dir, ordersFile)))
 	undoReplace := do("UNDO ACTIVITY LAST")

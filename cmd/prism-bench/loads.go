@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"database/sql"
 	"errors"
@@ -9,18 +8,92 @@ import (
 	"hash/maphash"
 	"os"
 	"path/filepath"
-	"strings"
 
-	"github.com/duckdb/duckdb-go/v2"
-
-	"github.com/prism/prism/sqlfront/script"
+	"github.com/go-sql-driver/mysql"
 )
 
-// A timing is one database's part in the loads benchmark.
-type timing struct {
-	load, upsert float64
-	memory       string
-	rows         digest
+// loads times a load and an upsert in each contender, round after round.
+func loads(ctx context.Context, c config) error {
+	w := workload{rows: c.rows, ordered: c.ordered, wide: c.wide}
+	if w.wide {
+		w.rows /= w.copies()
+	}
+	if err := writeForAll(c, w, workload.write); err != nil {
+		return err
+	}
+	contenders := []contender{{"Prism", prismPeer}, {"DuckDB", duckDBPeer}, {"DuckDB, bare", barePeer}}
+	if c.mysql != "" {
+		contenders = append(contenders, contender{"MySQL", mysqlPeer})
+	}
+	results, seed := make([]struct {
+		loads, upserts []float64
+		memory         string
+		rows           digest
+	}, len(contenders)), maphash.MakeSeed()
+	for round := range c.rounds {
+		for i, contender := range contenders {
+			p, err := contender.start(ctx, c, w)
+			if err != nil {
+				return err
+			}
+			var watch stopwatch
+			r := &results[i]
+			if r.loads = append(r.loads, watch.time(step(ctx, p.DB, p.load(ordersFile)...))); p.server != nil {
+				r.memory = peakMemory(p.server.process.Process.Pid)
+			} else if i == 1 && round == 0 {
+				r.memory = peakMemory(os.Getpid())
+			}
+			r.upserts = append(r.upserts, watch.time(step(ctx, p.DB, p.upsert(changesFile)...)))
+			if round == c.rounds-1 && watch.err == nil {
+				r.rows, watch.err = digestOrders(ctx, p.DB, seed)
+			}
+			if err := errors.Join(watch.err, p.stop()); err != nil {
+				return fmt.Errorf("%s: %w", contender.name, err)
+			}
+			if r.rows != results[0].rows {
+				return fmt.Errorf("the rows differ: Prism has %+v, and %s %+v", results[0].rows, contender.name, r.rows)
+			}
+		}
+	}
+	fmt.Printf("%-13s %-22s %-22s %s\n", "", fmt.Sprint("load ", w.rows), fmt.Sprint("upsert ", w.rows/5), "load's peak memory")
+	for i, r := range results {
+		against := func(times, ours []float64) string {
+			return fmt.Sprintf("%6.2f s %5.2f times", median(times), median(times)/median(ours))
+		}
+		fmt.Printf("%-13s %-22s %-22s %s\n", contenders[i].name, against(r.loads, results[0].loads), against(r.upserts, results[0].upserts), r.memory)
+	}
+	fmt.Printf("All %d rows agree.\n", results[0].rows.count)
+	return nil
+}
+
+// rejects times a load with 1% of bad rows beside a clean one.
+func rejects(ctx context.Context, c config) error {
+	const badFile, every = "bad.csv", 100
+	w := workload{rows: c.rows, badEvery: every}
+	if err := errors.Join(w.write(c.dir), os.Rename(filepath.Join(c.dir, ordersFile), filepath.Join(c.dir, badFile)), writeOrders(c.dir, c.rows)); err != nil {
+		return err
+	}
+	times := map[string][]float64{}
+	for range c.rounds {
+		for file, want := range map[string]int{ordersFile: 0, badFile: c.rows / every} {
+			p, err := prismPeer(ctx, c, w)
+			if err != nil {
+				return err
+			}
+			var watch stopwatch
+			var rejected int
+			times[file] = append(times[file], watch.time(step(ctx, p.DB, p.load(file)...)))
+			err = p.QueryRowContext(ctx, "SELECT rows_rejected FROM prism_system.activities").Scan(&rejected)
+			if err = errors.Join(watch.err, err, p.stop()); err != nil {
+				return err
+			} else if rejected != want {
+				return fmt.Errorf("%d rows were rejected, and %d are bad", rejected, want)
+			}
+		}
+	}
+	clean, bad := median(times[ordersFile]), median(times[badFile])
+	fmt.Printf("clean load %6.2f s\n1%% bad     %6.2f s   %.2f of the clean load's time\n", clean, bad, bad/clean)
+	return nil
 }
 
 // A digest is equal for two sets of equal rows, in any order.
@@ -29,56 +102,13 @@ type digest struct {
 	sum   uint64
 }
 
-func (d *digest) add(seed maphash.Seed, line []byte) {
-	d.count++
-	d.sum += maphash.Bytes(seed, line)
-}
-
-// loads times a load and an upsert. Both databases read the same files from
-// disk, refuse duplicate keys, set bad rows aside, and commit durably.
-func loads(ctx context.Context, c config) error {
-	if err := writeOrders(c.dir, c.rows); err != nil {
-		return err
-	}
-	seed := maphash.MakeSeed()
-	ours, err := loadPrism(ctx, c, seed)
-	if err != nil {
-		return err
-	}
-	theirs, err := loadDuckDB(ctx, c, seed)
-	if err != nil {
-		return err
-	}
-	if ours.rows != theirs.rows {
-		return fmt.Errorf("the rows differ: Prism has %+v, and DuckDB %+v", ours.rows, theirs.rows)
-	}
-	fmt.Printf("%-22s %10s %10s   %s\n", "", "Prism", "DuckDB", "Prism is")
-	fmt.Printf("%-22s %8.2f s %8.2f s   %.2f times as fast\n", fmt.Sprint("load ", c.rows, " rows"), ours.load, theirs.load, theirs.load/ours.load)
-	fmt.Printf("%-22s %8.2f s %8.2f s   %.2f times as fast\n", fmt.Sprint("upsert ", c.rows/5, " rows"), ours.upsert, theirs.upsert, theirs.upsert/ours.upsert)
-	fmt.Printf("%-22s %10s %10s\n", "peak memory", ours.memory, theirs.memory)
-	fmt.Printf("All %d rows agree.\n", ours.rows.count)
-	return nil
-}
-
-func loadPrism(ctx context.Context, c config, seed maphash.Seed) (t timing, err error) {
-	s, err := startServer(ctx, c)
-	if err != nil {
-		return t, err
-	}
-	var watch stopwatch
-	watch.time(step(ctx, s.DB, "CREATE TABLE orders ("+orderFields+")"))
-	t.load = watch.time(step(ctx, s.DB, "RUN DATA CHANGE INSERT INTO orders SOURCE FILE "+script.Text(ordersFile)))
-	t.upsert = watch.time(step(ctx, s.DB, "RUN DATA CHANGE UPSERT INTO orders SOURCE FILE "+script.Text(changesFile)))
-	t.memory = peakMemory(s.process.Process.Pid)
-	watch.time(func() (err error) {
-		t.rows, err = digestOrders(ctx, s.DB, seed)
-		return err
-	})
-	return t, errors.Join(watch.err, s.stop())
-}
-
+// digestOrders reads the first ten fields of the orders.
 func digestOrders(ctx context.Context, db *sql.DB, seed maphash.Seed) (d digest, err error) {
-	rows, err := db.QueryContext(ctx, "SELECT "+orderValues+" FROM orders")
+	query := "SELECT " + orderValues + " FROM orders"
+	if _, givesText := db.Driver().(*mysql.MySQLDriver); !givesText {
+		query = "SELECT COLUMNS(*)::VARCHAR FROM (" + query + ")"
+	}
+	rows, err := db.QueryContext(ctx, query)
 	if err != nil {
 		return d, err
 	}
@@ -94,52 +124,8 @@ func digestOrders(ctx context.Context, db *sql.DB, seed maphash.Seed) (d digest,
 		for _, cell := range cells {
 			line = append(append(line, cell...), ',')
 		}
-		d.add(seed, line[:len(line)-1])
+		d.count++
+		d.sum += maphash.Bytes(seed, line)
 	}
 	return d, errors.Join(err, rows.Err())
 }
-
-// openDuckDB opens a new database file, with one connection.
-func openDuckDB(path string) (*sql.DB, error) {
-	connector, err := duckdb.NewConnector(path, nil)
-	if err != nil {
-		return nil, err
-	}
-	db := sql.OpenDB(connector)
-	db.SetMaxOpenConns(1)
-	return db, nil
-}
-
-func loadDuckDB(ctx context.Context, c config, seed maphash.Seed) (t timing, err error) {
-	db, err := openDuckDB(filepath.Join(c.dir, "peer.duckdb"))
-	if err != nil {
-		return t, err
-	}
-	path := func(name string) string { return "'" + strings.ReplaceAll(filepath.Join(c.dir, name), "'", "''") + "'" }
-	var watch stopwatch
-	watch.time(step(ctx, db, "CREATE TABLE orders ("+orderFields+")", "CREATE TEMP TABLE changes AS FROM orders"))
-	t.load = watch.time(step(ctx, db, "COPY orders FROM "+path(ordersFile)+" (HEADER, store_rejects true)"))
-	t.upsert = watch.time(step(ctx, db, "COPY changes FROM "+path(changesFile)+" (HEADER, store_rejects true)",
-		mergeOrders))
-	t.memory = peakMemory(os.Getpid())
-	watch.time(step(ctx, db, "COPY (SELECT "+orderValues+" FROM orders) TO "+path("result.csv")+" (HEADER false)"))
-	if err := errors.Join(watch.err, db.Close()); err != nil {
-		return t, err
-	}
-	f, err := os.Open(filepath.Join(c.dir, "result.csv"))
-	if err != nil {
-		return t, err
-	}
-	defer f.Close()
-	lines := bufio.NewScanner(f)
-	for lines.Scan() {
-		t.rows.add(seed, lines.Bytes())
-	}
-	return t, lines.Err()
-}
-
-const mergeOrders = `MERGE INTO orders AS o USING changes AS c ON o.order_id = c.order_id
-	WHEN MATCHED THEN UPDATE SET customer = c.customer, product = c.product, region = c.region, status = c.status,
-		quantity = c.quantity, price = c.price, ordered_on = c.ordered_on, shipped_on = c.shipped_on, paid = c.paid
-	WHEN NOT MATCHED THEN INSERT VALUES (c.order_id, c.customer, c.product, c.region, c.status,
-		c.quantity, c.price, c.ordered_on, c.shipped_on, c.paid)`

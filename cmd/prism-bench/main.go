@@ -1,4 +1,4 @@
-// Prism-bench times Prism beside DuckDB on the same work in the same run,
+// Prism-bench times Prism beside its peers on the same work in the same run,
 // checks that their results agree, and prints the ratios.
 package main
 
@@ -20,6 +20,9 @@ type config struct {
 	rows   int
 	rounds int
 	scale  float64
+	mysql  string // the directory of its programs
+
+	ordered, wide bool
 }
 
 func main() {
@@ -30,6 +33,9 @@ func main() {
 	flag.IntVar(&c.rows, "rows", 5_000_000, "how many orders to load; a fifth as many are upserted")
 	flag.IntVar(&c.rounds, "rounds", 3, "how often to time each step, of which the median counts")
 	flag.Float64Var(&c.scale, "scale", 1, "the scale factor of tpch")
+	flag.StringVar(&c.mysql, "mysql", "", "the directory that has mysqld and mysql, to time those too")
+	flag.BoolVar(&c.ordered, "ordered", false, "in loads, give the keys in order")
+	flag.BoolVar(&c.wide, "wide", false, "in loads, give a twentieth of the rows 200 fields")
 	flag.Parse()
 	if err := run(c, flag.Arg(0)); err != nil {
 		fmt.Fprintln(os.Stderr, "prism-bench:", err)
@@ -38,7 +44,9 @@ func main() {
 }
 
 func run(c config, name string) (err error) {
-	benchmark := map[string]func(context.Context, config) error{"": loads, "loads": loads, "changes": changes, "scale": scale, "tpch": tpch, "trino": onTrino}[name]
+	benchmark := map[string]func(context.Context, config) error{
+		"": loads, "loads": loads, "rejects": rejects, "serving": serving, "changes": changes, "scale": scale, "tpch": tpch, "trino": onTrino,
+	}[name]
 	if benchmark == nil {
 		return fmt.Errorf("there is no benchmark %q", name)
 	}

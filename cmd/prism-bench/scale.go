@@ -7,8 +7,6 @@ import (
 	"hash/maphash"
 	"os"
 	"path/filepath"
-
-	"github.com/prism/prism/sqlfront/script"
 )
 
 // scale times a load, an upsert and an export, and then the same with ten
@@ -25,8 +23,8 @@ func scale(ctx context.Context, c config) error {
 		}
 		var watch stopwatch
 		var exported digest
-		load := watch.time(step(ctx, s.DB, "CREATE TABLE orders ("+orderFields+")", "RUN DATA CHANGE INSERT INTO orders SOURCE FILE "+script.Text(ordersFile)))
-		upsert := watch.time(step(ctx, s.DB, "RUN DATA CHANGE UPSERT INTO orders SOURCE FILE "+script.Text(changesFile)))
+		load := watch.time(step(ctx, s.DB, "CREATE TABLE orders ("+orderFields+")", "RUN DATA CHANGE INSERT INTO orders"+fromOrders))
+		upsert := watch.time(step(ctx, s.DB, "RUN DATA CHANGE UPSERT INTO orders"+fromChanges))
 		export := watch.time(func() (err error) {
 			exported, err = digestOrders(ctx, s.DB, maphash.MakeSeed())
 			return err

@@ -19,34 +19,50 @@ import (
 	"github.com/go-sql-driver/mysql"
 )
 
-// A server is prism serve, with one connection to it.
+// A server is a process that speaks MySQL's protocol, with one connection to it.
 type server struct {
 	*sql.DB
 	process *exec.Cmd
+	login   *mysql.Config
 }
 
-// startServer serves a new data directory. FILE sources read from c.dir.
-func startServer(ctx context.Context, c config, flags ...string) (*server, error) {
-	probe, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+// freeLogin is root's, on a loopback port that is not in use.
+func freeLogin() (*mysql.Config, error) {
+	probe, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
 	login := mysql.NewConfig()
 	login.Net, login.Addr, login.User, login.Passwd, login.DBName = "tcp", probe.Addr().String(), "root", rand.Text(), "prism"
 	login.AllowAllFiles, login.Logger = true, &mysql.NopLogger{}
-	connector, err := mysql.NewConnector(login)
-	if err = errors.Join(err, probe.Close()); err != nil {
+	return login, probe.Close()
+}
+
+// startServer serves a new data directory. FILE sources read from c.dir.
+func startServer(ctx context.Context, c config, flags ...string) (*server, error) {
+	login, err := freeLogin()
+	if err != nil {
 		return nil, err
 	}
+	process := exec.CommandContext(ctx, c.prism, append([]string{"serve",
+		"--data", filepath.Join(c.dir, "prism"), "--import-dir", c.dir, "--listen", login.Addr, "--memory", c.memory}, flags...)...)
+	process.Env = append(os.Environ(), "PRISM_ROOT_PASSWORD="+login.Passwd)
+	return launch(ctx, login, process)
+}
+
+func launch(ctx context.Context, login *mysql.Config, process *exec.Cmd) (*server, error) {
 	var log bytes.Buffer
-	s := &server{sql.OpenDB(connector), exec.CommandContext(ctx, c.prism, append([]string{"serve",
-		"--data", filepath.Join(c.dir, "prism"), "--import-dir", c.dir, "--listen", login.Addr, "--memory", c.memory}, flags...)...)}
-	s.process.Env, s.process.Stderr = append(os.Environ(), "PRISM_ROOT_PASSWORD="+login.Passwd), &log
-	s.SetMaxOpenConns(1)
-	if err := s.process.Start(); err != nil {
+	process.Stderr = &log
+	connector, err := mysql.NewConnector(login)
+	if err == nil {
+		err = process.Start()
+	}
+	if err != nil {
 		return nil, err
 	}
-	for range 600 {
+	s := &server{sql.OpenDB(connector), process, login}
+	s.SetMaxOpenConns(1)
+	for range 1200 {
 		if s.PingContext(ctx) == nil {
 			return s, nil
 		}

@@ -63,7 +63,7 @@ func loadTPCH(ctx context.Context, c config, peer, prism *sql.DB) error {
 	var watch stopwatch
 	for _, table := range tables {
 		name, fields, file := table[0], table[1], table[0]+".csv"
-		watch.time(step(ctx, peer, "COPY "+name+" TO '"+strings.ReplaceAll(filepath.Join(c.dir, file), "'", "''")+"'"))
+		watch.time(step(ctx, peer, "COPY "+name+" TO "+quotePath(c.dir, file)))
 		watch.time(step(ctx, prism, "CREATE TABLE "+name+" ("+fields+")",
 			"RUN DATA CHANGE INSERT INTO "+name+" SOURCE FILE "+script.Text(file)+" MAX ERRORS 0"))
 	}
@@ -92,7 +92,6 @@ func raceQuery(ctx context.Context, prism, peer *sql.DB, query string) (ours, th
 			times[i][run] = watch.time(func() error { return drain(ctx, db, query) })
 		}
 	}
-	median := func(times []float64) float64 { return slices.Sorted(slices.Values(times))[len(times)/2] }
 	return median(times[0][:]), median(times[1][:]), watch.err
 }
 

@@ -51,8 +51,10 @@ func onTrino(ctx context.Context, c config) error {
 	var upserts, merges []float64
 	for range c.rounds {
 		var snapshot string
-		watch.time(func() error { return peer.QueryRowContext(ctx, `SELECT snapshot_id FROM "orders$refs"`).Scan(&snapshot) })
-		merges = append(merges, theirs(mergeOrders))
+		watch.time(func() error {
+			return peer.QueryRowContext(ctx, `SELECT snapshot_id FROM "orders$refs"`).Scan(&snapshot)
+		})
+		merges = append(merges, theirs(workload{}.merge()))
 		upserts = append(upserts, ours("RUN DATA CHANGE UPSERT INTO orders"+fromChanges))
 		watch.time(func() (err error) {
 			var agree bool

@@ -25,10 +25,11 @@ const (
 )
 
 func addEngineFlags(c *cobra.Command, config *engine.Config) {
-	config.Memory, config.Trino = engine.DefaultMemory, trinoSecrets()
+	config.Memory = engine.DefaultMemory
 	c.Flags().StringVar(&config.Dir, "data", defaultDir, "the data directory")
 	c.Flags().StringVar(&config.ImportDir, "import-dir", "", "the only directory that SOURCE FILE reads from")
 	c.Flags().Var((*size)(&config.Memory), "memory", "the memory to stay within, such as 512MB or 4GB")
+	addStoreFlags(c.Flags(), config)
 }
 
 // A size is a number of bytes.
@@ -62,6 +63,7 @@ type clientFlags struct {
 func addClientFlags(c *cobra.Command) *clientFlags {
 	f := &clientFlags{}
 	addEngineFlags(c, &f.Engine)
+	hideStoreFlags(c.Flags())
 	c.Flags().StringVarP(&f.Database, "database", "D", catalog.DefaultDatabase, "the current database")
 	c.Flags().StringVar(&f.Login.Host, "host", "", "a server to use in place of --data; the password is PRISM_PASSWORD")
 	c.Flags().Uint16Var(&f.port, "port", 0, "that server's port (default 3306)")

@@ -4,15 +4,19 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/prism/prism/engine"
 )
 
-// addStoreFlags is for the commands that choose a store. The others take it as the directory remembers it.
-func addStoreFlags(c *cobra.Command, trino *engine.Trino) {
-	f := c.Flags()
+func addStoreFlags(f *pflag.FlagSet, config *engine.Config) {
+	trino := &config.Trino
+	// Secrets are no flags, since other users can list a process's.
+	trino.Password, trino.SecretAccessKey = os.Getenv("PRISM_TRINO_PASSWORD"), os.Getenv("PRISM_TRINO_S3_SECRET_ACCESS_KEY")
+	f.StringVar((*string)(&config.Store), "store", "", "where a new data directory keeps its rows: duckdb (the default) or trino")
 	f.StringVar(&trino.URL, "trino-url", "", "Trino's coordinator; the password is PRISM_TRINO_PASSWORD")
 	f.StringVar(&trino.User, "trino-user", "", "the user to be there (default prism)")
 	f.StringVar(&trino.Authority, "trino-ca", "", "a file of certificates that vouch for Trino's")
@@ -25,9 +29,9 @@ func addStoreFlags(c *cobra.Command, trino *engine.Trino) {
 	f.StringVar(&trino.AccessKeyID, "trino-s3-access-key-id", "", "its access key; the secret is PRISM_TRINO_S3_SECRET_ACCESS_KEY")
 }
 
-// trinoSecrets are no flags, since other users can list a process's.
-func trinoSecrets() engine.Trino {
-	return engine.Trino{Password: os.Getenv("PRISM_TRINO_PASSWORD"), SecretAccessKey: os.Getenv("PRISM_TRINO_S3_SECRET_ACCESS_KEY")}
+// hideStoreFlags is for the commands that seldom need them, since a directory remembers its store.
+func hideStoreFlags(flags *pflag.FlagSet) {
+	flags.VisitAll(func(f *pflag.Flag) { f.Hidden = f.Name == "store" || strings.HasPrefix(f.Name, "trino-") })
 }
 
 func newMove() *cobra.Command {
@@ -47,6 +51,5 @@ func newMove() *cobra.Command {
 		}),
 	}
 	addEngineFlags(c, &config)
-	addStoreFlags(c, &config.Trino)
 	return c
 }
