@@ -27,7 +27,7 @@ type Download struct {
 	Files []source.File
 
 	cache   *download.Cache
-	cancel  context.CancelFunc
+	cancel  context.CancelCauseFunc
 	workers sync.WaitGroup
 }
 
@@ -46,7 +46,7 @@ func (s *Service) Fetch(ctx context.Context, objects []Object, dir string) (*Dow
 	for i, o := range objects {
 		entries[i] = d.cache.Add(o.Size)
 	}
-	ctx, d.cancel = context.WithCancel(ctx)
+	ctx, d.cancel = context.WithCancelCause(ctx)
 	var taken atomic.Int64
 	for range min(maxDownloads, len(objects)) {
 		d.workers.Go(func() {
@@ -54,8 +54,8 @@ func (s *Service) Fetch(ctx context.Context, objects []Object, dir string) (*Dow
 			defer v.close()
 			for i := int(taken.Add(1)) - 1; i < len(objects); i = int(taken.Add(1)) - 1 {
 				if err := v.fetch(ctx, s.stored(objects[i]), entries[i], chunk); err != nil {
-					d.cache.Fail(s.blame(ctx, fmt.Errorf("cannot download %s: %w", objects[i].Name, err)))
-					d.cancel()
+					d.cancel(s.blame(ctx, fmt.Errorf("cannot download %s: %w", objects[i].Name, err)))
+					d.cache.Fail(context.Cause(ctx))
 					return
 				}
 			}
@@ -75,7 +75,12 @@ func (s *Service) Fetch(ctx context.Context, objects []Object, dir string) (*Dow
 }
 
 // fetch copies an object, and after a failure goes on from where it was.
-func (v *visit) fetch(ctx context.Context, o Object, into *download.Entry, chunk []byte) error {
+func (v *visit) fetch(ctx context.Context, o Object, into *download.Entry, chunk []byte) (err error) {
+	defer func() {
+		if p := recover(); p != nil { // in an SDK, at an answer that it did not expect
+			err = fmt.Errorf("internal error: %v", p)
+		}
+	}()
 	if o.Size == 0 {
 		return nil
 	}
@@ -138,7 +143,7 @@ func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 
 // Close stops the fetching, and frees the files.
 func (d *Download) Close() error {
-	d.cancel()
+	d.cancel(nil)
 	d.workers.Wait()
 	return d.cache.Close()
 }

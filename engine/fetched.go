@@ -8,6 +8,7 @@ import (
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/query"
+	"github.com/prism/prism/connectors"
 	"github.com/prism/prism/connectors/source"
 	"github.com/prism/prism/engine/internal/validate"
 	"github.com/prism/prism/engine/internal/value"
@@ -56,8 +57,10 @@ func (in *input) stage(ctx context.Context) (*Fetched, error) {
 	plan := validate.Plan{Source: rows, Fields: slices.Clone(rows.Fields), Notation: in.notation(), Reject: func(r catalog.Reject) error {
 		return r.Code.Errorf("connection %s: %s: %s", connection, place(r.File, r.Line), r.Message)
 	}}
-	untyped := slices.ContainsFunc(rows.Fields, func(f catalog.SourceField) bool { return f.Type.Kind == "" })
-	if untyped && in.Change.Source.IsFiles() {
+	// A query over files has had its guess.
+	untyped := (in.Change.Source.IsFiles() || in.service.Shape() == connectors.QuerySource) &&
+		slices.ContainsFunc(rows.Fields, func(f catalog.SourceField) bool { return f.Type.Kind == "" })
+	if untyped {
 		if err := guess(ctx, rows, plan.Fields, plan.Notation); err != nil {
 			return nil, err
 		}
@@ -76,7 +79,7 @@ func (in *input) stage(ctx context.Context) (*Fetched, error) {
 		return nil, err
 	}
 	defer l.validator.Close()
-	if untyped && in.Change.Source.IsFiles() {
+	if untyped {
 		if err := l.validator.Settle(ctx); err != nil {
 			return nil, err
 		}

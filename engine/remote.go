@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,10 @@ import (
 	"github.com/prism/prism/connectors"
 	"github.com/prism/prism/connectors/source"
 )
+
+// wholeFiles matches the query that SHOW OBJECTS gives for a file. It is read as
+// that file is, with its text as sent and its own line numbers.
+var wholeFiles = regexp.MustCompile("(?i)^\\s*SELECT\\s+\\*\\s+FROM\\s+(?:`((?:[^`]|``)+)`|([^\\s`'\",();]+))\\s*;?\\s*$")
 
 // locate finds the service of a change that reads through a connection, and
 // completes the change with what only the connection tells: whether the source
@@ -37,7 +42,7 @@ func (t *Tx) locate(c *catalog.Change) (*connectors.Service, error) {
 	if takes != "" {
 		return nil, fmt.Errorf("connection %s is %s, and so %s", from.Connection, s.Shape(), takes)
 	}
-	from.Files = s.Shape() == connectors.FileStore && from.Selector != catalog.ByQuery
+	from.Files = s.Shape() == connectors.FileStore && (from.Selector != catalog.ByQuery || wholeFiles.MatchString(from.Text))
 	overridden, options, err := s.With(c.Options)
 	if err == nil {
 		c.Options = options
@@ -47,9 +52,13 @@ func (t *Tx) locate(c *catalog.Change) (*connectors.Service, error) {
 
 // listRemote lists the files of a store.
 func (in *input) listRemote(ctx context.Context) (err error) {
-	if from := in.Change.Source; from.Selector == catalog.ByObject {
+	switch from := in.Change.Source; from.Selector {
+	case catalog.ByObject:
 		in.objects, err = in.service.Find(ctx, from.Text)
-	} else {
+	case catalog.ByQuery:
+		name := wholeFiles.FindStringSubmatch(from.Text)
+		in.objects, err = in.service.Glob(ctx, strings.ReplaceAll(name[1], "``", "`")+name[2])
+	default:
 		in.objects, err = in.service.Glob(ctx, from.Text)
 	}
 	in.versions = make(map[string]string, len(in.objects))

@@ -55,6 +55,11 @@ func TestQueriesOverFiles(t *testing.T) {
 	assert.Contains(t, db.fails("RUN DATA CHANGE INSERT INTO t"+from), "FORMAT")
 	assert.Equal(t, "Success 3 3 0", db.counts("RUN DATA CHANGE INSERT INTO t"+from+" FIELDS (`when` DATE FORMAT 'dd/MM/yyyy')"))
 	assert.Equal(t, "1|10.50|2024-04-03", db.text("SELECT * FROM t WHERE id = '1'"))
+
+	store.put("sent.csv", "v\n1.5\n2.25,x\n")
+	db.run("CREATE TABLE texts (v TEXT)", "RUN DATA CHANGE INSERT INTO texts SOURCE CONNECTION lake QUERY 'select * from `sent.csv`;'")
+	assert.Equal(t, "1.5", db.text("SELECT * FROM texts"), "a whole file loads as the file does")
+	assert.Equal(t, []string{"sent.csv", "3"}, db.rows("SHOW REJECTED ROWS FOR ACTIVITY LAST")[0][3:])
 }
 
 func TestSourceStandsForATable(t *testing.T) {
@@ -98,4 +103,8 @@ func TestSourceStandsForATable(t *testing.T) {
 	assert.Equal(t, "2", db.value("SELECT COUNT(*) FROM snapshot"))
 	assert.Equal(t, "Success 1 1 0", db.counts("RUN DATA CHANGE TASK k"))
 	assert.Equal(t, "7", db.text("SELECT id FROM information_schema.views, v WHERE table_name = 'v' AND false UNION SELECT id FROM v"))
+
+	db.run("ALTER CONNECTION lake OPTIONS (directory = 'elsewhere')")
+	assert.Contains(t, db.fails("SELECT * FROM v"), "connection lake: 'elsewhere/hr/staff.csv' matches no file")
+	assert.NotRegexp(t, "lake|staff", ann.fails("SELECT * FROM v"))
 }

@@ -43,10 +43,15 @@ func fetch(ctx *sql.Context, name string) (_ sql.Table, err error) {
 	case len(parts) == 1 && s.Foreign != nil:
 		t.Fetched, err = s.Once(name, func() (*engine.Fetched, error) { return s.Foreign(parts[0]) })
 	case len(parts) == 2 && s.Foreign == nil && s.Fetcher != nil:
-		t.late = func(ctx *sql.Context) (*engine.Fetched, error) {
-			return s.Fetcher.Fetch(ctx, tx, parts[0], parts[1], session.Running)
+		get := func(ctx *sql.Context, intent session.Intent) (*engine.Fetched, error) {
+			fetched, err := s.Fetcher.Fetch(ctx, tx, parts[0], parts[1], intent)
+			if inView := found.Name != name; err != nil && inView && ctx.Err() == nil && errors.Is(s.Tx.CheckFetch(parts[0]), catalog.NoPrivilege) {
+				err = errors.New("a view cannot read from its connection; the cause is shown to those who may use connections")
+			}
+			return fetched, err
 		}
-		t.Fetched, err = s.Once(name, func() (*engine.Fetched, error) { return s.Fetcher.Fetch(ctx, tx, parts[0], parts[1], s.Intent()) })
+		t.late = func(ctx *sql.Context) (*engine.Fetched, error) { return get(ctx, session.Running) }
+		t.Fetched, err = s.Once(name, func() (*engine.Fetched, error) { return get(ctx, s.Intent()) })
 	default:
 		err = errors.New("a query expression reads only from its own connection; use source(…) outside it")
 	}

@@ -90,15 +90,16 @@ func (s *Session) GetCurrentDatabase() string {
 }
 
 // GetSessionVariable keeps the limit on what a client is sent from cutting
-// short the rows that a statement writes.
+// short the rows that a statement writes. MySQL's own highest limit is stored as negative.
 func (s *Session) GetSessionVariable(ctx *sql.Context, name string) (any, error) {
-	if s.database != nil && strings.EqualFold(name, "sql_select_limit") {
+	value, err := s.BaseSession.GetSessionVariable(ctx, name)
+	if limit, _ := value.(int64); (s.database != nil || limit < 0) && strings.EqualFold(name, "sql_select_limit") {
 		if variable, _, ok := sql.SystemVariables.GetGlobal(name); ok {
 			return variable.GetDefault(), nil
 		}
 		return int64(math.MaxInt32), nil
 	}
-	return s.BaseSession.GetSessionVariable(ctx, name)
+	return value, err
 }
 
 // Query streams a result from the session's transaction.
