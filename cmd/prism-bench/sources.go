@@ -52,24 +52,36 @@ func sources(ctx context.Context, c config) (err error) {
 	return nil
 }
 
-// loadFrom times one load on a server of its own, so that the peak is that load's.
-func loadFrom(ctx context.Context, c config, seed maphash.Seed, source string, setup ...string) (t timing, err error) {
-	s, err := startServer(ctx, c)
-	if err != nil {
-		return t, err
-	}
-	var watch stopwatch
-	watch.time(step(ctx, s.DB, append(setup, "CREATE TABLE orders ("+orderFields+")")...))
-	t.load = watch.time(step(ctx, s.DB, "RUN DATA CHANGE INSERT INTO orders SOURCE "+source))
-	t.memory = peakMemory(s.process.Process.Pid)
-	watch.time(func() (err error) {
-		t.rows, err = digestOrders(ctx, s.DB, seed)
-		return err
-	})
-	return t, errors.Join(watch.err, s.stop(), os.RemoveAll(filepath.Join(c.dir, "prism")))
+// A sourceTiming is one source's part in the benchmark.
+type sourceTiming struct {
+	load   float64 // the median
+	memory string
+	rows   digest
 }
 
-func loadS3(ctx context.Context, c config, seed maphash.Seed) (t timing, err error) {
+// loadFrom times each load on a server of its own, so that the peak is that load's.
+func loadFrom(ctx context.Context, c config, seed maphash.Seed, source string, setup ...string) (t sourceTiming, err error) {
+	var times []float64
+	for round := range c.rounds {
+		s, err := startServer(ctx, c)
+		if err != nil {
+			return t, err
+		}
+		var watch stopwatch
+		watch.time(step(ctx, s.DB, append(setup, "CREATE TABLE orders ("+orderFields+")")...))
+		times = append(times, watch.time(step(ctx, s.DB, "RUN DATA CHANGE INSERT INTO orders SOURCE "+source)))
+		if t.memory = peakMemory(s.process.Process.Pid); round == c.rounds-1 && watch.err == nil {
+			t.rows, watch.err = digestOrders(ctx, s.DB, seed)
+		}
+		if err := errors.Join(watch.err, s.stop(), os.RemoveAll(filepath.Join(c.dir, "prism"))); err != nil {
+			return t, err
+		}
+	}
+	t.load = median(times)
+	return t, nil
+}
+
+func loadS3(ctx context.Context, c config, seed maphash.Seed) (t sourceTiming, err error) {
 	f, err := os.Open(filepath.Join(c.dir, ordersFile))
 	if err != nil {
 		return t, err
@@ -90,7 +102,7 @@ func loadS3(ctx context.Context, c config, seed maphash.Seed) (t timing, err err
 }
 
 // loadPostgres also returns how long psql takes to write the same rows to a file.
-func loadPostgres(ctx context.Context, c config, seed maphash.Seed) (t timing, export float64, err error) {
+func loadPostgres(ctx context.Context, c config, seed maphash.Seed) (t sourceTiming, export float64, err error) {
 	p, err := startPostgres(ctx)
 	if err != nil {
 		return t, 0, err
@@ -102,13 +114,16 @@ func loadPostgres(ctx context.Context, c config, seed maphash.Seed) (t timing, e
 	watch.time(psql(`\copy orders FROM '` + ordersFile + `' CSV HEADER`))
 	watch.time(psql("VACUUM FREEZE orders"))
 	watch.time(psql("CHECKPOINT"))
-	export = watch.time(psql(`\copy orders TO 'export.csv' CSV HEADER`))
+	var exports []float64
+	for range c.rounds {
+		exports = append(exports, watch.time(psql(`\copy orders TO 'export.csv' CSV HEADER`)))
+	}
 	if err := errors.Join(watch.err, os.Remove(filepath.Join(c.dir, "export.csv"))); err != nil {
 		return t, 0, err
 	}
 	t, err = loadFrom(ctx, c, seed, "CONNECTION c OBJECT 'orders'", fmt.Sprintf(
 		"CREATE CONNECTION c TYPE POSTGRES OPTIONS (host = '127.0.0.1', port = %s, user = 'postgres', password = '%s', tls = 'off')", p.port, p.password))
-	return t, export, err
+	return t, median(exports), err
 }
 
 // A postgres is a PostgreSQL server on a new directory.
