@@ -153,6 +153,6 @@ func appendString(dst []byte, text string) []byte {
 	buffer := bytes.NewBuffer(dst)
 	encoder := json.NewEncoder(buffer)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
+	_ = encoder.Encode(text) //nolint:errchkjson // a string always encodes
 	return bytes.TrimSuffix(buffer.Bytes(), []byte("\n"))
 }

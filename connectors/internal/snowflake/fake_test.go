@@ -144,15 +144,16 @@ func (f *fake) encode(columns []kind, rows [][]string) []byte {
 	for i, c := range columns {
 		var values []string
 		for _, row := range rows {
-			if row[i] == suite.Null {
+			switch {
+			case row[i] == suite.Null:
 				values = append(values, "null")
-			} else if c.inArrow != "" {
+			case c.inArrow != "":
 				values = append(values, c.inArrow)
-			} else {
+			default:
 				values = append(values, string(must(json.Marshal(row[i]))))
 			}
 		}
-		built, _, err := array.FromJSON(memory.DefaultAllocator, c.array, strings.NewReader("["+strings.Join(values, ",")+"]"), array.WithUseNumber())
+		built, _, err := array.FromJSON(memory.DefaultAllocator, c.array, strings.NewReader("["+strings.Join(values, ",")+"]"))
 		fields, arrays = append(fields, arrow.Field{Name: c.Name, Type: c.array, Nullable: true}), append(arrays, must(built, err))
 	}
 	var stream bytes.Buffer

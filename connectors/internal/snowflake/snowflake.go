@@ -30,7 +30,7 @@ func Type() remote.Type {
 			remote.Option{Name: "user", Help: "the user to log in as", Required: true},
 			remote.Option{Name: "password", Help: "the user's password, or a programmatic access token", Secret: true},
 			remote.Option{Name: "private_key", Help: "the private half of the user's key pair, as PEM", Secret: true},
-			remote.Option{Name: "private_key_passphrase", Help: "the passphrase of an encrypted private key", Secret: true},
+			remote.Option{Name: "passphrase", Help: "the passphrase of an encrypted private key", Secret: true},
 			remote.Option{Name: "warehouse", Help: "the virtual warehouse, if it is not the user's own"},
 			remote.Option{Name: "role", Help: "the role, if it is not the user's own"},
 			remote.Option{Name: "database", Help: "the database to list, and of tables that are named without one"},
@@ -64,12 +64,12 @@ func open(s remote.Settings) (_ remote.Queries, err error) {
 	}
 	if _, err = link.Choose(s,
 		link.Login{Needs: []string{"password"}},
-		link.Login{Needs: []string{"private_key"}, Takes: []string{"private_key_passphrase"}},
+		link.Login{Needs: []string{"private_key"}, Takes: []string{"passphrase"}},
 	); err != nil {
 		return nil, err
 	}
 	if s["private_key"] != "" {
-		if a.key, err = rest.Key("private_key", s["private_key"], s["private_key_passphrase"]); err != nil {
+		if a.key, err = rest.Key("private_key", s["private_key"], s["passphrase"]); err != nil {
 			return nil, err
 		}
 	}

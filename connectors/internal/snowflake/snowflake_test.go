@@ -81,7 +81,7 @@ func TestKeyPair(t *testing.T) {
 	encrypted := suite.PEM("ENCRYPTED PRIVATE KEY", must(pkcs8.MarshalPrivateKey(key, []byte("open"), nil)))
 	s := start(t, &fake{format: "arrow", key: key})
 	with := func(key, passphrase string) remote.Settings {
-		return remote.Settings{"password": "", "private_key": key, "private_key_passphrase": passphrase}
+		return remote.Settings{"password": "", "private_key": key, "passphrase": passphrase}
 	}
 	assert.NoError(t, s.Open(t, with(plain, "")).Test(t.Context()))
 	assert.NoError(t, s.Open(t, with(encrypted, "open")).Test(t.Context()))

@@ -68,10 +68,10 @@ func subject(kind remote.Type, address string, id suite.Identity) suite.Subject 
 }
 
 // Fake starts a server that answers only within a read-only transaction.
-func Fake(t testing.TB, kind remote.Type) suite.Subject {
-	t.Helper()
-	id := suite.NewIdentity(t)
-	return subject(kind, suite.Serve(t, func(conn net.Conn) {
+func Fake(tb testing.TB, kind remote.Type) suite.Subject {
+	tb.Helper()
+	id := suite.NewIdentity(tb)
+	return subject(kind, suite.Serve(tb, func(conn net.Conn) {
 		if backend := admit(conn, id.TLS); backend != nil {
 			serve(backend)
 		}

@@ -29,7 +29,9 @@ type Line struct {
 func (l *Line) Dial(ctx context.Context, network, address string) (net.Conn, error) {
 	dialer := net.Dialer{Timeout: min(l.Timeout, loginTime)}
 	raw, err := dialer.DialContext(ctx, network, address)
-	if err != nil {
+	if late, ok := errors.AsType[net.Error](err); ok && late.Timeout() {
+		return nil, fmt.Errorf("no connection within %v: %w", dialer.Timeout, err)
+	} else if err != nil {
 		return nil, err
 	}
 	c := &conn{Conn: raw, line: l}

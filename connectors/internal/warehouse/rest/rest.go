@@ -14,6 +14,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/prism/prism/connectors/internal/remote"
@@ -56,6 +57,7 @@ type Client struct {
 	retries int
 	explain func(*Refusal, []byte)
 	http    *http.Client
+	reached atomic.Bool // the service has answered a call
 }
 
 // New returns a client from Options. Unless it is nil, explain fills in a refusal from the answer's body.
@@ -189,13 +191,13 @@ func (c *Client) send(ctx context.Context, call Call) (http.Header, io.ReadClose
 			return nil, nil, err
 		}
 	}
-	response, err := c.http.Do(request) //nolint:gosec // the address is the connection's own
+	response, err := c.http.Do(request)
 	if errors.Is(err, http.ErrSchemeMismatch) {
 		return nil, nil, withoutURL(err)
 	} else if err != nil {
 		return nil, nil, noAnswer(ctx, withoutURL(err))
 	}
-	if response.StatusCode/100 == 2 {
+	if c.reached.Store(true); response.StatusCode/100 == 2 {
 		return response.Header, response.Body, nil
 	}
 	defer response.Body.Close()

@@ -22,9 +22,10 @@ func answers(t *testing.T, statuses ...int) (*Client, Call, *atomic.Int64) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		status := statuses[calls.Add(1)-1]
 		w.Header().Set("Location", "/elsewhere")
-		if status == http.StatusServiceUnavailable {
+		switch status {
+		case http.StatusServiceUnavailable:
 			w.Header().Set("Retry-After", "3600")
-		} else if status == 0 {
+		case 0:
 			panic(http.ErrAbortHandler)
 		}
 		w.WriteHeader(status)
@@ -44,7 +45,7 @@ func TestRetries(t *testing.T) {
 	}{
 		{[]int{429, 0, 200}, 3, "", false},
 		{[]int{500, 502}, 2, "502 Bad Gateway", true},
-		{[]int{0}, 1, "closed the connection", true},
+		{[]int{0, 200}, 1, "closed the connection", true},
 		{[]int{400, 200}, 1, "400 Bad Request", false},
 		{[]int{307, 200}, 1, "redirects are not followed", false},
 	} {

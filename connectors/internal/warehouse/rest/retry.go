@@ -90,10 +90,12 @@ func noAnswer(ctx context.Context, err error) error {
 	return remote.Transient(err)
 }
 
+// retry gives up at once on a service that has never answered. Nothing is lost
+// then, and the caller is the one to decide whether to start again.
 func (c *Client) retry(ctx context.Context, try func() error) error {
 	for tries, pause := 0, firstPause; ; tries, pause = tries+1, min(2*pause, longestPause) {
 		err := try()
-		if tries == c.retries || !errors.Is(err, remote.ErrTransient) {
+		if tries == c.retries || !c.reached.Load() || !errors.Is(err, remote.ErrTransient) {
 			return err
 		}
 		jittered := pause/2 + rand.N(pause/2) //nolint:gosec // it only spreads the load

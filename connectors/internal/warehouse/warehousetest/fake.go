@@ -76,18 +76,18 @@ type Identity struct {
 }
 
 // NewIdentity makes an identity.
-func NewIdentity(t testing.TB) Identity {
-	t.Helper()
+func NewIdentity(tb testing.TB) Identity {
+	tb.Helper()
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	require.NoError(t, err)
+	require.NoError(tb, err)
 	template := &x509.Certificate{
 		Subject: pkix.Name{CommonName: "test"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
 		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(24 * time.Hour), IsCA: true, BasicConstraintsValid: true,
 	}
 	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	require.NoError(t, err)
+	require.NoError(tb, err)
 	private, err := x509.MarshalPKCS8PrivateKey(key)
-	require.NoError(t, err)
+	require.NoError(tb, err)
 	return Identity{PEM("CERTIFICATE", certificate), PEM("PRIVATE KEY", private), &tls.Config{
 		MinVersion: tls.VersionTLS12, Certificates: []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: key}},
 	}}
@@ -117,11 +117,11 @@ func (id Identity) Login(database string) func(address string) remote.Settings {
 }
 
 // Serve listens on loopback until the test ends, and returns the address.
-func Serve(t testing.TB, handle func(net.Conn)) string {
-	t.Helper()
+func Serve(tb testing.TB, handle func(net.Conn)) string {
+	tb.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = listener.Close() })
+	require.NoError(tb, err)
+	tb.Cleanup(func() { _ = listener.Close() })
 	go func() {
 		for {
 			conn, err := listener.Accept()
@@ -130,7 +130,7 @@ func Serve(t testing.TB, handle func(net.Conn)) string {
 			}
 			go func() {
 				defer conn.Close()
-				defer context.AfterFunc(t.Context(), func() { _ = conn.Close() })()
+				defer context.AfterFunc(tb.Context(), func() { _ = conn.Close() })()
 				handle(conn)
 			}()
 		}

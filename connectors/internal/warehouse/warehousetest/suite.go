@@ -57,9 +57,9 @@ func Run(t *testing.T, s Subject) { //nolint:thelper // it is the test
 }
 
 // Open connects straight to the server, with some settings changed.
-func (s Subject) Open(t testing.TB, changes remote.Settings) remote.Queries {
-	t.Helper()
-	return s.open(t, s.Address, changes)
+func (s Subject) Open(tb testing.TB, changes remote.Settings) remote.Queries {
+	tb.Helper()
+	return s.open(tb, s.Address, changes)
 }
 
 func (s Subject) settings(address string, changes remote.Settings) remote.Settings {
@@ -77,14 +77,14 @@ func (s Subject) Check(changes remote.Settings) error {
 	return s.Type.Check(s.settings(s.Address, changes))
 }
 
-func (s Subject) open(t testing.TB, address string, changes remote.Settings) remote.Queries {
-	t.Helper()
+func (s Subject) open(tb testing.TB, address string, changes remote.Settings) remote.Queries {
+	tb.Helper()
 	settings := s.settings(address, changes)
-	require.Len(t, settings, len(s.Type.Options), "a setting is not an option")
-	require.NoError(t, s.Type.Check(settings))
-	q, err := s.Type.Queries(t.Context(), settings)
-	require.NoError(t, err)
-	t.Cleanup(func() { assert.NoError(t, q.Close()) })
+	require.Len(tb, settings, len(s.Type.Options), "a setting is not an option")
+	require.NoError(tb, s.Type.Check(settings))
+	q, err := s.Type.Queries(tb.Context(), settings)
+	require.NoError(tb, err)
+	tb.Cleanup(func() { assert.NoError(tb, q.Close()) })
 	return q
 }
 
