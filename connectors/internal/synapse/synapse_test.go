@@ -1,13 +1,17 @@
 package synapse
 
 import (
+	"context"
 	"math"
 	"net"
 	"net/http"
+	"runtime/pprof"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/prism/prism/connectors/internal/remote"
 	suite "github.com/prism/prism/connectors/internal/warehouse/warehousetest"
@@ -97,4 +101,22 @@ func TestFailures(t *testing.T) {
 	assert.ErrorContains(t, read("SELECT * FROM numbers (SELECT 2)"), "a second result")
 	assert.ErrorContains(t, read("SELECT * FROM `variants`"), "id is a SQL_VARIANT")
 	assert.ErrorContains(t, s.Check(remote.Settings{"client_id": "app"}), "exactly one of these ways")
+}
+
+func TestAResultThatIsGivenUpLeavesNoReader(t *testing.T) {
+	s, _ := fake(t)
+	for _, canceled := range []bool{false, true} {
+		ctx, cancel := context.WithCancel(t.Context())
+		rows, err := s.Open(t, nil).Read(ctx, suite.Numbers())
+		require.NoError(t, err)
+		if canceled {
+			cancel()
+		}
+		require.NoError(t, rows.Close())
+		cancel()
+	}
+	assert.Eventually(t, func() bool {
+		var stacks strings.Builder
+		return pprof.Lookup("goroutine").WriteTo(&stacks, 1) == nil && !strings.Contains(stacks.String(), "go-mssqldb")
+	}, 30*time.Second, 10*time.Millisecond)
 }

@@ -55,7 +55,8 @@ func (d Database) Run(ctx context.Context, query string) (_ *source.Stream, err 
 	if err := s.login(life); err != nil {
 		return nil, warehouse.Login(err)
 	}
-	if s.rows, err = s.conn.QueryContext(life, query); err != nil { //nolint:rowserrcheck // next checks it
+	// The query ends when its connection does: see close.
+	if s.rows, err = s.conn.QueryContext(context.WithoutCancel(ctx), query); err != nil { //nolint:rowserrcheck // next checks it
 		return nil, s.explain(ctx, err)
 	}
 	types, err := s.rows.ColumnTypes()
@@ -135,10 +136,15 @@ func (s *session) explain(ctx context.Context, err error) error {
 	return s.line.Explain(ctx, err)
 }
 
-// close drops the connection first, so that no driver reads the rest of the result.
+// close drops the connection, and then reads what the driver has left. If it is
+// canceled instead, go-mssqldb leaves a goroutine behind, still using a buffer
+// that it has handed on to other connections.
 func (s *session) close() {
 	s.end()
 	if s.rows != nil {
+		for more := true; more; {
+			more = s.rows.Next() || s.rows.NextResultSet()
+		}
 		_ = s.rows.Close()
 	}
 	if s.conn != nil {
