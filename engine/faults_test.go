@@ -47,8 +47,8 @@ type faultyTx struct {
 	store *faultyStore
 }
 
-func (t faultyTx) Create(ctx context.Context, rows query.Rows, columns []query.Ref) error {
-	return errors.Join(t.Tx.Create(ctx, rows, columns), t.store.step())
+func (t faultyTx) Create(ctx context.Context, rows query.Rows, columns []query.Ref, unique ...string) error {
+	return errors.Join(t.Tx.Create(ctx, rows, columns, unique...), t.store.step())
 }
 
 func (t faultyTx) Stage(ctx context.Context, s *query.Select) (query.Temp, int64, error) {

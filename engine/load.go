@@ -66,9 +66,23 @@ func (l *load) truncate(ctx context.Context) (err error) {
 	return err
 }
 
+// attach starts a reading of the source.
+func (l *load) attach(ctx context.Context) (apply.Staged, error) {
+	l.validator.SiftKeys(l.tx.engine.dir.Temp())
+	return l.validator.Attach(ctx, l.tx.state.Rows)
+}
+
+// superseded finds the rows that give way to another of the source's.
+func (l *load) superseded(ctx context.Context, staged apply.Staged, key []catalog.Field) (apply.Losers, error) {
+	if distinct, err := l.validator.Distinct(key); distinct || err != nil {
+		return apply.Losers{}, err
+	}
+	return l.target.Superseded(ctx, staged, key, l.keepFirst)
+}
+
 // insertAll inserts all the valid rows of the source.
 func (l *load) insertAll(ctx context.Context) error {
-	staged, err := l.validator.Attach(ctx, l.tx.state.Rows)
+	staged, err := l.attach(ctx)
 	if err == nil {
 		err = l.insert(ctx, staged, false)
 	}
@@ -100,7 +114,7 @@ func (l *load) insert(ctx context.Context, staged apply.Staged, displace bool) e
 		err = withdraw(l.target.Existing(ctx))
 	}
 	if err == nil && len(key) > 0 && appended > 1 {
-		err = withdraw(l.target.Superseded(ctx, l.target.Appended(), key, l.keepFirst))
+		err = withdraw(l.superseded(ctx, l.target.Appended(), key))
 	}
 	if counts.Inserted += appended; err != nil || !clash || !displace {
 		return err
@@ -114,7 +128,7 @@ func (l *load) insert(ctx context.Context, staged apply.Staged, displace bool) e
 
 // stage keeps the valid rows apart from the table, and counts them.
 func (l *load) stage(ctx context.Context) (apply.Staged, int64, error) {
-	staged, err := l.validator.Attach(ctx, l.tx.state.Rows)
+	staged, err := l.attach(ctx)
 	if err != nil {
 		return staged, 0, err
 	}
@@ -128,7 +142,7 @@ func (l *load) stage(ctx context.Context) (apply.Staged, int64, error) {
 func (l *load) match(ctx context.Context, staged apply.Staged, n int64, rule apply.Rule) (m *apply.Matches, err error) {
 	var losers apply.Losers
 	if n > 1 {
-		losers, err = l.target.Superseded(ctx, staged, rule.Key, l.keepFirst)
+		losers, err = l.superseded(ctx, staged, rule.Key)
 	}
 	for key := rule.Key; err == nil; key = l.table.Key() {
 		if losers.Count > 0 {

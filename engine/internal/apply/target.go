@@ -40,10 +40,14 @@ func New(tx store.Tx, table *catalog.Table, storage *state.Storage, activity int
 // Create makes the places for one generation of a table's rows.
 func Create(ctx context.Context, tx store.Tx, table *catalog.Table, generation int64) error {
 	rows := query.Rows{Table: table.ID, Generation: generation}
-	if err := tx.Create(ctx, rows, Columns(table, rows)); err != nil {
+	var unique []string
+	if key := table.Key(); len(key) == 1 {
+		unique = append(unique, key[0].Column())
+	}
+	if err := tx.Create(ctx, rows, Columns(table, rows), unique...); err != nil {
 		return err
 	}
-	return tx.Create(ctx, old(rows), Columns(table, old(rows)))
+	return tx.Create(ctx, old(rows), Columns(table, old(rows)), unique...)
 }
 
 // Columns lists the columns of some of a table's rows.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -58,10 +59,14 @@ func (t *tx) execf(ctx context.Context, format string, args ...any) error {
 	return err
 }
 
-func (t *tx) Create(ctx context.Context, rows query.Rows, columns []query.Ref) error {
+func (t *tx) Create(ctx context.Context, rows query.Rows, columns []query.Ref, unique ...string) error {
 	list := make([]string, len(columns))
 	for i, c := range columns {
 		list[i] = standard.Quote(c.Name) + " " + dialect.Type(c.Type)
+		// A dictionary of keys saves little room, and slows both the load and each join.
+		if c.Type.IsText() && slices.Contains(unique, c.Name) {
+			list[i] += " USING COMPRESSION uncompressed"
+		}
 	}
 	return t.execf(ctx, "CREATE TABLE %s (%s)", standard.Rows(rows), strings.Join(list, ", "))
 }

@@ -30,7 +30,8 @@ type Store interface {
 // Only one at a time writes the rows of a table, and it has seen their last commit.
 // One goroutine uses it at a time, but for Query and its results. After any failure it may be Aborted.
 type Tx interface {
-	Create(ctx context.Context, rows query.Rows, columns []query.Ref) error
+	// Create may store the columns that are named as unique in a way that suits them.
+	Create(ctx context.Context, rows query.Rows, columns []query.Ref, unique ...string) error
 	Drop(ctx context.Context, rows query.Rows) error
 	// AddColumn gives the rows that are already stored the value fill.
 	AddColumn(ctx context.Context, rows query.Rows, name string, fill query.Literal) error

@@ -49,7 +49,7 @@ func (t *tx) writeTo(ctx context.Context, found *table, before, after string) (i
 	return n, t.abortOn(err)
 }
 
-func (t *tx) Create(ctx context.Context, rows query.Rows, columns []query.Ref) error {
+func (t *tx) Create(ctx context.Context, rows query.Rows, columns []query.Ref, _ ...string) error {
 	if isOwn(rows) {
 		return t.local.Create(ctx, rows, columns)
 	}

@@ -26,6 +26,7 @@ type cursor struct {
 	out       batch.Batch
 	verdicts  []verdict // by row
 	drop      []bool
+	hashes    []uint64
 	unsettled bool
 }
 
@@ -75,7 +76,10 @@ func (c *cursor) next(ctx context.Context) (batch.Batch, error) {
 		return nil, value.ErrUnsettled
 	}
 	c.checkLengths()
-	return c.out, c.sort(positions)
+	if err = c.sort(positions); err == nil && c.sieve != nil {
+		c.hashes, err = c.sieve.add(c.out, c.hashes)
+	}
+	return c.out, err
 }
 
 // admitFlaws makes records of the block's flaws, already judged, so that they
@@ -203,7 +207,7 @@ func (v *Validator) reject(b *source.Block, row int, position int64, code catalo
 // Recall reads the source again, to reject rows that were found wanting after
 // they were staged. The function that it returns takes them in order of position.
 func (v *Validator) Recall() (reject func(position int64, code catalog.Reason, message string) error, err error) {
-	if err := v.Close(); err != nil {
+	if err := v.closeBlocks(); err != nil {
 		return nil, err
 	}
 	if v.blocks, err = v.plan.Source.Open(); err != nil {

@@ -62,6 +62,7 @@ type Validator struct {
 	gone    *column
 	readers []*reader // of every column, expression and window
 	window  *window
+	sieve   *sieve
 	habits  map[string]string
 	read    atomic.Int64
 	// expressions serialises the SQL layer's evaluation.
@@ -148,7 +149,7 @@ func (v *Validator) Literals(ctx context.Context) (apply.Staged, int64, error) {
 }
 
 func (v *Validator) start() (staged apply.Staged, columns []query.Ref, err error) {
-	if err = v.Close(); err == nil {
+	if err = v.closeBlocks(); err == nil {
 		v.blocks, err = v.plan.Source.Open()
 	}
 	v.spans, v.end = nil, 0
@@ -204,6 +205,11 @@ func (v *Validator) Locate(position int64) (file string, line int64) {
 
 // Close ends the reading.
 func (v *Validator) Close() error {
+	v.closeSieve()
+	return v.closeBlocks()
+}
+
+func (v *Validator) closeBlocks() error {
 	if v.blocks == nil {
 		return nil
 	}

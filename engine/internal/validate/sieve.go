@@ -1,0 +1,152 @@
+package validate
+
+import (
+	"encoding/binary"
+	"hash/maphash"
+	"math"
+	"math/bits"
+	"slices"
+	"sync"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/batch"
+	"github.com/prism/prism/engine/internal/spool"
+)
+
+const (
+	hashSize  = 8
+	chunkSize = 1024 * hashSize
+)
+
+// A sieve proves that keys are distinct, at a tenth of the cost of asking a
+// store. It deals their hashes into parts, each of which can be checked within
+// a core's cache, and holds only a chunk of each in memory.
+type sieve struct {
+	seed    maphash.Seed
+	columns []int
+
+	mu     sync.Mutex
+	parts  [256]part
+	chunks *spool.Buffer
+}
+
+type part struct {
+	last   []byte
+	chunks []int64 // where they start
+}
+
+// SiftKeys makes the next reading note the keys of its rows, for Distinct.
+func (v *Validator) SiftKeys(tempDir string) {
+	v.closeSieve()
+	s := &sieve{seed: maphash.MakeSeed(), chunks: spool.NewBuffer(tempDir)}
+	for i, input := range v.plan.Inputs {
+		if input.Key {
+			s.columns = append(s.columns, i)
+		}
+	}
+	if len(s.columns) > 0 {
+		v.sieve = s
+	}
+}
+
+// Distinct reports whether the rows that were staged are known to differ in a key.
+func (v *Validator) Distinct(key []catalog.Field) (bool, error) {
+	if v == nil || v.sieve == nil {
+		return false, nil
+	}
+	defer v.closeSieve()
+	for _, c := range v.sieve.columns {
+		if !slices.ContainsFunc(key, func(f catalog.Field) bool { return f.ID == v.plan.Inputs[c].Target.ID }) {
+			return false, nil
+		}
+	}
+	return v.sieve.distinct()
+}
+
+func (v *Validator) closeSieve() {
+	if v.sieve != nil {
+		_ = v.sieve.chunks.Close() // it is temporary
+		v.sieve = nil
+	}
+}
+
+// add notes a batch's keys. It takes and returns a slice to work in.
+func (s *sieve) add(b batch.Batch, hashes []uint64) ([]uint64, error) {
+	hashes = slices.Grow(hashes[:0], b.Len())[:b.Len()]
+	clear(hashes)
+	for _, c := range s.columns {
+		s.mix(hashes, &b[c])
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for row, hash := range hashes {
+		if b[s.columns[0]].Nulls[row] { // a row to be inserted has no WPA_RowID
+			continue
+		}
+		p := &s.parts[byte(hash)]
+		if p.last = binary.LittleEndian.AppendUint64(p.last, hash); len(p.last) == chunkSize {
+			p.chunks = append(p.chunks, s.chunks.Size())
+			if _, err := s.chunks.Write(p.last); err != nil {
+				return hashes, err
+			}
+			p.last = p.last[:0]
+		}
+	}
+	return hashes, nil
+}
+
+func (s *sieve) mix(hashes []uint64, v *batch.Vector) {
+	layout := batch.LayoutOf(v.Type)
+	for row, hash := range hashes {
+		var value uint64
+		switch layout {
+		case batch.Texts:
+			value = maphash.Bytes(s.seed, v.Text(row))
+		case batch.Ints:
+			value = uint64(v.Ints[row])
+		case batch.Wides:
+			value = maphash.Comparable(s.seed, v.Wides[row])
+		case batch.Floats:
+			value = math.Float64bits(v.Floats[row] + 0) // which drops the sign of a zero
+		}
+		hashes[row] = maphash.Comparable(s.seed, [2]uint64{hash, value})
+	}
+}
+
+func (s *sieve) distinct() (bool, error) {
+	var all []byte
+	var slots []uint64
+	chunks := s.chunks.Reader()
+	for i := range s.parts {
+		p := &s.parts[i]
+		all = slices.Grow(all[:0], len(p.chunks)*chunkSize)[:len(p.chunks)*chunkSize]
+		for n, start := range p.chunks {
+			if _, err := chunks.ReadAt(all[n*chunkSize:][:chunkSize], start); err != nil {
+				return false, err
+			}
+		}
+		all = append(all, p.last...)
+		size := 2 << bits.Len(uint(len(all)/hashSize))
+		slots = slices.Grow(slots[:0], size)[:size]
+		if clear(slots); repeats(all, slots) {
+			return false, nil
+		}
+	}
+	return true, nil
+}
+
+// repeats enters one part's hashes in an empty table, whose size is a power of two.
+func repeats(hashes []byte, slots []uint64) bool {
+	mask := uint64(len(slots) - 1)
+	for ; len(hashes) > 0; hashes = hashes[hashSize:] {
+		hash := binary.LittleEndian.Uint64(hashes) | 1 // never 0, and the part tells the low bits
+		slot := hash >> 8 & mask
+		for ; slots[slot] != 0; slot = (slot + 1) & mask {
+			if slots[slot] == hash {
+				return true
+			}
+		}
+		slots[slot] = hash
+	}
+	return false
+}
