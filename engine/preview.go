@@ -15,6 +15,12 @@ import (
 func (t *Tx) Preview(ctx context.Context, r Request, limit int) (fields []catalog.SourceField, records []catalog.Reject, err error) {
 	in := &input{Request: &r, tx: t}
 	defer in.close()
+	if err = in.locate(); err == nil && !r.Change.Source.IsFiles() {
+		err = in.query(ctx, nil, func(stream *source.Stream) error { return in.spool(ctx, shortened(stream, limit)) })
+	}
+	if err != nil {
+		return nil, nil, err
+	}
 	rows, err := in.open(ctx, nil, nil)
 	if err != nil {
 		return nil, nil, err
@@ -33,6 +39,18 @@ func (t *Tx) Preview(ctx context.Context, r Request, limit int) (fields []catalo
 		records = append(records, firstRecords(b, limit-len(records))...)
 	}
 	return rows.Fields, records, nil
+}
+
+// shortened ends a stream after n records, so that the rest of a query is not fetched.
+func shortened(stream *source.Stream, n int) *source.Stream {
+	short := *stream
+	short.Next = func(b *source.Block) error {
+		if n--; n < 0 {
+			return io.EOF
+		}
+		return stream.Next(b)
+	}
+	return &short
 }
 
 func firstRecords(b *source.Block, n int) (records []catalog.Reject) {

@@ -4,6 +4,7 @@ package web_test
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
@@ -101,8 +103,10 @@ func (b *tab) await(css, words string) {
 
 func (b *tab) shoot(name string) {
 	if *screenshots != "" {
-		picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
-		require.NoError(b, err)
+		height, err := chromedp.Run(b.ctx, chromedp.Evaluate[int64]("document.documentElement.scrollHeight"))
+		require.NoError(b, errors.Join(err, chromedp.Do(b.ctx, chromedp.EmulateViewport(1280, height))))
+		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+		require.NoError(b, errors.Join(err, chromedp.Do(b.ctx, chromedp.EmulateViewport(1280, 800))))
 		require.NoError(b, os.WriteFile(filepath.Join(*screenshots, name+".png"), picture, 0o600))
 	}
 }
@@ -157,12 +161,12 @@ func TestBrowserLoadsAFileAndUndoesIt(t *testing.T) {
 	b.press("#next")
 
 	run(b, choose("#map-Team", ""))
-	b.await("#mapping", "not mapped: Team")
+	b.await("#mapping", "directly: Team")
 	run(b, choose("#map-Full_name", "expression"))
 	run(b, chromedp.WaitVisible(chromedp.CSS("#expr-Full_name")))
 	b.shoot("wizard-mapping")
 	b.press("#reset")
-	assert.NotContains(t, b.text("#mapping"), "not mapped: Team")
+	assert.NotContains(t, b.text("#mapping"), "Changed")
 	b.press("#next")
 
 	b.await("#rejected", "3")
@@ -182,9 +186,9 @@ func TestBrowserLoadsAFileAndUndoesIt(t *testing.T) {
 	done := func(e browser.EventDownloadProgress) bool { return e.State == browser.DownloadProgressStateCompleted }
 	run(b, chromedp.WaitEvent(browser.DownloadProgress, done, chromedp.Click(chromedp.CSS("#download"))))
 	activity := strings.TrimPrefix(run(b, chromedp.Location()), s.url)
-	errors, err := os.ReadFile(filepath.Join(b.downloads, "activity-"+filepath.Base(activity)+"-errors.csv"))
+	rejects, err := os.ReadFile(filepath.Join(b.downloads, "activity-"+filepath.Base(activity)+"-errors.csv"))
 	require.NoError(t, err)
-	assert.Regexp(t, `^Worker ID,.*\nE103,.*BAD_VALUE.*\nE104,.*BAD_VALUE.*\nE105,.*FIELD_COUNT.*\n$`, string(errors))
+	assert.Regexp(t, `^Worker ID,.*\nE103,.*BAD_VALUE.*\nE104,.*BAD_VALUE.*\nE105,.*FIELD_COUNT.*\n$`, string(rejects))
 
 	b.visit("/tables/workers?tab=rows")
 	assert.Contains(t, b.text("#sample"), "<script>document.title = 'run'</script>")
@@ -210,11 +214,9 @@ func (s *site) withHistory() {
 	random, id := rand.New(rand.NewPCG(1, 2)), 0
 	s.pass(-175 * day)
 	for i := range 175 {
-		if s.pass(day); i%7 > 4 && i < 170 {
-			continue
-		}
+		s.pass(day)
 		file := []byte("order_id,total\n")
-		for range 150 + 3*i + random.IntN(300) {
+		for range (150 + 3*i + random.IntN(300)) / (1 + i%7/5*2) {
 			id++
 			file = fmt.Appendf(file, "%d,%d.50\n", id, random.IntN(900))
 		}
@@ -226,7 +228,7 @@ func (s *site) withHistory() {
 		require.NoError(s, os.WriteFile(filepath.Join(s.imports, "orders.csv"), file, 0o600))
 		_, err := s.root.ExecContext(s.Context(), "RUN DATA CHANGE TASK orders")
 		require.Equal(s, i%43 == 0 && i%9 != 1, err != nil, err)
-		for n := range random.IntN(2 + i/60) {
+		for n := range random.IntN(2 + i/90) {
 			s.sql(fmt.Sprintf("INSERT INTO workers VALUES ('E%d-%d', 'New hire')", i, n))
 		}
 	}
@@ -235,7 +237,7 @@ func (s *site) withHistory() {
 func TestBrowserShowsEveryPage(t *testing.T) {
 	s := newSite(t)
 	s.withHistory()
-	s.sql("CREATE CONNECTION chat TYPE WEBHOOK OPTIONS (url = '" + s.url + "/healthz')")
+	s.withLake()
 	b := s.tab()
 	b.signIn("root")
 	for _, p := range []struct{ name, path, words string }{
@@ -243,7 +245,7 @@ func TestBrowserShowsEveryPage(t *testing.T) {
 		{"tables", "/tables", "Orders"},
 		{"datasets", "/datasets", "Sales by channel"},
 		{"tasks", "/tasks", "Nightly orders"},
-		{"connections", "/connections", "chat"},
+		{"connections", "/connections", "lake"},
 		{"table", "/tables/orders", "Where the order came in"},
 		{"table-activities", "/tables/orders?tab=activities", "Older"},
 		{"dataset", "/datasets/by_channel", "web"},
@@ -262,6 +264,20 @@ func TestBrowserShowsEveryPage(t *testing.T) {
 	}
 	b.visit("/tables")
 	run(b, chromedp.KeyEvent("/"))
-	b.onward(chromedp.KeyEvent("work\r"))
-	assert.NotContains(t, b.text("table"), "Orders")
+	assert.Equal(t, "q", run(b, chromedp.Evaluate[string]("document.activeElement.name")))
+
+	b.press("#new-task")
+	b.press(`[href="?kind=connection"]`)
+	b.onward(choose("#connection", "lake"))
+	run(b, choose("#selector", "QUERY"))
+	run(b, choose("#object", "SELECT * FROM `in/orders.csv`"))
+	assert.Equal(t, "SELECT * FROM `in/orders.csv`", run(b, chromedp.Value(chromedp.CSS("#text"))))
+	b.shoot("wizard-connection")
+	b.press("#next")
+	assert.Contains(t, b.text("#rows"), "12.50")
+
+	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}})
+	require.NoError(t, err)
+	b.visit("/")
+	b.shoot("dashboard-dark")
 }

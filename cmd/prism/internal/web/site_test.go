@@ -55,7 +55,9 @@ func newSite(t *testing.T, options ...func(*site)) *site {
 
 // withTLS borrows httptest's certificate, and the client that trusts it.
 func withTLS(s *site) {
-	lender := httptest.NewTLSServer(nil)
+	lender := httptest.NewUnstartedServer(nil)
+	lender.EnableHTTP2 = true
+	lender.StartTLS()
 	defer lender.Close()
 	s.secure, s.transport = &tls.Config{Certificates: lender.TLS.Certificates}, lender.Client().Transport
 }

@@ -109,6 +109,11 @@ func (o outcome) Notes() string {
 	return strings.Trim(notes, ". ")
 }
 
+// Cause is the message of a run that failed, less its pointer to the rejects, which are on the page.
+func (o outcome) Cause() string {
+	return strings.TrimSuffix(o.Message, fmt.Sprint("; see SHOW REJECTED ROWS FOR ACTIVITY ", o.ID))
+}
+
 func (v *visit) outcome(id int64, limit int) (o outcome, err error) {
 	if o.Activity, err = v.db.Activity(v.Context(), id); err != nil || o.Running() || o.Counts.Rejected == 0 {
 		return o, err

@@ -71,10 +71,10 @@ func (v *visit) look(d *draft) *survey {
 // sourceFields returns the source's fields with the types that a mapping goes
 // by. A file's has none until the user gives it one.
 func (s *survey) sourceFields(c *catalog.Change) []catalog.SourceField {
-	fields := make([]catalog.SourceField, len(s.fields))
+	fields, given := make([]catalog.SourceField, len(s.fields)), overrides(c, s.fields)
 	for i, name := range s.fields {
 		fields[i].Name = name
-		if own, ok := override(c, s.fields, i); ok {
+		if own, ok := given[i]; ok {
 			fields[i].Type, fields[i].Format = own.Type, own.Format
 		} else if !c.Source.IsFiles() && len(s.types) == len(fields) {
 			fields[i].Type, _ = script.ParseType(s.types[i].Type) // one that cannot be read goes with any
@@ -95,12 +95,11 @@ func lookup(fields []string, name string) int {
 	return -1
 }
 
-// override finds the entry of FIELDS for one of a source's fields.
-func override(c *catalog.Change, fields []string, at int) (catalog.SourceField, bool) {
+// overrides has the entries of FIELDS by the index of their source field.
+func overrides(c *catalog.Change, fields []string) map[int]catalog.SourceField {
+	found := map[int]catalog.SourceField{}
 	for _, f := range c.Fields {
-		if f.Name == fields[at] || !slices.Contains(fields, f.Name) && lookup(fields, f.Name) == at {
-			return f, true
-		}
+		found[lookup(fields, f.Name)] = f
 	}
-	return catalog.SourceField{}, false
+	return found
 }

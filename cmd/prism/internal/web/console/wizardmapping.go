@@ -9,10 +9,15 @@ import (
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/cmd/prism/internal/web/data"
+	"github.com/prism/prism/sqlfront/script"
 )
 
-// byExpression is the choice, in place of a source's index, of an expression.
-const byExpression = "expression"
+const (
+	// byExpression is the choice, in place of a source's index, of an expression.
+	byExpression = "expression"
+	// maxChoices is how many a page lists. Past it, a source field is typed, with one list to complete them all.
+	maxChoices = 20_000
+)
 
 type mappingRow struct {
 	catalog.Field
@@ -49,6 +54,7 @@ func showMapping(v *visit, d *draft, w wizardFrame) error {
 		Sources, Unused []string
 		Rows            []mappingRow
 		MaxErrors       string
+		Wide            bool
 	}{wizardFrame: w, Change: c, Table: m.table, ExternalID: strings.Join(m.table.ExternalID, ", "), Sources: m.names}
 	if c.Operation == catalog.Update || c.Operation == catalog.Delete {
 		page.SystemKeys = []string{"WPA_RowID", "WPA_LoadID"}
@@ -59,9 +65,13 @@ func showMapping(v *visit, d *draft, w wizardFrame) error {
 	if c.MaxErrors != nil {
 		page.MaxErrors = strings.Replace(c.MaxErrors.String(), " PERCENT", "%", 1)
 	}
+	page.Wide = len(m.targets)*len(m.sources) > maxChoices
 	used := map[int]bool{}
 	for _, f := range m.targets {
-		row := mappingRow{Field: f, pick: m.current(c, f), Choices: m.compatible(f.Type), IsKey: f.IsSystem() || page.Key == "" && m.table.InKey(f)}
+		row := mappingRow{Field: f, pick: m.current(c, f), IsKey: f.IsSystem() || page.Key == "" && m.table.InKey(f)}
+		if !page.Wide {
+			row.Choices = m.compatible(f.Type)
+		}
 		if row.Changed = row.pick != m.simplePick(f); row.Source >= 0 && row.Source < len(s.types) {
 			row.Sample = s.types[row.Source].Sample
 		}
@@ -111,12 +121,23 @@ func submitMapping(v *visit, d *draft) (next string, err error) {
 }
 
 func (v *visit) readPick(m *matching, target catalog.Field) (pick, error) {
+	if typed, ok := v.PostForm["typed."+target.Name]; ok {
+		i := lookup(m.names, typed[0])
+		if i < 0 && typed[0] != "" {
+			return unmapped, data.Refuse(http.StatusBadRequest, "%s: the source has no field %q", target.Name, typed[0])
+		}
+		return pick{Source: i}, nil
+	}
 	name := "map." + target.Name
 	if !v.PostForm.Has(name) { // another key has just brought it onto the page
 		return m.simplePick(target), nil
 	}
 	if v.field(name) == byExpression {
-		expr, err := fragment("the expression for "+target.Name, cmp.Or(v.field("expr."+target.Name), "NULL"))
+		start := "NULL"
+		if i := m.simplePick(target).Source; i >= 0 {
+			start = script.Name(m.names[i])
+		}
+		expr, err := fragment("the expression for "+target.Name, cmp.Or(v.field("expr."+target.Name), start))
 		return pick{-1, expr}, err
 	}
 	if i, err := strconv.Atoi(v.field(name)); err == nil && i >= 0 && i < len(m.sources) {

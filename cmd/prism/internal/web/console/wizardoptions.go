@@ -42,17 +42,19 @@ func showOptions(v *visit, d *draft, w wizardFrame) error {
 	} else if s.typesErr != nil && len(c.Fields) == 0 {
 		page.Doubt = v.explain(s.typesErr).Message
 	}
-	for i, name := range s.fields {
-		row := fieldRow{Name: name}
-		if len(s.types) == len(s.fields) {
-			row.Detected = s.types[i]
-		}
-		if own, ok := override(c, s.fields, i); ok {
-			row.Type, row.Format = own.Type.String(), own.Format
-		}
-		page.Fields = append(page.Fields, row)
-	}
+	page.Fields = s.fieldRows(c)
 	return show(v, w.frame, page)
+}
+
+func (s *survey) fieldRows(c *catalog.Change) []fieldRow {
+	rows, given := make([]fieldRow, len(s.fields)), overrides(c, s.fields)
+	for i, name := range s.fields {
+		rows[i] = fieldRow{Name: name, Type: given[i].Type.String(), Format: given[i].Format}
+		if len(s.types) == len(s.fields) {
+			rows[i].Detected = s.types[i]
+		}
+	}
+	return rows
 }
 
 func submitOptions(v *visit, d *draft) (next string, err error) {

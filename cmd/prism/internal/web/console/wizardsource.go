@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/cmd/prism/internal/web/data"
@@ -100,7 +101,7 @@ func (v *visit) offerConnections(page *sourcePage) error {
 		page.Source = catalog.Source{Connection: asked}
 	}
 	i := slices.IndexFunc(page.Connections, func(c data.Connection) bool {
-		return catalog.Simplify(c.Name) == catalog.Simplify(page.Source.Connection)
+		return strings.EqualFold(c.Name, page.Source.Connection)
 	})
 	if err != nil || i < 0 {
 		return err
@@ -168,14 +169,19 @@ func (v *visit) readSource(d *draft) (s catalog.Source, err error) {
 		if !slices.Contains([]catalog.Selector{catalog.ByPattern, catalog.ByObject, catalog.ByQuery, catalog.ByReport}, s.Selector) {
 			s.Selector = catalog.ByQuery
 		}
-		if s.Files = s.Selector == catalog.ByPattern; s.Files && s.Text == "" {
+		var all []data.Connection
+		all, err = v.db.Connections(v.Context())
+		s.Files = s.Selector != catalog.ByQuery && slices.ContainsFunc(all, func(c data.Connection) bool {
+			return c.Name == s.Connection && slices.Contains(selectors(c.Type), catalog.ByPattern)
+		})
+		if s.Selector == catalog.ByPattern && s.Text == "" {
 			s.Selector = "" // the connection's own pattern
 		}
-		if prompts := v.field("prompts"); prompts != "" {
+		if prompts := v.field("prompts"); prompts != "" && err == nil {
 			s.Prompts, err = fragment("the prompts", prompts)
 		}
 		need(s.Connection != "", "choose a connection")
-		need(s.Files || s.Text != "", "say what to read")
+		need(s.Selector == "" || s.Text != "", "say what to read")
 	default:
 		var files []data.File
 		s = d.uploads()

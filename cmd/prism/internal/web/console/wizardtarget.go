@@ -36,10 +36,10 @@ func showTarget(v *visit, d *draft, w wizardFrame) (err error) {
 		// The form for a new table is as it was sent, if that failed.
 		Creating       bool
 		Name, Label    string
-		Fields         []string
+		Fields         []fieldRow
 		Keys, Required []string
 	}{
-		wizardFrame: w, Target: c.Target, Operation: c.Operation, Operations: operations(), Fields: v.look(d).fields,
+		wizardFrame: w, Target: c.Target, Operation: c.Operation, Operations: operations(), Fields: v.look(d).fieldRows(c),
 		Name: v.field("name"), Label: v.field("label"), Keys: v.PostForm["key"], Required: v.PostForm["required"],
 	}
 	if page.Tables, err = v.db.Tables(v.Context()); err != nil {
