@@ -161,7 +161,7 @@ func (b *backupRows) Next(*sql.Context) (sql.Row, error) {
 }
 
 func (b *backupRows) Close(*sql.Context) error {
-	b.archive.CloseWithError(errors.New("the client stopped reading"))
+	_ = b.archive.CloseWithError(errors.New("the client stopped reading"))
 	<-b.ended
 	return nil
 }

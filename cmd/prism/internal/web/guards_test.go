@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"net/url"
 	"strings"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/prism/prism/cmd/prism/internal/client"
 	"github.com/prism/prism/cmd/prism/internal/web"
 )
 
@@ -75,6 +77,24 @@ func TestSessions(t *testing.T) {
 		end(p)
 		assert.Equal(t, "/signin?next=%2Ftables", s.send(s.plain(), "GET", "/tables", body{}, "Cookie", cookie).header.Get("Location"), name)
 	}
+}
+
+func TestAPassAdmitsOnlyItsUserAndOnlyWhileItHolds(t *testing.T) {
+	s := newSite(t)
+	s.user("ann")
+	here := netip.IPv6Loopback()
+	pass := s.config.Server.SignIn("ann", password, here)
+	logIn := func(user string) error {
+		db, err := client.Attach(t.Context(), pass.Dial(here), user)
+		if err != nil {
+			return err
+		}
+		return db.Close(t.Context())
+	}
+	assert.NoError(t, logIn("ann"))
+	assert.ErrorContains(t, logIn("root"), "Access denied")
+	s.sql("ALTER USER ann IDENTIFIED BY ''")
+	assert.ErrorContains(t, logIn("ann"), "Access denied")
 }
 
 func (s *site) signIn(path, user, password string, headers ...string) reply {

@@ -26,6 +26,8 @@ func withUsers(t *testing.T) (*site, []string) {
 	return s, []string{"nobody", "viewer", "loader", "editor", "runner", "creator"}
 }
 
+func among(users, user string) bool { return slices.Contains(strings.Fields(users), user) }
+
 func TestAPIPermissions(t *testing.T) {
 	s, users := withUsers(t)
 	root := s.script("root")
@@ -61,7 +63,7 @@ func TestAPIPermissions(t *testing.T) {
 		c := s.script(user)
 		for _, route := range routes {
 			r := c.try(route.method, route.path, route.body)
-			if slices.Contains(strings.Fields(route.allowed), user) {
+			if among(route.allowed, user) {
 				assert.Less(t, r.status, 300, "%s: %s %s: %s", user, route.method, route.path, r.body)
 			} else {
 				assert.Contains(t, []int{400, 403, 404}, r.status, "%s: %s %s: %s", user, route.method, route.path, r.body)
@@ -71,10 +73,10 @@ func TestAPIPermissions(t *testing.T) {
 		}
 		assert.Contains(t, c.try("POST", task+"/activities", object{"fileContainerWid": container}).body, "no such", user)
 		lists := c.try("GET", "/tables?name=payroll&type=permissions", nil).body + c.try("GET", "/dataChanges?type=full", nil).body
-		assert.Equal(t, strings.Contains("viewer loader editor", user), strings.Contains(lists, "payroll"), user)
-		assert.Equal(t, strings.Contains("loader editor runner", user), strings.Contains(lists, "sync"), user)
-		assert.Equal(t, strings.Contains("viewer editor", user), strings.Contains(lists, `"rows":1`), user)
-		assert.Equal(t, strings.Contains("loader editor", user), strings.Contains(lists, `"canInsert":true`), user)
+		assert.Equal(t, among("viewer loader editor", user), strings.Contains(lists, "payroll"), user)
+		assert.Equal(t, among("loader editor runner", user), strings.Contains(lists, "sync"), user)
+		assert.Equal(t, among("viewer editor", user), strings.Contains(lists, `"rows":1`), user)
+		assert.Equal(t, among("loader editor", user), strings.Contains(lists, `"canInsert":true`), user)
 		assert.NotContains(t, c.try("GET", "/buckets", nil).body, strings.TrimPrefix(bucket, "/buckets/"))
 		if user != "runner" {
 			continue
@@ -117,11 +119,11 @@ func TestConsolePermissions(t *testing.T) {
 			{"/activities/1/errors.csv", "classified", "viewer editor"},
 		} {
 			r := s.send(p.client, "GET", page.path, body{})
-			assert.Equal(t, strings.Contains(page.allowed, user), strings.Contains(r.body, page.words), "%s: %s", user, page.path)
+			assert.Equal(t, among(page.allowed, user), strings.Contains(r.body, page.words), "%s: %s", user, page.path)
 			assert.Equal(t, http.StatusSeeOther, s.send(s.plain(), "GET", page.path, body{}).status)
 		}
 		refused := func(r reply, unless string) {
-			assert.Equal(t, !strings.Contains(unless, user), r.status >= 400 || strings.Contains(r.body, `role="alert"`), "%s: %s", user, r.path)
+			assert.Equal(t, !among(unless, user), r.status >= 400 || strings.Contains(r.body, `role="alert"`), "%s: %s", user, r.path)
 		}
 		refused(p.try("/connections/hook/test"), "")
 		refused(p.tryUpload(p.startWizard()+"source", "id\n1\n"), "loader editor runner")

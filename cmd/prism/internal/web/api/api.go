@@ -127,7 +127,7 @@ func answer[T any](status int, handle func(*call) (T, error)) func(*call) error 
 func write[T any](w http.ResponseWriter, status int, body T) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // which fails only when the client has left
+	_ = json.NewEncoder(w).Encode(body) //nolint:errchkjson // it fails only when the client has left
 }
 
 type failure struct {

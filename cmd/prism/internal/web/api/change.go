@@ -136,12 +136,13 @@ func validateChange(c *call) (change, error) {
 	if err != nil {
 		return change{}, err
 	}
-	if t.Operation == catalog.Merge { // which has no mapping
+	switch {
+	case t.Operation == catalog.Merge: // which has no mapping
 		_, err = c.db.Definition(c.Context(), task.Change.Target)
-	} else if t.TakesUpload() && task.Change.Source.Kind != catalog.Upload {
+	case task.Change.Source.Kind == catalog.LocalFile: // for which a run here is given a container
 		task.Change.Source = catalog.Source{Kind: catalog.Upload}
 		_, err = c.db.ExplainIn(c.Context(), &task.Change, t.Name.Database)
-	} else {
+	default:
 		_, err = c.db.Explain(c.Context(), "TASK "+data.Quote(t.Name))
 	}
 	if data.Is(err, http.StatusNotFound) { // the task is there, and what it names is not

@@ -34,7 +34,7 @@ type notice struct {
 // cookie is Secure wherever the browser uses TLS, if only as far as a proxy. A
 // client that forges the header can harm only its own session.
 func (v *visit) cookie(value string) *http.Cookie {
-	c := &http.Cookie{Name: "prism_session", Value: value, Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode} //nolint:gosec // as above
+	c := &http.Cookie{Name: "prism_session", Value: value, Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode}
 	if v.TLS != nil || v.Header.Get("X-Forwarded-Proto") == "https" {
 		c.Name, c.Secure = "__Host-"+c.Name, true
 	}

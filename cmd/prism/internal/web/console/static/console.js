@@ -4,9 +4,10 @@
 
 // refresh replaces the parts that have an attribute with those of a new copy of
 // the page. It leaves the focus, and what is being typed, as they are.
-async function refresh(attribute, request) {
+async function refresh(attribute, request, outdated = () => false) {
   const response = await fetch(location.href, { ...request, headers: { "Prism-Refresh": "1" } });
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (outdated()) return;
   const parts = [...document.querySelectorAll(`[${attribute}]`)];
   if (parts.some((part) => !page.getElementById(part.id))) {
     location.assign(response.url); // the session or the draft has ended
@@ -52,7 +53,7 @@ function preview(form) {
     form.ariaBusy = "true";
     while (stale) {
       stale = false;
-      await refresh("data-preview", { method: "POST", body: new URLSearchParams(new FormData(form)) }).catch(() => {});
+      await refresh("data-preview", { method: "POST", body: new URLSearchParams(new FormData(form)) }, () => stale).catch(() => {});
     }
     form.ariaBusy = previewing = null;
   })();
