@@ -1,6 +1,7 @@
 package sqlfront_test
 
 import (
+	"compress/gzip"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -15,6 +16,7 @@ import (
 	"github.com/johannesboyne/gofakes3/backend/s3mem"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
 
 	"github.com/prism/prism/engine"
 )
@@ -189,6 +191,25 @@ func TestLoadsFromAStore(t *testing.T) {
 	assert.Equal(t, "3|8.50", db.text("SELECT * FROM q"))
 	db.run(strings.Replace(db.rows("SHOW CREATE DATASET d")[0][1], "`d`", "twin", 1))
 	assert.Equal(t, "4.25|3", db.text("SELECT * FROM twin"))
+}
+
+func TestPackedFilesFromAStore(t *testing.T) {
+	_, db, store := startWithStore(t)
+	book := excelize.NewFile()
+	require.NoError(t, book.SetSheetCol("Sheet1", "A1", &[]string{"id", "1", "2"}))
+	workbook, err := book.WriteToBuffer()
+	require.NoError(t, err)
+	store.put("a.xlsx", workbook.String())
+	var packed strings.Builder
+	w := gzip.NewWriter(&packed)
+	fmt.Fprint(w, "id\n3\n2\n")
+	require.NoError(t, w.Close())
+	store.put("b.csv.gz", packed.String())
+
+	db.run("CREATE TABLE t (id INT EXTERNAL ID)")
+	assert.Equal(t, "Warning 4 3 0", db.counts("RUN DATA CHANGE INSERT INTO t SOURCE CONNECTION lake PATTERN '*'"))
+	assert.EqualValues(t, 2, store.downloads.Load(), "the duplicate is read again from the copy")
+	assert.Equal(t, "8", db.value("SELECT * FROM source('lake', 'SELECT SUM(id) FROM `*`')"))
 }
 
 func TestAStoreThatFailsChangesNothing(t *testing.T) {

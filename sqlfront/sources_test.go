@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 const (
@@ -82,6 +83,9 @@ func TestSourceStandsForATable(t *testing.T) {
 	}
 	db.run("SET prism_pushdown = ON", "CREATE TABLE source (source INT)", "INSERT INTO source (source) VALUES (1)", "SELECT source FROM source")
 
+	counted, err := db.try("SELECT (SELECT COUNT(*) FROM " + staff + ")")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"(SELECT COUNT(*) FROM " + staff + ")"}, counted.columns)
 	store.downloads.Store(0)
 	assert.Equal(t, "3", db.text("SELECT COUNT(*) FROM "+staff+" a JOIN "+staff+" b USING (id)"))
 	assert.EqualValues(t, 1, store.downloads.Load())

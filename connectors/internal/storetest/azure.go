@@ -16,6 +16,8 @@ import (
 
 // Azure starts a server of Azure's blob protocol. The secret is the option that
 // signs in: account_key, sas_token or client_secret.
+//
+//nolint:gosec // the secrets are this server's own
 func Azure(t *testing.T, secret string) Store {
 	t.Helper()
 	const token, accountKey = "eyJ.token", "the account's key"
@@ -27,7 +29,7 @@ func Azure(t *testing.T, secret string) Store {
 		w.Header().Set("Content-Type", "application/json")
 		if given := r.FormValue("client_secret"); given != right["client_secret"] || r.FormValue("client_id") != "app" {
 			w.WriteHeader(http.StatusUnauthorized)
-			fmt.Fprintf(w, `{"error": "invalid_client", "error_description": %q}`, "Invalid client secret "+given) //nolint:gosec // to prove that it is scrubbed
+			fmt.Fprintf(w, `{"error": "invalid_client", "error_description": %q}`, "Invalid client secret "+given) // to prove that it is scrubbed
 			return
 		}
 		fmt.Fprintf(w, `{"access_token": %q, "expires_in": 3600, "token_type": "Bearer"}`, token)
