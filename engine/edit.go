@@ -101,8 +101,8 @@ func (l *load) edit(ctx context.Context, edit *Edit) error {
 			if err = errors.Join(err, edit.Rows.Close()); err != nil {
 				return err
 			}
-			l.activity.Counts.Read = n
-			return l.editStaged(ctx, edit, staged, n, func() int64 { return n })
+			l.adopted, l.activity.Counts.Read = &adopted{staged, n}, n
+			return l.editStaged(ctx, edit, staged, n)
 		}
 	}
 	rows, err := spool.Read(ctx, l.tx.engine.dir.Temp(), edit.Rows)
@@ -120,7 +120,7 @@ func (l *load) edit(ctx context.Context, edit *Edit) error {
 		return err
 	}
 	if !folds {
-		return l.editStaged(ctx, edit, staged, n, l.validator.Positions)
+		return l.editStaged(ctx, edit, staged, n)
 	}
 	pairs, err := l.target.Pairs(ctx, staged)
 	if err != nil {
@@ -146,8 +146,8 @@ func (l *load) editRows(ctx context.Context, rows *spool.Rows, keep bool) (stage
 	return staged, 0, err
 }
 
-func (l *load) editStaged(ctx context.Context, edit *Edit, staged apply.Staged, n int64, positions func() int64) error {
-	defer func() { l.target.Reserve(positions()) }()
+func (l *load) editStaged(ctx context.Context, edit *Edit, staged apply.Staged, n int64) error {
+	defer func() { l.target.Reserve(l.positions()) }()
 	if !edit.byRowID() {
 		return l.insert(ctx, staged, edit.Operation == catalog.ReplaceRows)
 	}

@@ -22,7 +22,8 @@ type load struct {
 	table     *catalog.Table
 	activity  *catalog.Activity
 	target    *apply.Target
-	validator *validate.Validator
+	validator *validate.Validator // nil where the store has the source's rows
+	adopted   *adopted
 	rejects   *state.Rejects
 
 	keepFirst bool
@@ -68,8 +69,19 @@ func (l *load) truncate(ctx context.Context) (err error) {
 
 // attach starts a reading of the source.
 func (l *load) attach(ctx context.Context) (apply.Staged, error) {
+	if l.adopted != nil {
+		return l.adopted.Staged, nil
+	}
 	l.validator.SiftKeys(l.tx.engine.dir.Temp())
 	return l.validator.Attach(ctx, l.tx.state.Rows)
+}
+
+// positions is more than the position of any row, once all are staged.
+func (l *load) positions() int64 {
+	if l.adopted != nil {
+		return l.adopted.count
+	}
+	return l.validator.Positions()
 }
 
 // superseded finds the rows that give way to another of the source's.
@@ -86,7 +98,7 @@ func (l *load) insertAll(ctx context.Context) error {
 	if err == nil {
 		err = l.insert(ctx, staged, false)
 	}
-	l.target.Reserve(l.validator.Positions())
+	l.target.Reserve(l.positions())
 	return err
 }
 
@@ -128,6 +140,9 @@ func (l *load) insert(ctx context.Context, staged apply.Staged, displace bool) e
 
 // stage keeps the valid rows apart from the table, and counts them.
 func (l *load) stage(ctx context.Context) (apply.Staged, int64, error) {
+	if l.adopted != nil {
+		return l.adopted.Staged, l.adopted.count, nil
+	}
 	staged, err := l.attach(ctx)
 	if err != nil {
 		return staged, 0, err
@@ -170,6 +185,9 @@ func (l *load) apply(ctx context.Context, m *apply.Matches) error {
 
 // rejectDuplicates sends losers to the error file.
 func (l *load) rejectDuplicates(ctx context.Context, losers apply.Losers, key []catalog.Field) error {
+	if l.validator == nil {
+		return errUnread
+	}
 	reject, err := l.validator.Recall()
 	if err != nil {
 		return err

@@ -138,9 +138,10 @@ func (r *run) apply(ctx context.Context, p plan) error {
 		return l.insertAll(ctx)
 	}
 	staged, n, err := l.stage(ctx)
-	if l.target.Reserve(l.validator.Positions()); err == nil && c.DeleteMissing {
-		err = r.deleteMissing(ctx, staged)
-		staged, n = staged.Accepted(), l.validator.Read()-l.rejects.Count()
+	if l.target.Reserve(l.positions()); err == nil && c.DeleteMissing {
+		if err = r.deleteMissing(ctx, staged); l.adopted == nil {
+			staged, n = staged.Accepted(), l.validator.Read()-l.rejects.Count()
+		}
 	}
 	if err != nil {
 		return err
@@ -172,8 +173,8 @@ func (r *run) summarize(p plan) (err error) {
 	if a.DryRun {
 		notes = append(notes, "Dry run: nothing was changed")
 	}
-	if detected := v.Notes(); len(detected) > 0 {
-		notes = append(notes, "Detected "+strings.Join(detected, ", "))
+	if v != nil && len(v.Notes()) > 0 {
+		notes = append(notes, "Detected "+strings.Join(v.Notes(), ", "))
 	}
 	if unused := p.mapping.Unused; len(unused) > 0 {
 		notes = append(notes, fmt.Sprintf("Unused source fields: %.2000s", strings.Join(unused, ", ")))

@@ -162,40 +162,54 @@ func (r *run) execute(ctx context.Context, table *catalog.Table) error {
 	if r.Change.Operation == catalog.Merge {
 		return r.merge(ctx)
 	}
-	p, err := r.plan(ctx, table)
+	p, err := r.applyStored(ctx, table)
+	if p == nil && err == nil {
+		p, err = r.applyRead(ctx, table)
+	}
 	if errors.Is(err, errNothingNew) {
 		r.activity.Message = err.Error()
 		return r.load.record(ctx)
 	}
-	if err == nil {
-		err = r.apply(ctx, p)
-	}
-	if errors.Is(err, value.ErrUnsettled) {
-		if err = r.restart(ctx); err == nil {
-			err = r.apply(ctx, p)
-		}
-	}
 	if r.load.tally(); err != nil {
 		return err
 	}
-	if err := cmp.Or(r.checkCounts(), r.summarize(p)); err != nil {
+	if err := cmp.Or(r.checkCounts(), r.summarize(*p)); err != nil {
 		return err
 	}
 	return r.load.record(ctx)
 }
 
-// restart forgets a reading that met a value which only its column can explain.
-func (r *run) restart(ctx context.Context) error {
+// applyRead applies the source as the validator reads it.
+func (r *run) applyRead(ctx context.Context, table *catalog.Table) (*plan, error) {
+	p, err := r.plan(ctx, table)
+	if err == nil {
+		err = r.apply(ctx, p)
+	}
+	if !errors.Is(err, value.ErrUnsettled) {
+		return &p, err
+	}
+	// The reading has met a value which only its column can explain.
+	v := r.load.validator
+	if err := r.startOver(ctx); err != nil {
+		return nil, err
+	}
+	r.load.validator, r.activity.Habits = v, v.Habits()
+	if err := v.Settle(ctx); err != nil {
+		return nil, err
+	}
+	return &p, r.apply(ctx, p)
+}
+
+// startOver forgets what the run has done to its table.
+func (r *run) startOver(ctx context.Context) error {
 	old := r.load
 	r.tx.state.Restart()
 	if err := cmp.Or(old.rejects.Close(), r.tx.Open(ctx)); err != nil {
 		return err
 	}
 	r.load = r.tx.newLoad(old.table, r.activity)
-	r.load.validator = old.validator
 	r.example.Store(nil)
-	r.activity.Habits = old.validator.Habits()
-	return old.validator.Settle(ctx)
+	return nil
 }
 
 func (r *run) merge(ctx context.Context) error {

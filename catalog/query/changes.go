@@ -11,6 +11,8 @@ type Changes struct {
 	// no branch's tag changes nothing.
 	Tag      int
 	Branches []Branch
+	// Stored says that the values are a table's own, each used once, and so fit their types and a row.
+	Stored bool
 }
 
 // A Branch is one way in which rows of Changes change the table.

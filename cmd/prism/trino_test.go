@@ -44,7 +44,9 @@ func TestTrinoTakesADirectoryAndABackupBringsItBack(t *testing.T) {
 	direct, _ := useTrino(t)
 	dir := t.TempDir()
 	data, backup, restored := filepath.Join(dir, "data"), filepath.Join(dir, "backup"), filepath.Join(dir, "restored")
-	run := func(data, statements string) string { return output(t, "prism", "sql", "--data", data, "-e", statements) }
+	run := func(data, statements string) string {
+		return output(t, "prism", "sql", "--data", data, "-e", statements)
+	}
 	fails := func(args ...string) string {
 		out, err := exec.CommandContext(t.Context(), "prism", args...).CombinedOutput()
 		require.Error(t, err)
@@ -94,7 +96,9 @@ func TestTrinoLosses(t *testing.T) {
 		require.NoError(t, os.WriteFile(filepath.Join(imports, fmt.Sprint(edition, ".csv")), text, 0o600))
 	}
 	whole := func(edition int) string { return fmt.Sprintf("%d %d %[2]d", rows, edition) }
-	contents := func() string { return value(t, db, "SELECT CONCAT_WS(' ', COUNT(*), MIN(edition), MAX(edition)) FROM t") }
+	contents := func() string {
+		return value(t, db, "SELECT CONCAT_WS(' ', COUNT(*), MIN(edition), MAX(edition)) FROM t")
+	}
 	_, err := db.ExecContext(t.Context(), "CREATE TABLE t (id INT PRIMARY KEY, edition INT)")
 	require.NoError(t, err)
 	nextEdition()

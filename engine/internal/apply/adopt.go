@@ -31,7 +31,9 @@ func (t *Target) Adopt(ctx context.Context, s *query.Changes, fields []catalog.F
 			var value query.Expr = query.Literal{Null: true, Type: f.Type}
 			if at := b.Columns[i]; at >= 0 {
 				misfit, possible := misfit(columns[at], f.Type)
-				if !possible {
+				if s.Stored && columns[at].Type == f.Type {
+					misfit = query.Test(query.Or)
+				} else if !possible {
 					return staged, -1, nil
 				}
 				value = query.Call{Op: query.Cast, Args: []query.Expr{columns[at]}, Type: f.Type}
@@ -43,7 +45,7 @@ func (t *Target) Adopt(ctx context.Context, s *query.Changes, fields []catalog.F
 		}
 		rows.Columns = append(rows.Columns, query.Column{Name: f.Column(), Expr: query.Apply(query.Case, cases...)})
 	}
-	if mayPassRowLimit(fields) {
+	if !s.Stored && mayPassRowLimit(fields) {
 		return staged, -1, nil
 	}
 	staged = Staged{Relation: rows, Fields: fields, HasGone: s.RowID >= 0}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/prism/prism/catalog"
@@ -117,7 +118,7 @@ func (c *cursor) fault(row int, field string, err error) {
 	case v.faults == 0:
 		v.code, v.message, v.faults = catalog.BadValue, field+": "+err.Error(), 1
 		errors.As(err, &v.code)
-	default:
+	case !strings.Contains(v.message, field+": "+err.Error()): // as when the field of a window is loaded too
 		v.message += "; " + field + ": " + err.Error()
 		v.faults++
 	}

@@ -51,6 +51,7 @@ func activityDetails() Report[*catalog.Activity] {
 		Text("label", func(a a) string { return a.Label }),
 		boolean("dry_run", func(a a) bool { return a.DryRun }),
 		id("undone_by", func(a a) int64 { return a.UndoneBy }),
+		Text("task_database", func(a a) string { return a.Task.Database }),
 	)
 }
 

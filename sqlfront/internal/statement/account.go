@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -43,7 +44,7 @@ func (x *execution) account(statement syntax.Statement) (result, error) {
 	case syntax.ShowClients:
 		return x.showClients(), nil
 	}
-	return x.container(statement)
+	return result{}, fmt.Errorf("internal error: no way to run %T", statement)
 }
 
 // eachUser does one statement's work for each of its users, all or none.

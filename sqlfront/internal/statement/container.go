@@ -1,7 +1,6 @@
 package statement
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -12,26 +11,15 @@ import (
 	"github.com/prism/prism/sqlfront/internal/syntax"
 )
 
-// container runs the statements that look at uploads before they are loaded.
-func (x *execution) container(statement syntax.Statement) (result, error) {
-	switch s := statement.(type) {
-	case syntax.CommentContainer:
-		return x.define(func() error { return x.commentContainer(s) })
-	case syntax.ShowContainers:
-		return x.showContainers(s.Name)
-	case syntax.ShowFiles:
-		c, err := x.findContainer(s.Container)
-		if err != nil {
-			return result{}, err
-		}
-		return show(schema.Report[source.File]{
-			schema.Text("file_name", func(f source.File) string { return f.Name }),
-			schema.Int("size", func(f source.File) int64 { return f.Size }),
-		}, c.Files...), nil
-	case syntax.Preview:
-		return x.preview(s)
+func (x *execution) showFiles(container string) (result, error) {
+	c, err := x.findContainer(container)
+	if err != nil {
+		return result{}, err
 	}
-	return result{}, fmt.Errorf("internal error: no way to run %T", statement)
+	return show(schema.Report[source.File]{
+		schema.Text("file_name", func(f source.File) string { return f.Name }),
+		schema.Int("size", func(f source.File) int64 { return f.Size }),
+	}, c.Files...), nil
 }
 
 func (x *execution) findContainer(name string) (*engine.Container, error) {

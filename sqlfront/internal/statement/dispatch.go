@@ -31,6 +31,9 @@ func (x *execution) own(statement syntax.Statement) (result, error) {
 		return x.list(s.Object)
 	case syntax.ShowCreate:
 		return x.showCreate(s)
+	case syntax.ShowTrinoQuery:
+		text, err := x.Tx.TrinoQuery(x.ctx, x.Resolve(s.Table))
+		return texts("query", text), err
 	case syntax.CreateTask:
 		return x.createTask(s)
 	case syntax.AlterTask:
@@ -41,6 +44,14 @@ func (x *execution) own(statement syntax.Statement) (result, error) {
 		return x.describe(s.Change)
 	case syntax.Upload:
 		return x.define(func() error { return x.Tx.AddToContainer(x.ctx, s.Container, s.Path, x.Upload) })
+	case syntax.CommentContainer:
+		return x.define(func() error { return x.commentContainer(s) })
+	case syntax.ShowContainers:
+		return x.showContainers(s.Name)
+	case syntax.ShowFiles:
+		return x.showFiles(s.Container)
+	case syntax.Preview:
+		return x.preview(s)
 	case syntax.OnActivity:
 		return x.onActivity(s)
 	case syntax.CreateDataset:

@@ -36,6 +36,8 @@ func (p *Parser) unattended(e *engine.Engine, user string, intent session.Intent
 	return resolver{planner.Planner{Analyzer: p.Analyzer}, s}
 }
 
+func (r resolver) Table(name catalog.Name) catalog.Name { return r.session.Resolve(name) }
+
 func (r resolver) Select(ctx context.Context, tx *engine.Tx, from catalog.Source, since *catalog.Mark) (*source.Stream, error) {
 	fork, text := r.session.Fork(ctx, tx, from.Database), from.Text
 	var declared []catalog.Field
@@ -49,6 +51,7 @@ func (r resolver) Select(ctx context.Context, tx *engine.Tx, from catalog.Source
 		}
 		if text = "SELECT * FROM " + syntax.QuoteName(name); err == nil {
 			declared = table.Fields
+			text += " ORDER BY WPA_RowID" // so that in any store the same row is the last
 		}
 	}
 	rows, err := r.planner.Select(fork, text)

@@ -145,7 +145,7 @@ func (p *parser) account() Statement {
 	case "SHOW API CLIENTS":
 		return ShowClients{}
 	}
-	return p.container()
+	return nil
 }
 
 var rightsByName = map[string]catalog.Rights{

@@ -26,8 +26,10 @@ func (p *parser) statement() Statement {
 	if p.token.Kind == End {
 		return Nothing{}
 	}
-	if s := p.account(); s != nil {
-		return s
+	for _, family := range []func() Statement{p.account, p.container} {
+		if s := family(); s != nil {
+			return s
+		}
 	}
 	switch strings.ToUpper(p.next().Text) {
 	case "BACKUP":
@@ -153,6 +155,8 @@ func (p *parser) show() Statement {
 		return p.showObjects()
 	case p.sees("ACTIVITY"):
 		return p.onActivity(Show, "ACTIVITY")
+	case p.accept("TRINO QUERY FOR"):
+		return ShowTrinoQuery{Table: p.name()}
 	case p.sees("REJECTED"):
 		return p.onActivity(ShowRejects, "REJECTED ROWS FOR ACTIVITY")
 	case p.accept("CREATE"):

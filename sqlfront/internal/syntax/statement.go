@@ -185,6 +185,12 @@ type (
 		Connection, Like string
 	}
 
+	// ShowTrinoQuery is SHOW TRINO QUERY.
+	ShowTrinoQuery struct {
+		is
+		Table catalog.Name
+	}
+
 	// TestConnection is TEST CONNECTION.
 	TestConnection struct {
 		is

@@ -195,7 +195,7 @@ func (c *call) findActivity() (t data.Task, a data.Activity, err error) {
 		return t, a, err
 	}
 	// The report names a task without its database.
-	if a, err = c.db.Activity(c.Context(), id); err == nil && !strings.EqualFold(a.Task.Name, t.Name.Name) {
+	if a, err = c.db.Activity(c.Context(), id); err == nil && a.Task.Key() != t.Name.Key() {
 		err = data.NotFound("activity of this task")
 	}
 	return t, a, err

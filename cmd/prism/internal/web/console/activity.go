@@ -200,7 +200,7 @@ func (v *visit) correct(a data.Activity, container string) (data.Activity, error
 	}
 	// CORRECTING takes the operation, and all else but the files, from the activity.
 	change := script.Change(&catalog.Change{Operation: catalog.Insert, Target: a.Table, Source: catalog.Source{Kind: catalog.Container, Text: container}}, "")
-	if i := slices.IndexFunc(tasks, func(t data.Task) bool { return t.RunOnly && t.Name.Name == a.Task.Name }); i >= 0 {
+	if i := slices.IndexFunc(tasks, func(t data.Task) bool { return t.RunOnly && t.Name == a.Task }); i >= 0 {
 		change = "TASK " + data.Quote(tasks[i].Name) + " WITH FILE CONTAINER " + script.Name(container)
 	}
 	return v.db.Act(v.Context(), fmt.Sprint("RUN DATA CHANGE ", change, " ASYNC CORRECTING ACTIVITY ", a.ID))

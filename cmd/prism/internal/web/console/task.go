@@ -36,7 +36,7 @@ func showTask(v *visit) (err error) {
 		}
 		page.Target, page.SQL, page.Editable = task.Change.Target, script.Task(task), editable(task)
 	}
-	if page.Activities, err = v.history(data.Filter{Task: page.Name.Name, Table: page.Target}); err != nil {
+	if page.Activities, err = v.history(data.Filter{Task: page.Name}); err != nil {
 		return err
 	}
 	return show(v, frame{Template: "task", Title: page.Label, Section: "catalog"}, page)

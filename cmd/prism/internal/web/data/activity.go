@@ -28,16 +28,16 @@ func readActivity(r row) Activity {
 			Read: r.int("rows_read"), Inserted: r.int("rows_inserted"), Updated: r.int("rows_updated"), Unchanged: r.int("rows_unchanged"),
 			Deleted: r.int("rows_deleted"), Skipped: r.int("rows_skipped"), Rejected: r.int("rows_rejected"),
 		},
-		Table: r.name("table_name"), Task: catalog.Name{Name: r.text("task_name")}, Operation: catalog.Operation(r.text("operation")),
-		Source: r.text("source"), User: r.text("user_name"), StartedAt: r.time("started_at"), EndedAt: r.time("ended_at"),
+		Table: r.name("table_name"), Task: catalog.Name{Database: r.text("task_database"), Name: r.text("task_name")},
+		Operation: catalog.Operation(r.text("operation")),
+		Source:    r.text("source"), User: r.text("user_name"), StartedAt: r.time("started_at"), EndedAt: r.time("ended_at"),
 		Progress: r.float("progress"), Label: r.text("label"), DryRun: r.int("dry_run") != 0, UndoneBy: r.int("undone_by"),
 	}}
 }
 
 // A Filter picks activities. What is left zero picks all.
 type Filter struct {
-	Table        catalog.Name
-	Task         string
+	Table, Task  catalog.Name
 	State        catalog.State
 	Since, Until time.Time
 	DryRuns      bool
@@ -52,7 +52,7 @@ func (f Filter) where() string {
 		}
 	}
 	add(f.Table.Name != "", is("table_name", f.Table))
-	add(f.Task != "", "LOWER(task_name) = "+script.Text(strings.ToLower(f.Task)))
+	add(f.Task.Name != "", "LOWER(CONCAT(task_database, '.', task_name)) = "+script.Text(strings.ToLower(f.Task.Database+"."+f.Task.Name)))
 	add(f.State != "", "state = "+script.Text(string(f.State)))
 	add(!f.Since.IsZero(), "started_at >= "+script.Text(f.Since.UTC().Format(time.DateTime)))
 	add(!f.Until.IsZero(), "started_at < "+script.Text(f.Until.UTC().Format(time.DateTime)))
