@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -24,12 +25,13 @@ type load struct {
 
 func newLoad() *cobra.Command {
 	c := &cobra.Command{
-		Use:   "load {--task NAME | --table NAME} FILE...",
+		Use:   "load {--task NAME | --table NAME | --correcting ACTIVITY} FILE...",
 		Short: "Load files into a table",
 		Long: "Load files into a table, as one activity. The file - is standard input.\n" +
 			"The exit status is 3 if the files were loaded but some rows were rejected.",
 		Example: "  prism load --table workers --create --external-id Worker_ID workers.xlsx\n" +
-			"  prism load --table workers --operation upsert changes.csv",
+			"  prism load --table workers --operation upsert changes.csv\n" +
+			"  prism load --correcting 2 mended.csv",
 		Args: cobra.MinimumNArgs(1),
 	}
 	l := &load{clientFlags: addClientFlags(c)}
@@ -59,10 +61,12 @@ func (l *load) verb() string {
 
 func (l *load) checkUsage() error {
 	switch {
-	case (l.task == "") == (l.table == ""):
+	case l.task != "" && l.table != "", l.task == "" && l.table == "" && l.correcting == 0:
 		return errors.New("give either --task or --table")
 	case l.task != "" && (l.operation != "" || l.create || len(l.externalID)+len(l.options) > 0):
 		return errors.New("a task has its own table, operation and options; --operation, --create, --external-id and --option go with --table")
+	case l.correcting != 0 && l.create:
+		return errors.New("--correcting loads the table that the activity did, so there is none to --create")
 	case l.verb() == "":
 		return fmt.Errorf("--operation is insert, replace, update, upsert or delete, and not %q", l.operation)
 	}
@@ -75,6 +79,11 @@ func (l *load) checkUsage() error {
 }
 
 func (l *load) run(ctx context.Context, db *client.Client, paths []string) (err error) {
+	if l.task == "" && l.table == "" {
+		if l.table, err = tableOf(ctx, db, l.correcting); err != nil {
+			return err
+		}
+	}
 	if len(paths) == 1 && !l.create {
 		err = db.Upload(ctx, paths[0], func(name string) string { return l.statement("LOCAL FILE " + name) })
 		return l.report(ctx, db, err)
@@ -85,19 +94,54 @@ func (l *load) run(ctx context.Context, db *client.Client, paths []string) (err 
 			return err
 		}
 		err = l.report(ctx, db, db.Exec(ctx, l.statement(source)))
-		if created && l.dryRun {
-			return cmp.Or(db.Exec(ctx, "DROP TABLE "+qualified(l.table)), err)
+		if !created || !l.dryRun {
+			return err
 		}
-		return err
+		if failure, ok := errors.AsType[exitError](err); ok && failure.status == exitRejected {
+			err = exitError{errors.New("some rows would be rejected; a dry run keeps no new table, and so no error file"), exitRejected}
+		}
+		return cmp.Or(db.Exec(ctx, "DROP TABLE "+qualified(l.table)), err)
 	})
+}
+
+// tableOf names the table that an activity loaded.
+func tableOf(ctx context.Context, db *client.Client, activity uint64) (string, error) {
+	a, err := db.Row(ctx, fmt.Sprint("SELECT database_name, table_name FROM prism_system.activities WHERE activity_id = ", activity))
+	if err == nil && len(a) == 0 {
+		err = fmt.Errorf("there is no activity %d", activity)
+	}
+	return a["database_name"] + "." + a["table_name"], err
 }
 
 func (l *load) createTable(ctx context.Context, db *client.Client, source string) (created bool, err error) {
 	if _, missing := db.Row(ctx, "SHOW CREATE TABLE "+qualified(l.table)); !l.create || missing == nil {
 		return false, nil
 	}
+	if len(l.externalID) == 0 && slices.Contains([]string{"update", "upsert", "delete"}, strings.ToLower(l.operation)) {
+		return false, fmt.Errorf("--operation %s matches rows by their key; give the new table one with --external-id", l.operation)
+	}
 	err = db.Exec(ctx, "CREATE TABLE "+qualified(l.table)+" FROM SOURCE "+source+l.optionsClause()+clause(" EXTERNAL ID", l.externalID, script.Name))
-	return err == nil, err
+	if err != nil {
+		return false, err
+	}
+	return true, l.showTypes(ctx, db)
+}
+
+// showTypes tells what was inferred, since one bad cell makes its whole field TEXT.
+func (l *load) showTypes(ctx context.Context, db *client.Client) error {
+	database, table := "DATABASE()", l.table
+	if before, after, ok := strings.Cut(l.table, "."); ok {
+		database, table = script.Text(before), after
+	}
+	fields, err := db.Rows(ctx, "SELECT * FROM prism_system.fields WHERE LOWER(database_name) = LOWER("+database+") AND table_name = "+script.Text(table))
+	parts := make([]string, len(fields))
+	for i, f := range fields {
+		parts[i] = f["field_name"] + " " + f["type"]
+	}
+	if err == nil {
+		fmt.Fprintf(l.Notices, "prism: the new table %s has %s\n", l.table, strings.Join(parts, ", "))
+	}
+	return err
 }
 
 func (l *load) statement(source string) string {

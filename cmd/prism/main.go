@@ -54,9 +54,10 @@ func newRoot() *cobra.Command {
 		Short: "Load files into typed tables, and query them as MySQL",
 		Long: "Prism loads files into typed tables, and serves them over the MySQL protocol.\n" +
 			"Every flag has a variable: --import-dir is PRISM_IMPORT_DIR.",
-		SilenceErrors: true, SilenceUsage: true,
+		Version: version(), SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(c *cobra.Command, _ []string) error { return readEnvironment(c.Flags()) },
 	}
+	root.SetVersionTemplate("prism {{.Version}}\n")
 	root.AddCommand(newServe(), newSQL(), newLoad(), newErrors(), newBackup(), newRestore(), newMove(), &cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		Run: func(c *cobra.Command, _ []string) { fmt.Fprintln(c.OutOrStdout(), "prism", version()) },

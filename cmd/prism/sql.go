@@ -3,8 +3,11 @@ package main
 import (
 	"bufio"
 	"context"
+	"database/sql"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -42,7 +45,7 @@ func newSQL() *cobra.Command {
 		}
 		return flags.connected(c, func(db *client.Client) error {
 			for _, b := range batches {
-				if err := b.run(c.Context(), db, flags.sink); err != nil {
+				if err := b.run(c.Context(), db, flags.sink, flags.Notices); err != nil {
 					return err
 				}
 			}
@@ -67,7 +70,9 @@ func readBatches(given, paths []string, stdin io.Reader) (batches []batch, err e
 		} else {
 			text, err = os.ReadFile(path)
 		}
-		if err != nil {
+		if errors.Is(err, fs.ErrNotExist) && strings.Contains(path, " ") {
+			return nil, fmt.Errorf("%w; a statement goes after -e", err)
+		} else if err != nil {
 			return nil, err
 		}
 		batches = append(batches, batch{strings.TrimPrefix(string(text), "\ufeff"), path, filepath.Dir(path)})
@@ -75,15 +80,42 @@ func readBatches(given, paths []string, stdin io.Reader) (batches []batch, err e
 	return batches, nil
 }
 
-func (b batch) run(ctx context.Context, db *client.Client, sink client.Sink) error {
+func (b batch) run(ctx context.Context, db *client.Client, sink client.Sink, notices io.Writer) error {
 	for s := range script.Statements(b.text) {
-		if err := db.Run(ctx, s, b.dir, sink); err != nil && b.name != "" {
+		err := db.Run(ctx, s, b.dir, sink)
+		if err == nil && slices.ContainsFunc(lenient, s.Begins) {
+			err = warn(ctx, db, notices)
+		}
+		if err != nil && b.name != "" {
 			return fmt.Errorf("%s:%d: %w", b.name, s.Line, err)
 		} else if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// lenient are the statements that succeed, with no result, after rejecting rows.
+var lenient = []string{"LOAD DATA", "INSERT IGNORE", "UPDATE IGNORE"}
+
+// warn shows one of the last statement's warnings, if it has any.
+func warn(ctx context.Context, db *client.Client, notices io.Writer) error {
+	warning, err := db.Row(ctx, "SHOW WARNINGS")
+	if len(warning) > 0 {
+		fmt.Fprintf(notices, "prism: warning: %s; SHOW WARNINGS has any others\n", render.Printable(warning["Message"]))
+	}
+	return err
+}
+
+// A watchedSink knows whether there was a result.
+type watchedSink struct {
+	client.Sink
+	began bool
+}
+
+func (w *watchedSink) Begin(columns []*sql.ColumnType) error {
+	w.began = true
+	return w.Sink.Begin(columns)
 }
 
 // converse runs statements as they are typed, and goes on after a failure.
@@ -108,8 +140,11 @@ func converse(c *cobra.Command, db *client.Client, sink client.Sink) error {
 		}
 		text, prompt = text+line+"\n", "    -> "
 		if statements := slices.Collect(script.Statements(text)); len(statements) == 0 || statements[len(statements)-1].Ended {
-			if err := (batch{text: text}).run(c.Context(), db, sink); err != nil {
+			results := &watchedSink{Sink: sink}
+			if err := (batch{text: text}).run(c.Context(), db, results, c.ErrOrStderr()); err != nil {
 				fmt.Fprintln(c.ErrOrStderr(), render.Printable(err.Error()))
+			} else if len(statements) > 0 && !results.began {
+				fmt.Fprintln(c.ErrOrStderr(), "OK")
 			}
 			text, prompt = "", "prism> "
 		}

@@ -108,7 +108,7 @@ func (p *Parser) parse(ctx context.Context, text string, parameters int, options
 	}
 	statement, err := planner.ParseWithOptions(ctx, text, options)
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(misspelled(text), err)
 	}
 	switch s := statement.(type) {
 	case *ast.Insert, *ast.Update, *ast.Delete, *ast.Load:

@@ -34,7 +34,7 @@ type Config struct {
 	Database  string
 	// Interactive keeps the connection usable after a failure, at the cost of a copy of each file.
 	Interactive bool
-	// Notices is told when the client has to wait.
+	// Notices is told when the client has to wait, or makes a data directory.
 	Notices io.Writer
 	// Terminal, unless nil, gets progress bars.
 	Terminal io.Writer
@@ -81,6 +81,7 @@ func (c *Client) find(ctx context.Context) (login access.Login, err error) {
 	if given.Host != "" {
 		return given, nil
 	}
+	_, missing := os.Stat(dir)
 	for waited := 0; ; waited++ {
 		if access.Serving(dir) {
 			login, _, err = access.Read(dir)
@@ -98,6 +99,9 @@ func (c *Client) find(ctx context.Context) (login access.Login, err error) {
 			return login, context.Cause(ctx)
 		case <-time.After(100 * time.Millisecond):
 		}
+	}
+	if err == nil && missing != nil { // which is what a mistyped --data looks like
+		fmt.Fprintf(c.config.Notices, "prism: made the data directory %s\n", dir)
 	}
 	if err == nil {
 		c.server, err = sqlfront.New(sqlfront.Config{Engine: c.engine, Private: true, OnRootPassword: access.Updater(dir)})

@@ -107,27 +107,39 @@ func (c *Client) Query(ctx context.Context, statement string, sink Sink) error {
 	return sink.End()
 }
 
-// Row returns the last row of a result, by column.
+// Row returns the last row of a short result, by column. It is empty if there is none.
 func (c *Client) Row(ctx context.Context, statement string) (map[string]string, error) {
-	last := &lastRow{values: map[string]string{}}
-	return last.values, c.Query(ctx, statement, last)
+	rows, err := c.Rows(ctx, statement)
+	if len(rows) == 0 {
+		return map[string]string{}, err
+	}
+	return rows[len(rows)-1], err
 }
 
-type lastRow struct {
+// Rows returns all the rows of a short result, by column.
+func (c *Client) Rows(ctx context.Context, statement string) ([]map[string]string, error) {
+	var all collector
+	err := c.Query(ctx, statement, &all)
+	return all.rows, err
+}
+
+type collector struct {
 	columns []*sql.ColumnType
-	values  map[string]string
+	rows    []map[string]string
 }
 
-func (r *lastRow) Begin(columns []*sql.ColumnType) error {
+func (r *collector) Begin(columns []*sql.ColumnType) error {
 	r.columns = slices.Clone(columns)
 	return nil
 }
 
-func (r *lastRow) Row(values [][]byte) error {
+func (r *collector) Row(values [][]byte) error {
+	row := map[string]string{}
 	for i, c := range r.columns {
-		r.values[c.Name()] = string(values[i])
+		row[c.Name()] = string(values[i])
 	}
+	r.rows = append(r.rows, row)
 	return nil
 }
 
-func (*lastRow) End() error { return nil }
+func (*collector) End() error { return nil }
