@@ -17,8 +17,8 @@ import (
 	"github.com/prism/prism/cmd/prism/internal/access"
 )
 
-// TestMain puts this program on the PATH as prism.
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"prism": main}) }
+// TestMain puts this program on the PATH as prism, and a stand-in for mysql.
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"prism": main, "mysql": mysqlMain}) }
 
 func TestCommands(t *testing.T) {
 	formats, err := filepath.Abs("../../testdata/formats")
