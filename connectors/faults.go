@@ -6,7 +6,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net/url"
 	"regexp"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"time"
 
 	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/connectors/internal/link"
 	"github.com/prism/prism/connectors/internal/remote"
 )
 
@@ -38,11 +38,8 @@ func (s *Service) retry(ctx context.Context, attempt func() (progress bool, err 
 		if failures == maxAttempts {
 			return fmt.Errorf("%w (tried %d times)", err, maxAttempts)
 		}
-		pause := s.firstPause << (failures - 1)
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(pause/2 + rand.N(pause/2+1)): //nolint:gosec // it only keeps clients out of step
+		if err := link.Sleep(ctx, link.Jitter(s.firstPause<<(failures-1))); err != nil {
+			return err
 		}
 	}
 }

@@ -144,3 +144,20 @@ func TestAPastedKeyFile(t *testing.T) {
 	s, _ := reach(t, store, map[string]string{"service_account_key": strings.ReplaceAll(store.Options("")["service_account_key"], `\n`, "\n")})
 	require.NoError(t, s.Test(t.Context()))
 }
+
+// The default transport is the one that takes a proxy from the environment.
+func TestAWebhookIsReachedDirectly(t *testing.T) {
+	var proxied atomic.Int64
+	proxy := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { proxied.Add(1) }))
+	defer proxy.Close()
+	hook := httptest.NewServer(http.NotFoundHandler())
+	defer hook.Close()
+	usual := http.DefaultTransport
+	defer func() { http.DefaultTransport = usual }()
+	http.DefaultTransport = &http.Transport{Proxy: func(*http.Request) (*url.URL, error) { return url.Parse(proxy.URL) }}
+
+	s, err := NewService(catalog.Connection{Name: "c", Type: "WEBHOOK", Options: options(map[string]string{"url": hook.URL + "/token"})})
+	require.NoError(t, err)
+	require.EqualError(t, s.Post(t.Context(), nil), "connection c answered 404 Not Found")
+	assert.Zero(t, proxied.Load())
+}

@@ -176,15 +176,20 @@ func (s *Service) fileTables(ctx context.Context) ([]Table, error) {
 	return tables, err
 }
 
-// Consume deletes files whose rows have been committed, if the connection says
-// so. It leaves one that has changed since it was listed.
+// Consumes reports whether a run is to delete the files that it has loaded.
+func (s *Service) Consumes() bool { return s.settings["delete_after_load"] == "true" }
+
+// Consume deletes files whose rows have been committed, if the connection says so.
+// It leaves one that has changed since it was listed, and goes on past one that the store refuses.
 func (s *Service) Consume(ctx context.Context, objects []Object) error {
-	if s.settings["delete_after_load"] != "true" {
+	if !s.Consumes() {
 		return nil
 	}
 	v := &visit{Service: s}
 	defer v.close()
-	for _, o := range objects {
+	var first error
+	left := 0
+	for i, o := range objects {
 		err := s.retry(ctx, func() (bool, error) {
 			return false, v.try(ctx, func(ctx context.Context, _ func()) error {
 				if remover, ok := v.files.(remote.Remover); ok {
@@ -193,9 +198,17 @@ func (s *Service) Consume(ctx context.Context, objects []Object) error {
 				return errors.ErrUnsupported
 			})
 		})
-		if err != nil && !errors.Is(err, remote.ErrChanged) {
-			return s.blame(ctx, fmt.Errorf("cannot delete %s: %w", o.Name, err))
+		if err == nil || errors.Is(err, remote.ErrChanged) {
+			continue
+		}
+		first, left = cmp.Or(first, fmt.Errorf("cannot delete %s: %w", o.Name, err)), left+1
+		if errors.Is(err, remote.ErrTransient) || errors.Is(err, remote.ErrLogin) || ctx.Err() != nil {
+			left += len(objects) - i - 1
+			break
 		}
 	}
-	return nil
+	if left > 1 {
+		first = fmt.Errorf("%w; %d files are left", first, left)
+	}
+	return s.named(first)
 }

@@ -100,7 +100,7 @@ func conform(t *testing.T, store storetest.Store) {
 		_, listing := s.Glob(t.Context(), "*")
 		for _, err := range []error{s.Test(t.Context()), listing} {
 			require.Error(t, err)
-			assert.Regexp(t, `^connection c: .*(credentials|sign in|authenticate)`, err.Error())
+			assert.Regexp(t, `^connection c: .*(credentials|log in|authenticate)`, err.Error())
 			assert.NotRegexp(t, `tried|wrong`, err.Error())
 		}
 	})

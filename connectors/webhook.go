@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/prism/prism/connectors/internal/link"
 	"github.com/prism/prism/connectors/internal/remote"
 )
 
@@ -33,14 +34,18 @@ func (s *Service) Post(ctx context.Context, body []byte) error {
 		return fmt.Errorf("connection %s is no WEBHOOK", s.connection.Name)
 	}
 	request.Header.Set("Content-Type", "application/json")
-	client := http.Client{Timeout: 10 * time.Second, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client, err := link.HTTP(s.settings, &http.Transport{DisableKeepAlives: true})
+	if err != nil {
+		return s.named(err)
+	}
+	client.Timeout = 10 * time.Second
 	response, err := client.Do(request)
 	if err != nil { // whose own text holds the URL
 		return s.blame(ctx, errors.Unwrap(err))
 	}
 	defer response.Body.Close()
-	if response.StatusCode/100 != 2 {
-		return fmt.Errorf("connection %s answered %s", s.connection.Name, response.Status)
+	if status := response.StatusCode; status/100 != 2 { // the server's own words for it may quote the URL
+		return fmt.Errorf("connection %s answered %d %s", s.connection.Name, status, http.StatusText(status))
 	}
 	return nil
 }

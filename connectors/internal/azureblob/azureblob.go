@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"net/url"
 	"regexp"
 	"strings"
 
@@ -16,10 +15,10 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/blob"
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/bloberror"
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
-	"golang.org/x/oauth2"
-	"golang.org/x/oauth2/clientcredentials"
 
+	"github.com/prism/prism/connectors/internal/link"
 	"github.com/prism/prism/connectors/internal/remote"
+	"github.com/prism/prism/connectors/internal/rest"
 	"github.com/prism/prism/connectors/internal/storehttp"
 )
 
@@ -37,7 +36,7 @@ func Type() remote.Type {
 			{Name: "client_id", Help: "the service principal's application id"},
 			{Name: "client_secret", Help: "the service principal's secret", Secret: true},
 			{Name: "authority", Help: "the URL at which a service principal signs in", Default: "https://login.microsoftonline.com", Address: true},
-			storehttp.CertificateOption(),
+			link.CertificateOption(),
 		},
 		Check: check,
 		Files: open,
@@ -108,24 +107,15 @@ type principal struct {
 }
 
 func (p principal) GetToken(ctx context.Context, _ policy.TokenRequestOptions) (azcore.AccessToken, error) {
-	s := p.settings
-	login := clientcredentials.Config{
-		ClientID: s["client_id"], ClientSecret: s["client_secret"], Scopes: []string{"https://storage.azure.com/.default"},
-		TokenURL:  strings.TrimSuffix(s["authority"], "/") + "/" + url.PathEscape(s["tenant_id"]) + "/oauth2/v2.0/token",
-		AuthStyle: oauth2.AuthStyleInParams,
-	}
-	token, err := login.Token(context.WithValue(ctx, oauth2.HTTPClient, p.http))
-	if err != nil {
-		return azcore.AccessToken{}, err
-	}
-	return azcore.AccessToken{Token: token.AccessToken, ExpiresOn: token.Expiry}, nil
+	token, err := rest.Once(p.http).GrantToPrincipal(ctx, p.settings, "https://storage.azure.com/.default")
+	return azcore.AccessToken{Token: token.Access, ExpiresOn: token.Expiry()}, remote.Login(err)
 }
 
 func (c *store) List(ctx context.Context, prefix string, deep bool, visit func(remote.Object) error) error {
 	for marker := (*string)(nil); ; {
 		items, next, err := c.page(ctx, prefix, deep, marker)
 		if err != nil {
-			return explain(err)
+			return explain(ctx, err)
 		}
 		for _, item := range items {
 			// An account with a hierarchical namespace lists its folders too.
@@ -172,7 +162,7 @@ func (c *store) Open(ctx context.Context, o remote.Object, offset int64) (io.Rea
 	if bloberror.HasCode(err, bloberror.BlobNotFound) {
 		return nil, remote.ErrChanged
 	} else if err != nil {
-		return nil, explain(err)
+		return nil, explain(ctx, err)
 	}
 	return storehttp.Body(answer.Body, value(answer.ContentRange), offset)
 }
@@ -183,9 +173,9 @@ func (c *store) Close() error {
 }
 
 // explain leaves out the SDK's own text, which quotes the request.
-func explain(err error) error {
+func explain(ctx context.Context, err error) error {
 	if refusal, ok := errors.AsType[*azcore.ResponseError](err); ok {
 		return storehttp.Refusal(refusal.StatusCode, refusal.ErrorCode)
 	}
-	return storehttp.Failure(err)
+	return link.NoAnswer(ctx, err)
 }

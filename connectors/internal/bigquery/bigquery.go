@@ -9,11 +9,11 @@ import (
 	"math"
 	"net/url"
 
+	"github.com/prism/prism/connectors/internal/link"
 	"github.com/prism/prism/connectors/internal/remote"
+	"github.com/prism/prism/connectors/internal/rest"
 	"github.com/prism/prism/connectors/internal/warehouse"
 	"github.com/prism/prism/connectors/internal/warehouse/expression"
-	"github.com/prism/prism/connectors/internal/warehouse/link"
-	"github.com/prism/prism/connectors/internal/warehouse/rest"
 )
 
 // scope includes Drive's, without which a table that is a spreadsheet cannot be read.
@@ -44,26 +44,11 @@ type project struct {
 }
 
 func open(s remote.Settings) (remote.Queries, error) {
-	var account struct {
-		Type     string `json:"type"`
-		Project  string `json:"project_id"`
-		Email    string `json:"client_email"`
-		Key      string `json:"private_key"`
-		TokenURI string `json:"token_uri"`
-	}
-	// Other types of credentials name files, programs and addresses to get a token from.
-	if json.Unmarshal([]byte(s["service_account_key"]), &account) != nil || account.Type != "service_account" || account.Email == "" {
-		return nil, errors.New(`service_account_key must be the text of a JSON key whose "type" is "service_account"`)
-	}
-	key, err := rest.Key("service_account_key", account.Key, "")
+	account, err := rest.GoogleAccountOf(s)
 	if err != nil {
 		return nil, err
 	}
-	tokenURI, err := rest.Endpoint("the key's token_uri", cmp.Or(account.TokenURI, "https://oauth2.googleapis.com/token"))
-	if err != nil {
-		return nil, err
-	}
-	endpoint, err := rest.Endpoint("endpoint", s["endpoint"])
+	endpoint, err := link.Endpoint("endpoint", s["endpoint"])
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +65,7 @@ func open(s remote.Settings) (remote.Queries, error) {
 	}
 	p.Warehouse = warehouse.Warehouse{Dialect: expression.BigQuery(), Run: p.run}
 	p.session = &rest.Session{Client: client, Login: func(ctx context.Context) (rest.Token, error) {
-		token, err := client.GrantByKey(ctx, tokenURI, key, map[string]string{"iss": account.Email, "aud": tokenURI, "scope": scope})
+		token, err := client.GrantToGoogle(ctx, account, scope)
 		token.Base = endpoint + "/bigquery/v2/projects/" + url.PathEscape(p.id)
 		return token, err
 	}}

@@ -2,12 +2,14 @@ package bigquery
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/prism/prism/connectors/internal/remote"
+	"github.com/prism/prism/connectors/internal/servertest"
 	suite "github.com/prism/prism/connectors/internal/warehouse/warehousetest"
 )
 
@@ -39,8 +41,8 @@ var kinds = []struct{ field, sent, kind, text string }{
 
 func start(t *testing.T) (suite.Subject, *fake) {
 	t.Helper()
-	key, text := suite.NewKey(t)
-	_, other := suite.NewKey(t)
+	key, text := servertest.NewKey(t)
+	_, other := servertest.NewKey(t)
 	id, f := suite.NewIdentity(t), &fake{key: key}
 	account := func(address, key string) string {
 		return fmt.Sprintf(`{"type": "service_account", "project_id": "my-shop", "client_email": "reader@example.com",
@@ -93,6 +95,10 @@ func TestJobs(t *testing.T) {
 	t.Run("a missing page is an error", func(t *testing.T) {
 		_, err := read("short", nil)
 		assert.ErrorContains(t, err, "ended after 1000 rows, and should have had 5000")
+	})
+	t.Run("a key may have lost its backslashes to SQL", func(t *testing.T) {
+		pasted := strings.ReplaceAll(s.Settings(s.Address)["service_account_key"], `\n`, "\n")
+		assert.NoError(t, s.Open(t, remote.Settings{"service_account_key": pasted}).Test(t.Context()))
 	})
 	t.Run("only a service account's key is taken", func(t *testing.T) {
 		for _, key := range []string{"key.json", `{"type": "external_account", "client_email": "a"}`} {

@@ -1,6 +1,7 @@
 package bigquery
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,8 +12,8 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/connectors/internal/rest"
 	"github.com/prism/prism/connectors/internal/warehouse"
-	"github.com/prism/prism/connectors/internal/warehouse/rest"
 	"github.com/prism/prism/connectors/source"
 )
 
@@ -65,7 +66,7 @@ func (p *project) plan(ctx context.Context, sql string) (job, error) {
 		return j, fmt.Errorf("a query expression must be one read-only SELECT, and BigQuery takes this one for %q", kind)
 	}
 	// With an id of our own, a call that is repeated starts no second job.
-	j.Configuration.DryRun, j.Reference.Job, j.Reference.Location = false, "prism_"+uuid.NewString(), dry.JobReference.Location
+	j.Configuration.DryRun, j.Reference.Job, j.Reference.Location = false, "prism_"+uuid.NewString(), cmp.Or(dry.JobReference.Location, p.location)
 	return j, nil
 }
 

@@ -4,8 +4,6 @@ package gcs
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
@@ -14,13 +12,13 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/oauth2"
-	"golang.org/x/oauth2/jwt"
 	"google.golang.org/api/googleapi"
 	"google.golang.org/api/option"
 	"google.golang.org/api/storage/v1"
 
+	"github.com/prism/prism/connectors/internal/link"
 	"github.com/prism/prism/connectors/internal/remote"
+	"github.com/prism/prism/connectors/internal/rest"
 	"github.com/prism/prism/connectors/internal/storehttp"
 )
 
@@ -32,48 +30,17 @@ func Type() remote.Type {
 			{Name: "bucket", Help: "the bucket's name", Required: true, PerTask: true},
 			{Name: "service_account_key", Help: "the text of the account's JSON key file", Required: true, Secret: true},
 			{Name: "endpoint", Help: "the service's URL", Default: "https://storage.googleapis.com", Address: true},
-			storehttp.CertificateOption(),
+			link.CertificateOption(),
 		},
 		Check: func(s remote.Settings) error {
 			if strings.ContainsAny(s["bucket"], "/:") {
 				return errors.New("bucket is a name, without gs:// or a path")
 			}
-			_, err := account(s["service_account_key"])
+			_, err := rest.GoogleAccountOf(s)
 			return cmp.Or(err, storehttp.Check(s, "endpoint"))
 		},
 		Files: open,
 	}
-}
-
-// account reads a key file. Only a service account's will do: Google's other
-// kinds name files and programs to take the credentials from.
-func account(text string) (*jwt.Config, error) {
-	var key struct {
-		Type     string `json:"type"`
-		Email    string `json:"client_email"`
-		ID       string `json:"private_key_id"`
-		Key      string `json:"private_key"`
-		TokenURL string `json:"token_uri"`
-	}
-	// SQL has made line breaks of a pasted key's \n, which JSON allows only outside strings.
-	if json.Unmarshal([]byte(escapeBreaks(text)), &key) != nil || key.Type != "service_account" || key.Email == "" {
-		return nil, errors.New(`service_account_key must be the whole text of a JSON key file, whose "type" is "service_account"`)
-	}
-	if block, _ := pem.Decode([]byte(key.Key)); block == nil {
-		return nil, errors.New("service_account_key holds no private key")
-	}
-	return &jwt.Config{
-		Email: key.Email, PrivateKeyID: key.ID, PrivateKey: []byte(key.Key),
-		TokenURL: cmp.Or(key.TokenURL, "https://oauth2.googleapis.com/token"), Scopes: []string{storage.DevstorageReadOnlyScope},
-	}, nil
-}
-
-func escapeBreaks(text string) string {
-	parts := strings.Split(text, `"`)
-	for i := 1; i < len(parts); i += 2 {
-		parts[i] = strings.ReplaceAll(parts[i], "\n", `\n`)
-	}
-	return strings.Join(parts, `"`)
 }
 
 type bucket struct {
@@ -83,7 +50,7 @@ type bucket struct {
 }
 
 func open(ctx context.Context, s remote.Settings) (remote.Files, error) {
-	key, err := account(s["service_account_key"])
+	account, err := rest.GoogleAccountOf(s)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +59,7 @@ func open(ctx context.Context, s remote.Settings) (remote.Files, error) {
 		return nil, err
 	}
 	signed := *client
-	signed.Transport = &signer{key: key, base: client}
+	signed.Transport = &signer{account: account, base: client}
 	service, err := storage.NewService(ctx, option.WithHTTPClient(&signed), option.WithEndpoint(strings.TrimSuffix(s["endpoint"], "/")+"/storage/v1/"))
 	if err != nil {
 		return nil, err
@@ -108,7 +75,7 @@ func (b *bucket) List(ctx context.Context, prefix string, deep bool, visit func(
 	for {
 		page, err := request.Context(ctx).Do()
 		if err != nil {
-			return explain(err)
+			return explain(ctx, err)
 		}
 		for _, item := range page.Items {
 			modified, _ := time.Parse(time.RFC3339, item.Updated) // or zero, for unknown
@@ -136,7 +103,7 @@ func (b *bucket) Open(ctx context.Context, o remote.Object, offset int64) (io.Re
 	if refusal, ok := errors.AsType[*googleapi.Error](err); ok && refusal.Code == http.StatusNotFound {
 		return nil, remote.ErrChanged
 	} else if err != nil {
-		return nil, explain(err)
+		return nil, explain(ctx, err)
 	}
 	return storehttp.Body(answer.Body, answer.Header.Get("Content-Range"), offset)
 }
@@ -146,47 +113,34 @@ func (b *bucket) Close() error {
 	return nil
 }
 
-func explain(err error) error {
+func explain(ctx context.Context, err error) error {
 	if refusal, ok := errors.AsType[*googleapi.Error](err); ok {
 		return storehttp.Refusal(refusal.Code, refusal.Message)
 	}
-	return storehttp.Failure(err)
+	return link.NoAnswer(ctx, err)
 }
 
 // A signer gives each request a token, which it fetches within that request's context.
 type signer struct {
-	key   *jwt.Config
-	base  *http.Client
-	token *oauth2.Token
+	account rest.GoogleAccount
+	base    *http.Client
+	token   string
+	expiry  time.Time
 }
 
-func (s *signer) RoundTrip(r *http.Request) (_ *http.Response, err error) {
-	if !s.token.Valid() {
-		// Package jwt makes its request without a context.
-		bound := *s.base
-		bound.Transport = roundTripper(func(login *http.Request) (*http.Response, error) {
-			return s.base.Transport.RoundTrip(login.WithContext(r.Context()))
-		})
-		if s.token, err = s.key.TokenSource(context.WithValue(r.Context(), oauth2.HTTPClient, &bound)).Token(); err != nil {
-			if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-				var body struct {
-					Code        string `json:"error"`
-					Description string `json:"error_description"`
-				}
-				_ = json.Unmarshal(refusal.Body, &body) // the status says enough
-				refusal.ErrorCode, refusal.ErrorDescription = body.Code, body.Description
-			}
-			return nil, err
+func (s *signer) RoundTrip(r *http.Request) (*http.Response, error) {
+	if !time.Now().Before(s.expiry) {
+		token, err := rest.Once(s.base).GrantToGoogle(r.Context(), s.account, storage.DevstorageReadOnlyScope)
+		if err != nil {
+			return nil, remote.Login(err)
 		}
+		s.token, s.expiry = token.Access, token.Expiry()
 	}
 	r = r.Clone(r.Context())
+	r.Header.Set("Authorization", "Bearer "+s.token)
 	// An object that is stored compressed would otherwise come unpacked, and with no ranges.
-	if s.token.SetAuthHeader(r); r.URL.Query().Get("alt") == "media" {
+	if r.URL.Query().Get("alt") == "media" {
 		r.Header.Set("Accept-Encoding", "gzip")
 	}
 	return s.base.Transport.RoundTrip(r)
 }
-
-type roundTripper func(*http.Request) (*http.Response, error)
-
-func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }

@@ -13,11 +13,11 @@ import (
 	wire "github.com/go-sql-driver/mysql"
 
 	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/connectors/internal/link"
 	"github.com/prism/prism/connectors/internal/remote"
 	"github.com/prism/prism/connectors/internal/warehouse"
 	"github.com/prism/prism/connectors/internal/warehouse/cell"
 	"github.com/prism/prism/connectors/internal/warehouse/expression"
-	"github.com/prism/prism/connectors/internal/warehouse/link"
 	"github.com/prism/prism/connectors/internal/warehouse/sqlrows"
 )
 
@@ -49,7 +49,8 @@ func open(_ context.Context, s remote.Settings) (remote.Queries, error) {
 	}
 	db := sqlrows.Database{
 		Timeout: server.Timeout, Column: column, Refusal: refusal,
-		Setup: []string{"SET NAMES utf8mb4", settings, "START TRANSACTION READ ONLY"},
+		Prepare: true, // as text, a FLOAT is rounded to six digits
+		Setup:   []string{"SET NAMES utf8mb4", settings, "START TRANSACTION READ ONLY"},
 		Connector: func(_ context.Context, dial sqlrows.Dial) (driver.Connector, error) {
 			config := wire.NewConfig()
 			config.Net, config.Addr, config.TLS, config.DialFunc = "tcp", server.Address(), server.TLS, dial

@@ -10,17 +10,21 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"math"
+	"math/big"
 	"net"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/prism/prism/connectors/internal/remote"
+	"github.com/prism/prism/connectors/internal/servertest"
 	suite "github.com/prism/prism/connectors/internal/warehouse/warehousetest"
 )
 
 func TestConformance(t *testing.T) {
 	id := suite.NewIdentity(t)
-	suite.Run(t, subject(id, suite.Serve(t, func(conn net.Conn) {
+	suite.Run(t, subject(id, servertest.Serve(t, func(conn net.Conn) {
 		if f := (&fake{conn: conn, out: bufio.NewWriter(conn)}); f.admit(id.TLS) {
 			f.serve()
 		}
@@ -68,6 +72,7 @@ var kinds = []struct {
 	{"VARBINARY(5)", definition{code: 253, binary: true}, "\x00\xff", "TEXT", "00ff"},
 	{"JSON", definition{code: 245, binary: true}, `{"a": 1}`, "TEXT", ""},
 	{"ENUM('a', 'b')", definition{code: 254}, "b", "TEXT", ""},
+	{"FLOAT", definition{code: 4, decimals: 31}, "1234567.5", "DOUBLE", ""},
 }
 
 // A fake speaks MySQL's protocol, and answers only within a read-only transaction.
@@ -125,14 +130,18 @@ func (f *fake) admit(config *tls.Config) bool {
 }
 
 func (f *fake) serve() {
-	readOnly := false
+	const prepare, execute = 0x16, 0x17
+	readOnly, prepared := false, ""
 	for packet := f.read(); len(packet) > 1; packet = f.read() {
 		switch sql := string(packet[1:]); {
-		case !strings.HasPrefix(sql, "SELECT"):
+		case packet[0] == prepare:
+			prepared = sql
+			f.write("\x00\x01" + strings.Repeat("\x00", 10)) // its columns come with its rows
+		case packet[0] != execute:
 			readOnly = readOnly || sql == "START TRANSACTION READ ONLY"
 			f.write(okPacket)
 		case readOnly:
-			f.answer(sql)
+			f.answer(prepared)
 		default:
 			f.refuse(1105, "the transaction may write")
 		}
@@ -168,7 +177,7 @@ func (f *fake) answer(sql string) {
 	}
 	f.write(eofPacket)
 	for _, row := range rows {
-		f.write(counted(row...))
+		f.write(binaryRow(columns, row))
 	}
 	f.write(eofPacket)
 }
@@ -176,11 +185,47 @@ func (f *fake) answer(sql string) {
 func counted(texts ...string) string {
 	var packet []byte
 	for _, text := range texts {
+		packet = append(append(packet, byte(len(text))), text...)
+	}
+	return string(packet)
+}
+
+func binaryRow(columns []definition, row []string) string {
+	packet := make([]byte, 1+(len(row)+9)/8)
+	for i, text := range row {
 		if text == suite.Null {
-			packet = append(packet, 0xfb)
+			packet[1+(i+2)/8] |= 1 << ((i + 2) % 8)
 		} else {
-			packet = append(append(packet, byte(len(text))), text...)
+			packet = columns[i].append(packet, text)
 		}
 	}
 	return string(packet)
+}
+
+func (c definition) append(packet []byte, text string) []byte {
+	order := binary.LittleEndian
+	float, _ := strconv.ParseFloat(text, 64)
+	var n [7]int // the parts of a date or a time
+	for i, part := range strings.FieldsFunc(text, func(r rune) bool { return r < '0' || r > '9' }) {
+		n[i], _ = strconv.Atoi(part)
+	}
+	switch c.code {
+	case 1, 2, 3, 8, 9, 13:
+		whole, _ := new(big.Int).SetString(text, 10)
+		bits := whole.And(whole, new(big.Int).SetUint64(math.MaxUint64)).Uint64()
+		return append(packet, order.AppendUint64(nil, bits)[:map[byte]int{1: 1, 2: 2, 13: 2, 3: 4, 9: 4, 8: 8}[c.code]]...)
+	case 4:
+		return order.AppendUint32(packet, math.Float32bits(float32(float)))
+	case 5:
+		return order.AppendUint64(packet, math.Float64bits(float))
+	case 10:
+		return append(order.AppendUint16(append(packet, 4), uint16(n[0])), byte(n[1]), byte(n[2]))
+	case 7, 12:
+		packet = append(order.AppendUint16(append(packet, 11), uint16(n[0])), byte(n[1]), byte(n[2]), byte(n[3]), byte(n[4]), byte(n[5]))
+		return order.AppendUint32(packet, uint32(n[6]))
+	case 11:
+		packet = order.AppendUint32(append(packet, 8, byte(strings.Count(text, "-"))), uint32(n[0]/24))
+		return append(packet, byte(n[0]%24), byte(n[1]), byte(n[2]))
+	}
+	return append(packet, counted(text)...)
 }

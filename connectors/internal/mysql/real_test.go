@@ -69,6 +69,11 @@ func TestReal(t *testing.T) {
 		_, err := read("SELECT wipe()", nil)
 		assert.ErrorContains(t, err, "READ ONLY transaction")
 	})
+	t.Run("a FLOAT keeps its digits", func(t *testing.T) {
+		rows, err := read("SELECT CAST(16777216 AS FLOAT), '?'", nil)
+		require.NoError(t, err)
+		assert.Equal(t, []string{"16777216|?"}, rows)
+	})
 	t.Run("an error after some rows", func(t *testing.T) {
 		rows, err := read("SELECT 9223372036854771807 + id FROM numbers", nil)
 		assert.ErrorContains(t, err, "out of range")

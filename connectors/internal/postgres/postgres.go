@@ -14,11 +14,11 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/connectors/internal/link"
 	"github.com/prism/prism/connectors/internal/remote"
 	"github.com/prism/prism/connectors/internal/warehouse"
 	"github.com/prism/prism/connectors/internal/warehouse/cell"
 	"github.com/prism/prism/connectors/internal/warehouse/expression"
-	"github.com/prism/prism/connectors/internal/warehouse/link"
 	"github.com/prism/prism/connectors/source"
 )
 
@@ -62,7 +62,7 @@ func (d Database) Run(ctx context.Context, sql string) (*source.Stream, error) {
 	line := &link.Line{Timeout: d.Timeout}
 	conn, err := d.login(ctx, line)
 	if err != nil {
-		return nil, warehouse.Login(err)
+		return nil, remote.Login(err)
 	}
 	running, stop := context.WithCancel(ctx)
 	// The extended protocol takes one statement only.
@@ -113,16 +113,10 @@ func (d Database) Run(ctx context.Context, sql string) (*source.Stream, error) {
 	}, free), nil
 }
 
-// neutral overrides each setting that pgconn would take from the environment or
-// the home directory, but for those that login replaces.
-const neutral = `host=localhost port=5432 user=none password=none sslmode=disable sslrootcert='' sslcert='' sslkey=''
-sslcertmode=disable sslnegotiation=postgres connect_timeout=0 target_session_attrs=any
-min_protocol_version=3.0 max_protocol_version=3.0 channel_binding=prefer require_auth=''`
-
 func (d Database) login(ctx context.Context, line *link.Line) (*pgconn.PgConn, error) {
-	config, err := pgconn.ParseConfig(neutral)
+	config, err := blankConfig()
 	if err != nil {
-		return nil, fmt.Errorf("unset PGSERVICE where Prism runs: %w", errors.Unwrap(err))
+		return nil, err
 	}
 	config.Host, config.Port, config.TLSConfig, config.Fallbacks = d.Host, d.Port, d.TLS, nil
 	config.Database, config.User, config.Password = d.Name, d.User, d.Password

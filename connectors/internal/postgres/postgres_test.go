@@ -19,6 +19,7 @@ func TestTheEnvironmentPlaysNoPart(t *testing.T) {
 	for _, name := range []string{
 		"PGPORT", "PGDATABASE", "PGUSER", "PGCONNECT_TIMEOUT", "PGSSLMODE", "PGSSLROOTCERT", "PGSSLCERT", "PGSSLCERTMODE", "PGOPTIONS",
 		"PGSSLNEGOTIATION", "PGTARGETSESSIONATTRS", "PGMINPROTOCOLVERSION", "PGMAXPROTOCOLVERSION", "PGCHANNELBINDING", "PGREQUIREAUTH",
+		"PGSERVICE", "PGSERVICEFILE",
 	} {
 		t.Setenv(name, "nonsense")
 	}
@@ -41,6 +42,7 @@ func TestAHostIsOnlyAHost(t *testing.T) {
 	for _, host := range []string{t.TempDir(), "127.0.0.1:5432", "postgres://127.0.0.1", "127.0.0.1,127.0.0.2"} {
 		assert.ErrorContains(t, s.Check(remote.Settings{"host": host}), "is not a name or an address")
 	}
+	assert.NotContains(t, s.Check(remote.Settings{"host": "postgres://ann:hush@127.0.0.1"}).Error(), "hush")
 	assert.ErrorContains(t, s.Check(remote.Settings{"port": "70000"}), "port")
 }
 

@@ -17,8 +17,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	signer "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 
+	"github.com/prism/prism/connectors/internal/link"
 	"github.com/prism/prism/connectors/internal/remote"
-	"github.com/prism/prism/connectors/internal/warehouse/rest"
+	"github.com/prism/prism/connectors/internal/rest"
 )
 
 // iam exchanges an access key for a short-lived password. It signs its one call
@@ -48,7 +49,7 @@ func newIAM(s remote.Settings) (a *iam, err error) {
 	if strings.HasPrefix(s["region"], "cn-") {
 		usual += ".cn"
 	}
-	if a.endpoint, err = rest.Endpoint("endpoint", cmp.Or(s["endpoint"], usual)); err != nil {
+	if a.endpoint, err = link.Endpoint("endpoint", cmp.Or(s["endpoint"], usual)); err != nil {
 		return nil, err
 	}
 	a.client, err = rest.New(s, explain)

@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 
+	"github.com/prism/prism/connectors/internal/link"
 	"github.com/prism/prism/connectors/internal/postgres"
 	"github.com/prism/prism/connectors/internal/remote"
+	"github.com/prism/prism/connectors/internal/rest"
 	"github.com/prism/prism/connectors/internal/warehouse"
 	"github.com/prism/prism/connectors/internal/warehouse/expression"
-	"github.com/prism/prism/connectors/internal/warehouse/link"
-	"github.com/prism/prism/connectors/internal/warehouse/rest"
 	"github.com/prism/prism/connectors/source"
 )
 
@@ -63,7 +63,7 @@ func open(s remote.Settings) (remote.Queries, error) {
 			err = rest.Garbled(errors.New("it has no user and password"))
 		}
 		if err != nil {
-			return nil, warehouse.Login(err)
+			return nil, remote.Login(err)
 		}
 		db := db
 		db.User, db.Password = login.User, login.Password

@@ -19,7 +19,6 @@ import (
 
 	"github.com/prism/prism/connectors/internal/postgres/postgrestest"
 	"github.com/prism/prism/connectors/internal/remote"
-	"github.com/prism/prism/connectors/internal/warehouse"
 	suite "github.com/prism/prism/connectors/internal/warehouse/warehousetest"
 )
 
@@ -68,7 +67,7 @@ func testIAM(t *testing.T, s suite.Subject) {
 	assert.ErrorIs(t, err, remote.ErrTransient)
 	assert.Len(t, log.Take(), 2)
 	err = s.Open(t, with(remote.Settings{"cluster_id": "main", "secret_access_key": "a guess"})).Test(t.Context())
-	assert.ErrorIs(t, err, warehouse.ErrLogin)
+	assert.ErrorIs(t, err, remote.ErrLogin)
 	assert.ErrorContains(t, err, "SignatureDoesNotMatch")
 
 	assert.ErrorContains(t, s.Check(with(remote.Settings{"cluster_id": "main", "region": "a/b"})), "is not a region")

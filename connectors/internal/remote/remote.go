@@ -9,6 +9,7 @@ package remote
 import (
 	"context"
 	"errors"
+	"fmt"
 )
 
 // A Type is a kind of connection. It has one of Files and Queries.
@@ -46,3 +47,14 @@ func Transient(err error) error { return transient{err} }
 type transient struct{ error }
 
 func (t transient) Unwrap() []error { return []error{t.error, ErrTransient} }
+
+// ErrLogin marks a failure to log in, which is not worth a second try: that may lock the account.
+var ErrLogin = errors.New("cannot log in")
+
+// Login marks err as a failure to log in, unless it is nil or may pass.
+func Login(err error) error {
+	if err == nil || errors.Is(err, ErrTransient) || errors.Is(err, ErrLogin) {
+		return err
+	}
+	return fmt.Errorf("%w: %w", ErrLogin, err)
+}

@@ -17,6 +17,7 @@ import (
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
+	"github.com/prism/prism/connectors/internal/link"
 	"github.com/prism/prism/connectors/internal/remote"
 	"github.com/prism/prism/connectors/internal/storehttp"
 )
@@ -33,7 +34,7 @@ func Type() remote.Type {
 			{Name: "access_key_id", Help: "the access key's id", Required: true},
 			{Name: "secret_access_key", Help: "the access key's secret", Required: true, Secret: true},
 			{Name: "session_token", Help: "the token of temporary credentials", Secret: true},
-			storehttp.CertificateOption(),
+			link.CertificateOption(),
 		},
 		Check: check,
 		Files: open,
@@ -86,7 +87,7 @@ func (b *bucket) List(ctx context.Context, prefix string, deep bool, visit func(
 	for {
 		page, err := b.client.ListObjectsV2(ctx, request)
 		if err != nil {
-			return explain(err)
+			return explain(ctx, err)
 		}
 		if page.Name == nil { // the SDK takes any web page for an empty listing
 			return errors.New("the endpoint's answer is not S3's")
@@ -124,7 +125,7 @@ func (b *bucket) Open(ctx context.Context, o remote.Object, offset int64) (io.Re
 	if _, gone := errors.AsType[*types.NoSuchKey](err); gone {
 		return nil, remote.ErrChanged
 	} else if err != nil {
-		return nil, explain(err)
+		return nil, explain(ctx, err)
 	}
 	if version(answer.ETag) != o.Version { // not every service heeds If-Match
 		_ = answer.Body.Close()
@@ -138,11 +139,11 @@ func (b *bucket) Close() error {
 	return nil
 }
 
-func explain(err error) error {
+func explain(ctx context.Context, err error) error {
 	refusal, refused := errors.AsType[smithy.APIError](err)
 	answer, answered := errors.AsType[*smithyhttp.ResponseError](err)
 	if !refused || !answered {
-		return storehttp.Failure(err)
+		return link.NoAnswer(ctx, err)
 	}
 	if region := answer.Response.Header.Get("X-Amz-Bucket-Region"); region != "" && answer.HTTPStatusCode() <= http.StatusBadRequest {
 		return fmt.Errorf("the bucket is in another region; set region = '%.40s'", region)

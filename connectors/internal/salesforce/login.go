@@ -8,9 +8,9 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/prism/prism/connectors/internal/link"
 	"github.com/prism/prism/connectors/internal/remote"
-	"github.com/prism/prism/connectors/internal/warehouse/link"
-	"github.com/prism/prism/connectors/internal/warehouse/rest"
+	"github.com/prism/prism/connectors/internal/rest"
 )
 
 // The ways to log in, in the order in which newLogin lists them.
@@ -35,7 +35,7 @@ type login struct {
 
 func newLogin(s remote.Settings, client *rest.Client) (l *login, err error) {
 	l = &login{settings: s, client: client}
-	if l.endpoint, err = rest.Endpoint("endpoint", s["endpoint"]); err != nil {
+	if l.endpoint, err = link.Endpoint("endpoint", s["endpoint"]); err != nil {
 		return nil, err
 	}
 	l.way, err = link.Choose(s,

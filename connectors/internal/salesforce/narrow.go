@@ -115,9 +115,11 @@ func (s *scope) narrow(words []string, filters []sqlparser.Expr) string {
 	query := "SELECT " + atLeast + " " + strings.Join(names, ", ") + " FROM " + quote(s.object.Name) + " AS " + quote(s.alias)
 	join, room := " WHERE ", maxFilter
 	for _, e := range filters {
-		// A backslash would keep the narrowed query's strings from being trusted in their turn.
+		// A backslash would keep the narrowed query's strings from being trusted in their turn,
+		// and the lack of one would have a string trusted that was misread here.
 		text := strings.ReplaceAll(sqlparser.String(e), `\'`, "''")
-		if c, ok := s.condition(e, false); ok && len(c.soql) <= room && !strings.Contains(text, `\`) {
+		misread := strings.Contains(text, `\`) || s.noStrings && strings.Contains(text, "'")
+		if c, ok := s.condition(e, false); ok && len(c.soql) <= room && !misread {
 			query += join + "(" + text + ")"
 			join, room = " AND ", room-len(c.soql)
 		}

@@ -30,7 +30,7 @@ type describer func(name string) (*object, error)
 func translate(q expression.Query, describe describer) (*plan, error) {
 	statement, _ := sqlparser.ParseStrictDDL(q.SQL)
 	selection, ok := statement.(*sqlparser.Select)
-	if !ok {
+	if !ok || falseComment(q.Words) {
 		return nil, &remote.EvaluateError{}
 	}
 	scopes, inner := scopesOf(selection.From)
@@ -56,6 +56,17 @@ func translate(q expression.Query, describe describer) (*plan, error) {
 		narrowed[strings.ToLower(s.table)] = s.narrow(q.Words, filters)
 	}
 	return nil, &remote.EvaluateError{Narrowed: narrowed}
+}
+
+// falseComment reports whether a query has -- or // where MySQL sees operators,
+// and this parser may see a comment.
+func falseComment(words []string) bool {
+	for i, word := range words[1:] {
+		if word == words[i] && (word == "-" || word == "/") {
+			return true
+		}
+	}
+	return false
 }
 
 // plan returns nil if SOQL cannot give exactly what a query of one object asks for.

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/prism/prism/connectors/internal/remote"
-	"github.com/prism/prism/connectors/internal/warehouse"
+	"github.com/prism/prism/connectors/internal/servertest"
 	suite "github.com/prism/prism/connectors/internal/warehouse/warehousetest"
 )
 
@@ -63,8 +63,8 @@ func TestConformance(t *testing.T) {
 }
 
 func TestOAuth(t *testing.T) {
-	key, text := suite.NewKey(t)
-	_, other := suite.NewKey(t)
+	key, text := servertest.NewKey(t)
+	_, other := servertest.NewKey(t)
 	s := start(t, &fake{key: key}, "0")
 	for secret, way := range map[string]remote.Settings{
 		"client_secret": {"client_secret": "right"},
@@ -77,7 +77,7 @@ func TestOAuth(t *testing.T) {
 		assert.NoError(t, s.Open(t, settings).Test(t.Context()), secret)
 		settings[secret] = other
 		err := s.Open(t, settings).Test(t.Context())
-		assert.ErrorIs(t, err, warehouse.ErrLogin, secret)
+		assert.ErrorIs(t, err, remote.ErrLogin, secret)
 		assert.ErrorContains(t, err, "invalid_grant: authentication failure")
 	}
 	assert.ErrorContains(t, s.Check(remote.Settings{"client_id": "app"}), "exactly one of these ways")

@@ -103,7 +103,7 @@ func open(ctx context.Context, s remote.Settings) (remote.Files, error) {
 	defer c.watch(ctx)()
 	conn, channels, requests, err := ssh.NewClientConn(socket, address, config)
 	if err != nil {
-		return nil, explain(cmp.Or(errors.Unwrap(err), err))
+		return nil, remote.Login(explain(cmp.Or(errors.Unwrap(err), err)))
 	}
 	if c.client, err = sftp.NewClient(ssh.NewClient(conn, channels, requests)); err != nil {
 		_ = socket.Close()

@@ -11,8 +11,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
+	"github.com/prism/prism/connectors/internal/rest"
 	"github.com/prism/prism/connectors/internal/warehouse/cell"
-	"github.com/prism/prism/connectors/internal/warehouse/rest"
 	"github.com/prism/prism/connectors/source"
 )
 

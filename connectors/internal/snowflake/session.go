@@ -14,8 +14,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/prism/prism/connectors/internal/warehouse"
-	"github.com/prism/prism/connectors/internal/warehouse/rest"
+	"github.com/prism/prism/connectors/internal/remote"
+	"github.com/prism/prism/connectors/internal/rest"
 	"github.com/prism/prism/connectors/source"
 )
 
@@ -162,7 +162,7 @@ func (s *session) query(ctx context.Context, sql string) (result, error) {
 func (a *account) run(ctx context.Context, sql string) (*source.Stream, error) {
 	s, err := a.login(ctx)
 	if err != nil {
-		return nil, warehouse.Login(err)
+		return nil, remote.Login(err)
 	}
 	r, err := s.query(ctx, sql)
 	var rows *source.Stream

@@ -11,11 +11,11 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/prism/prism/connectors/internal/link"
 	"github.com/prism/prism/connectors/internal/remote"
+	"github.com/prism/prism/connectors/internal/rest"
 	"github.com/prism/prism/connectors/internal/warehouse"
 	"github.com/prism/prism/connectors/internal/warehouse/expression"
-	"github.com/prism/prism/connectors/internal/warehouse/link"
-	"github.com/prism/prism/connectors/internal/warehouse/rest"
 )
 
 const listing = `SELECT table_catalog, table_schema, table_name FROM information_schema.tables
@@ -59,7 +59,7 @@ func open(s remote.Settings) (_ remote.Queries, err error) {
 	a := &account{settings: s}
 	a.Warehouse = warehouse.Warehouse{Dialect: expression.Snowflake(), Listing: listing, Run: a.run}
 	usual := "https://" + strings.ReplaceAll(s["account"], "_", "-") + ".snowflakecomputing.com"
-	if a.endpoint, err = rest.Endpoint("endpoint", cmp.Or(s["endpoint"], usual)); err != nil {
+	if a.endpoint, err = link.Endpoint("endpoint", cmp.Or(s["endpoint"], usual)); err != nil {
 		return nil, err
 	}
 	if _, err = link.Choose(s,

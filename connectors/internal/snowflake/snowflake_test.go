@@ -9,7 +9,7 @@ import (
 	"github.com/youmark/pkcs8"
 
 	"github.com/prism/prism/connectors/internal/remote"
-	"github.com/prism/prism/connectors/internal/warehouse"
+	"github.com/prism/prism/connectors/internal/servertest"
 	suite "github.com/prism/prism/connectors/internal/warehouse/warehousetest"
 )
 
@@ -76,16 +76,16 @@ func TestConformance(t *testing.T) {
 }
 
 func TestKeyPair(t *testing.T) {
-	key, plain := suite.NewKey(t)
-	_, other := suite.NewKey(t)
-	encrypted := suite.PEM("ENCRYPTED PRIVATE KEY", must(pkcs8.MarshalPrivateKey(key, []byte("open"), nil)))
+	key, plain := servertest.NewKey(t)
+	_, other := servertest.NewKey(t)
+	encrypted := servertest.PEM("ENCRYPTED PRIVATE KEY", must(pkcs8.MarshalPrivateKey(key, []byte("open"), nil)))
 	s := start(t, &fake{format: "arrow", key: key})
 	with := func(key, passphrase string) remote.Settings {
 		return remote.Settings{"password": "", "private_key": key, "passphrase": passphrase}
 	}
 	assert.NoError(t, s.Open(t, with(plain, "")).Test(t.Context()))
 	assert.NoError(t, s.Open(t, with(encrypted, "open")).Test(t.Context()))
-	assert.ErrorIs(t, s.Open(t, with(other, "")).Test(t.Context()), warehouse.ErrLogin)
+	assert.ErrorIs(t, s.Open(t, with(other, "")).Test(t.Context()), remote.ErrLogin)
 	assert.ErrorContains(t, s.Check(with(encrypted, "shut")), "passphrase is missing or wrong")
 	assert.ErrorContains(t, s.Check(with("key.p8", "")), "give the PEM text itself")
 	assert.ErrorContains(t, s.Check(remote.Settings{"private_key": plain}), "exactly one of these ways")

@@ -3,48 +3,27 @@
 package storehttp
 
 import (
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"net/url"
 	"strings"
 
-	"golang.org/x/oauth2"
-
+	"github.com/prism/prism/connectors/internal/link"
 	"github.com/prism/prism/connectors/internal/remote"
 )
 
-// CertificateOption names the authorities that Client trusts.
-func CertificateOption() remote.Option {
-	return remote.Option{Name: "tls_ca", Help: "the certificates to trust in place of the system's, as PEM", Address: true}
-}
-
-// Client returns a client that uses no proxy, follows no redirect, and leaves
-// a compressed body as it is.
+// Client returns a client that leaves a compressed body as it is.
 func Client(s remote.Settings) (*http.Client, error) {
-	config := &tls.Config{MinVersion: tls.VersionTLS12}
-	if pem := s["tls_ca"]; pem != "" {
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM([]byte(pem)) {
-			return nil, errors.New("tls_ca holds no certificate; give the text of a PEM file")
-		}
-	}
-	return &http.Client{
-		Transport:     &http.Transport{TLSClientConfig: config, DisableCompression: true},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}, nil
+	return link.HTTP(s, &http.Transport{DisableCompression: true})
 }
 
 // Check reports a bad tls_ca, or the first of the named options that is set
 // and is no URL.
 func Check(s remote.Settings, urls ...string) error {
 	for _, name := range urls {
-		u, err := url.Parse(s[name])
-		if s[name] != "" && (err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http" || u.User != nil || u.RawQuery != "") {
-			return fmt.Errorf("%s must start with https:// or http://, name a host, and hold no password or query", name)
+		if _, err := link.Endpoint(name, s[name]); err != nil && s[name] != "" {
+			return err
 		}
 	}
 	_, err := Client(s)
@@ -65,31 +44,10 @@ func Refusal(status int, details ...string) error {
 		return remote.ErrChanged
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		return errors.New(text + "; check the credentials, and what they may read")
-	case status == http.StatusRequestTimeout, status == http.StatusTooManyRequests, status >= 500 && status != http.StatusNotImplemented:
+	case link.MayPass(status):
 		return remote.Transient(errors.New(text))
 	}
 	return errors.New(text)
-}
-
-// Failure is the error for a request that the store gave no whole answer to.
-// It leaves out the URL, which may hold a signature.
-func Failure(err error) error {
-	if refused, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
-		return fmt.Errorf("cannot sign in: %w", Refusal(refused.Response.StatusCode, refused.ErrorCode, refused.ErrorDescription))
-	}
-	request, sent := errors.AsType[*url.Error](err)
-	if sent {
-		err = request.Err
-	}
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	_, network := errors.AsType[net.Error](err)
-	if lookup, ok := errors.AsType[*net.DNSError](err); untrusted || ok && lookup.IsNotFound || errors.Is(err, http.ErrSchemeMismatch) {
-		return err
-	}
-	if sent || network || errors.Is(err, io.ErrUnexpectedEOF) {
-		return remote.Transient(err)
-	}
-	return err
 }
 
 // Body returns the body of an answer to a request for an object from an

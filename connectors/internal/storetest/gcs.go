@@ -2,11 +2,7 @@ package storetest
 
 import (
 	"bytes"
-	"crypto/rand"
-	"crypto/rsa"
-	"crypto/x509"
 	"encoding/json"
-	"encoding/pem"
 	"net/http"
 	"strconv"
 	"testing"
@@ -15,17 +11,20 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/api/storage/v1"
+
+	"github.com/prism/prism/connectors/internal/servertest"
 )
 
 // GCS starts a server of Google's JSON API, which gives tokens for a signed JWT.
 func GCS(t *testing.T) Store {
 	t.Helper()
 	const token = "ya29.token"
-	right, wrong := newRSAKey(t), newRSAKey(t)
+	key, right := servertest.NewKey(t)
+	_, wrong := servertest.NewKey(t)
 	files, routes := &shelf{}, http.NewServeMux()
 	routes.HandleFunc("POST /token", func(w http.ResponseWriter, r *http.Request) {
 		claims := jwt.MapClaims{}
-		_, err := jwt.ParseWithClaims(r.FormValue("assertion"), claims, func(*jwt.Token) (any, error) { return &right.PublicKey, nil })
+		_, err := jwt.ParseWithClaims(r.FormValue("assertion"), claims, func(*jwt.Token) (any, error) { return &key.PublicKey, nil })
 		if err != nil || claims["scope"] != storage.DevstorageReadOnlyScope {
 			http.Error(w, `{"error": "invalid_grant", "error_description": "Invalid JWT Signature."}`, http.StatusBadRequest)
 			return
@@ -68,20 +67,11 @@ func GCS(t *testing.T) Store {
 	}
 }
 
-func newRSAKey(t *testing.T) *rsa.PrivateKey {
+func keyFile(t *testing.T, key, server string) string {
 	t.Helper()
-	key, err := rsa.GenerateKey(rand.Reader, 2048)
-	require.NoError(t, err)
-	return key
-}
-
-func keyFile(t *testing.T, key *rsa.PrivateKey, server string) string {
-	t.Helper()
-	der, err := x509.MarshalPKCS8PrivateKey(key)
-	require.NoError(t, err)
 	text, err := json.MarshalIndent(map[string]string{
 		"type": "service_account", "client_email": "prism@project.iam.example", "token_uri": server + "/token",
-		"private_key": string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der})),
+		"private_key": key,
 	}, "", "  ")
 	require.NoError(t, err)
 	return string(text)

@@ -16,6 +16,8 @@ import (
 	"github.com/pkg/sftp"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/crypto/ssh"
+
+	"github.com/prism/prism/connectors/internal/servertest"
 )
 
 // Passphrase opens the keys of NewSSHKey.
@@ -67,7 +69,7 @@ func SFTP(t *testing.T, secret string) Store {
 	config.AddHostKey(hostKey)
 	dir := t.TempDir()
 	return Store{
-		Type: "SFTP", Address: listen(t, func(c net.Conn) { serveSFTP(c, config, dir) }), Many: 300, Put: PutInto(dir),
+		Type: "SFTP", Address: servertest.Serve(t, func(c net.Conn) { serveSFTP(c, config, dir) }), Many: 300, Put: PutInto(dir),
 		Options: func(address string) map[string]string {
 			host, port, _ := net.SplitHostPort(address)
 			return map[string]string{

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/stretchr/testify/require"
+	"github.com/prism/prism/connectors/internal/servertest"
 )
 
 // pageSize is how many names a listing of these servers has.
@@ -28,23 +28,6 @@ type Store struct {
 	Put func(name string, data []byte) error
 }
 
-// listen serves each connection to a loopback port until the test ends.
-func listen(t *testing.T, serve func(net.Conn)) (address string) {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = listener.Close() })
-	go func() {
-		for c, err := listener.Accept(); err == nil; c, err = listener.Accept() {
-			go func() {
-				defer c.Close()
-				serve(c)
-			}()
-		}
-	}()
-	return listener.Addr().String()
-}
-
 // A Proxy passes connections on to a server.
 type Proxy struct {
 	Address string
@@ -58,7 +41,7 @@ type Proxy struct {
 func NewProxy(t *testing.T, server string) *Proxy {
 	t.Helper()
 	p := &Proxy{limit: 1 << 62}
-	p.Address = listen(t, func(client net.Conn) {
+	p.Address = servertest.Serve(t, func(client net.Conn) {
 		upstream, err := net.Dial("tcp", server)
 		if err != nil {
 			return

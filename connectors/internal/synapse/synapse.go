@@ -6,16 +6,15 @@ import (
 	"database/sql/driver"
 	"errors"
 	"net"
-	"net/url"
 
 	mssql "github.com/microsoft/go-mssqldb"
 	"github.com/microsoft/go-mssqldb/msdsn"
 
+	"github.com/prism/prism/connectors/internal/link"
 	"github.com/prism/prism/connectors/internal/remote"
+	"github.com/prism/prism/connectors/internal/rest"
 	"github.com/prism/prism/connectors/internal/warehouse"
 	"github.com/prism/prism/connectors/internal/warehouse/expression"
-	"github.com/prism/prism/connectors/internal/warehouse/link"
-	"github.com/prism/prism/connectors/internal/warehouse/rest"
 	"github.com/prism/prism/connectors/internal/warehouse/sqlrows"
 )
 
@@ -42,9 +41,8 @@ func Type() remote.Type {
 
 type pool struct {
 	link.Server
-	settings  remote.Settings
-	authority string
-	client    *rest.Client
+	settings remote.Settings
+	client   *rest.Client
 }
 
 func open(s remote.Settings) (_ remote.Queries, err error) {
@@ -58,7 +56,7 @@ func open(s remote.Settings) (_ remote.Queries, err error) {
 	); err != nil {
 		return nil, err
 	}
-	if p.authority, err = rest.Endpoint("authority", s["authority"]); err != nil {
+	if _, err = link.Endpoint("authority", s["authority"]); err != nil {
 		return nil, err
 	}
 	if p.client, err = rest.New(s, nil); err != nil {
@@ -81,9 +79,7 @@ func (p pool) connector(ctx context.Context, dial sqlrows.Dial) (driver.Connecto
 	connector := mssql.NewConnectorConfig(config)
 	if s["client_id"] != "" {
 		defer p.client.Close()
-		token, err := p.client.Grant(ctx, p.authority+"/"+url.PathEscape(s["tenant_id"])+"/oauth2/v2.0/token", url.Values{
-			"grant_type": {"client_credentials"}, "client_id": {s["client_id"]}, "client_secret": {s["client_secret"]}, "scope": {s["scope"]},
-		})
+		token, err := p.client.GrantToPrincipal(ctx, s, s["scope"])
 		if err != nil {
 			return nil, err
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/prism/prism/connectors/internal/remote"
+	"github.com/prism/prism/connectors/internal/servertest"
 	suite "github.com/prism/prism/connectors/internal/warehouse/warehousetest"
 )
 
@@ -54,7 +55,7 @@ func fake(t *testing.T) (suite.Subject, suite.Identity) {
 	config := id.TLS.Clone()
 	config.MaxVersion = config.MinVersion // TDS 7 has no later TLS
 	s := suite.Subject{
-		Type: Type(), Address: suite.Serve(t, func(conn net.Conn) { serve(conn, config) }),
+		Type: Type(), Address: servertest.Serve(t, func(conn net.Conn) { serve(conn, config) }),
 		Settings: id.Login("shop"), Wrong: remote.Settings{"password": "a guess"},
 	}
 	for _, c := range kinds {

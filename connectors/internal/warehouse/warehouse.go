@@ -91,14 +91,11 @@ func Query(d expression.Dialect, r remote.Request) (q expression.Query, err erro
 	return d.Check(r.Query)
 }
 
-// ErrLogin marks a failure to log in, which is not worth a second try: that may lock the account.
-var ErrLogin = errors.New("cannot log in")
-
 // since narrows a query to the rows from about a mark on, where that is safe.
 func (w Warehouse) since(ctx context.Context, sql string, mark catalog.Mark) (string, error) {
 	around := "SELECT * FROM (" + sql + ") AS prism_source WHERE "
 	probe, err := w.Run(ctx, around+"1 = 0")
-	if errors.Is(err, remote.ErrTransient) || errors.Is(err, ErrLogin) {
+	if errors.Is(err, remote.ErrTransient) || errors.Is(err, remote.ErrLogin) {
 		return "", err
 	} else if err != nil { // not every query may stand within another
 		return sql, context.Cause(ctx)
@@ -113,12 +110,4 @@ func (w Warehouse) since(ctx context.Context, sql string, mark catalog.Mark) (st
 	}
 	field := w.Dialect.Quote(probe.Fields[floor.Field].Name)
 	return fmt.Sprintf("%s%s >= %s OR %[2]s IS NULL", around, field, floor.Text), nil
-}
-
-// Login marks err as a failure to log in, unless it is nil or may pass.
-func Login(err error) error {
-	if err == nil || errors.Is(err, remote.ErrTransient) || errors.Is(err, ErrLogin) {
-		return err
-	}
-	return fmt.Errorf("%w: %w", ErrLogin, err)
 }

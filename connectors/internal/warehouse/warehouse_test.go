@@ -55,5 +55,5 @@ func TestSinceIsLeftOutWhereItCouldHarm(t *testing.T) {
 	assert.Equal(t, "SELECT a ORDER BY a", sent(t, "SELECT a ORDER BY a", mark.Type, mark, nil))
 	assert.Equal(t, "SELECT a", sent(t, "SELECT a", cell.Of(catalog.Text), mark, nil))
 	assert.Equal(t, "SELECT a", sent(t, "SELECT a", mark.Type, mark, errors.New("syntax")))
-	assert.True(t, strings.HasSuffix(sent(t, "SELECT a", mark.Type, mark, ErrLogin), "1 = 0"), "it logged in twice")
+	assert.True(t, strings.HasSuffix(sent(t, "SELECT a", mark.Type, mark, remote.ErrLogin), "1 = 0"), "it logged in twice")
 }

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/prism/prism/catalog"
-	"github.com/prism/prism/connectors/internal/warehouse"
+	"github.com/prism/prism/connectors/internal/remote"
+	"github.com/prism/prism/connectors/internal/rest"
 	"github.com/prism/prism/connectors/internal/warehouse/cell"
-	"github.com/prism/prism/connectors/internal/warehouse/rest"
 )
 
 // A column is an element of a report's XML schema.
@@ -32,7 +32,7 @@ func (t *tenant) columns(ctx context.Context, report string) ([]column, error) {
 	}
 	page, err := t.Fetch(ctx, call)
 	if rest.Refused(err).Status == http.StatusUnauthorized {
-		return nil, warehouse.Login(err)
+		return nil, remote.Login(err)
 	} else if err != nil {
 		return nil, fmt.Errorf("report %s: %w", report, err)
 	}

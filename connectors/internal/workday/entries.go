@@ -8,10 +8,10 @@ import (
 	"io"
 
 	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/connectors/internal/link"
 	"github.com/prism/prism/connectors/internal/remote"
+	"github.com/prism/prism/connectors/internal/rest"
 	"github.com/prism/prism/connectors/internal/warehouse/cell"
-	"github.com/prism/prism/connectors/internal/warehouse/link"
-	"github.com/prism/prism/connectors/internal/warehouse/rest"
 	"github.com/prism/prism/connectors/source"
 )
 

@@ -13,11 +13,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/prism/prism/connectors/internal/link"
 	"github.com/prism/prism/connectors/internal/remote"
+	"github.com/prism/prism/connectors/internal/rest"
 	"github.com/prism/prism/connectors/internal/warehouse"
 	"github.com/prism/prism/connectors/internal/warehouse/expression"
-	"github.com/prism/prism/connectors/internal/warehouse/link"
-	"github.com/prism/prism/connectors/internal/warehouse/rest"
 	"github.com/prism/prism/connectors/source"
 )
 
@@ -45,7 +45,7 @@ type tenant struct {
 }
 
 func open(s remote.Settings) (remote.Queries, error) {
-	endpoint, err := rest.Endpoint("endpoint", s["endpoint"])
+	endpoint, err := link.Endpoint("endpoint", s["endpoint"])
 	if err != nil {
 		return nil, err
 	}

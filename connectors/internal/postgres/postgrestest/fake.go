@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/prism/prism/connectors/internal/remote"
+	"github.com/prism/prism/connectors/internal/servertest"
 	suite "github.com/prism/prism/connectors/internal/warehouse/warehousetest"
 )
 
@@ -71,7 +72,7 @@ func subject(kind remote.Type, address string, id suite.Identity) suite.Subject 
 func Fake(tb testing.TB, kind remote.Type) suite.Subject {
 	tb.Helper()
 	id := suite.NewIdentity(tb)
-	return subject(kind, suite.Serve(tb, func(conn net.Conn) {
+	return subject(kind, servertest.Serve(tb, func(conn net.Conn) {
 		if backend := admit(conn, id.TLS); backend != nil {
 			serve(backend)
 		}

@@ -49,8 +49,8 @@ func Add(b *source.Block, text []byte) {
 // A Speller appends Prism's spelling of a value that a service sent as text.
 type Speller func(dst, text []byte) []byte
 
-// Plain is the Speller of what needs no change.
-func Plain(dst, text []byte) []byte { return append(dst, text...) }
+// plain is the Speller of what needs no change.
+func plain(dst, text []byte) []byte { return append(dst, text...) }
 
 // Hex is the Speller of bytes.
 func Hex(dst, raw []byte) []byte { return hex.AppendEncode(dst, raw) }
@@ -68,7 +68,7 @@ func For(t catalog.Type) Speller {
 	case catalog.Decimal, "":
 		return func(dst, text []byte) []byte { return Number(dst, text, t.Scale) }
 	}
-	return Plain
+	return plain
 }
 
 // Bool appends a boolean.

@@ -32,7 +32,7 @@ all | (SELECT 1) UNION ALL (SELECT 2) | same
 all | WITH call AS (SELECT 1 AS a) SELECT a FROM call UNION ALL SELECT 2 | same
 postgres | SELECT $$~;$$, $a$ $$ ; $a$, a$b$, E'\';', '\', $1 | same
 postgres synapse | SELECT /* /* */ ; */ 1 | same
-postgres mysql | SELECT a->>'b', t.into FROM t | same
+postgres | SELECT a->>'b', t.~into~ FROM t | SELECT a->>'b', t."into" FROM t
 mysql snowflake | SELECT INSERT('a\';', 1, 1, 'b'), (INSERT('a', 1, 1, 'b')) | same
 snowflake | SELECT 1 // ; DROP | SELECT 1
 bigquery | SELECT '''a';''', """;""", ~a\~;~ FROM t |> SELECT 1 | same
@@ -47,6 +47,8 @@ all | SELECT 1 /* a | !does not close
 all | SELECT ~a | !does not close
 all | select a into b from t | !has INTO
 postgres mysql snowflake | SELECT 1.0into b | !has INTO
+mysql | SELECT @a. INTO OUTFILE 'x' | !has INTO
+mysql | SELECT \NINTO OUTFILE 'x' | !backslash
 all | WITH a AS (SELECT 1) DELETE FROM t WHERE b IN (SELECT 1) | !has DELETE
 all | WITH a AS MATERIALIZED (update t SET b = 1) SELECT 1 | !has UPDATE
 all | SELECT 1 FROM t FOR SHARE | !locks rows

@@ -71,7 +71,9 @@ func (d Dialect) judge(keys []string) (ordered bool, err error) {
 		case key == ";", key == "->>" && d.pipes,
 			key == "SELECT" && d.batches && depth == 0 && selected && !oneOf(before, "UNION ALL EXCEPT INTERSECT"):
 			return false, errors.New("this one has a second statement")
-		case key == "INTO" && before != ".",
+		case key == `\`: // older MySQLs read \N as NULL, whatever follows it
+			return false, errors.New("this one has a backslash outside quotes")
+		case key == "INTO", // even after a period, which may be the end of a variable's name
 			starts && oneOf(key, "INSERT UPDATE DELETE MERGE CALL PROCEDURE"),
 			d.batches && startsBatch(key, after):
 			return false, fmt.Errorf("this one has %s; if that is a name, put it in backticks", key)

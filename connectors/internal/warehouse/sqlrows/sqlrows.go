@@ -13,9 +13,10 @@ import (
 	"time"
 
 	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/connectors/internal/link"
+	"github.com/prism/prism/connectors/internal/remote"
 	"github.com/prism/prism/connectors/internal/warehouse"
 	"github.com/prism/prism/connectors/internal/warehouse/cell"
-	"github.com/prism/prism/connectors/internal/warehouse/link"
 	"github.com/prism/prism/connectors/source"
 )
 
@@ -27,6 +28,7 @@ type Database struct {
 	Timeout   time.Duration
 	Connector func(context.Context, Dial) (driver.Connector, error)
 	Setup     []string // statements that ready a session
+	Prepare   bool     // a query runs as a prepared statement
 	Column    func(*sql.ColumnType) Column
 	// Refusal returns an error of the server's own, marked if it may pass, and nil for any other.
 	Refusal func(error) error
@@ -53,10 +55,10 @@ func (d Database) Run(ctx context.Context, query string) (_ *source.Stream, err 
 		}
 	}()
 	if err := s.login(life); err != nil {
-		return nil, warehouse.Login(err)
+		return nil, remote.Login(err)
 	}
 	// The query ends when its connection does: see close.
-	if s.rows, err = s.conn.QueryContext(context.WithoutCancel(ctx), query); err != nil { //nolint:rowserrcheck // next checks it
+	if err := s.start(context.WithoutCancel(ctx), query); err != nil {
 		return nil, s.explain(ctx, err)
 	}
 	types, err := s.rows.ColumnTypes()
@@ -110,6 +112,19 @@ func (s *session) login(life context.Context) error {
 		return s.explain(ctx, err)
 	}
 	return nil
+}
+
+//nolint:rowserrcheck,sqlclosecheck // next checks the rows, and close ends them with their connection
+func (s *session) start(ctx context.Context, query string) (err error) {
+	if !s.Prepare {
+		s.rows, err = s.conn.QueryContext(ctx, query)
+		return err
+	}
+	statement, err := s.conn.PrepareContext(ctx, query)
+	if err == nil {
+		s.rows, err = statement.QueryContext(ctx)
+	}
+	return err
 }
 
 func (s *session) next(ctx context.Context, b *source.Block) error {

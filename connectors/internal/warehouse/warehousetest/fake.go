@@ -1,16 +1,13 @@
 package warehousetest
 
 import (
-	"context"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
-	"crypto/rsa"
 	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/json"
-	"encoding/pem"
 	"io"
 	"log"
 	"net"
@@ -27,6 +24,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/prism/prism/connectors/internal/remote"
+	"github.com/prism/prism/connectors/internal/servertest"
 )
 
 // What the servers know.
@@ -88,24 +86,9 @@ func NewIdentity(tb testing.TB) Identity {
 	require.NoError(tb, err)
 	private, err := x509.MarshalPKCS8PrivateKey(key)
 	require.NoError(tb, err)
-	return Identity{PEM("CERTIFICATE", certificate), PEM("PRIVATE KEY", private), &tls.Config{
+	return Identity{servertest.PEM("CERTIFICATE", certificate), servertest.PEM("PRIVATE KEY", private), &tls.Config{
 		MinVersion: tls.VersionTLS12, Certificates: []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: key}},
 	}}
-}
-
-// NewKey makes a key to log in with, and its PEM text.
-func NewKey(t *testing.T) (*rsa.PrivateKey, string) {
-	t.Helper()
-	key, err := rsa.GenerateKey(rand.Reader, 2048)
-	require.NoError(t, err)
-	private, err := x509.MarshalPKCS8PrivateKey(key)
-	require.NoError(t, err)
-	return key, PEM("PRIVATE KEY", private)
-}
-
-// PEM spells a key or a certificate.
-func PEM(kind string, der []byte) string {
-	return string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}))
 }
 
 // Login returns the Settings of a Subject that is a database server.
@@ -116,29 +99,7 @@ func (id Identity) Login(database string) func(address string) remote.Settings {
 	}
 }
 
-// Serve listens on loopback until the test ends, and returns the address.
-func Serve(tb testing.TB, handle func(net.Conn)) string {
-	tb.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(tb, err)
-	tb.Cleanup(func() { _ = listener.Close() })
-	go func() {
-		for {
-			conn, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			go func() {
-				defer conn.Close()
-				defer context.AfterFunc(tb.Context(), func() { _ = conn.Close() })()
-				handle(conn)
-			}()
-		}
-	}()
-	return listener.Addr().String()
-}
-
-// ServeHTTPS is Serve for HTTP over TLS.
+// ServeHTTPS serves HTTP over TLS on loopback until the test ends, and returns the address.
 func (id Identity) ServeHTTPS(t *testing.T, handler http.Handler) string {
 	t.Helper()
 	server := httptest.NewUnstartedServer(handler)

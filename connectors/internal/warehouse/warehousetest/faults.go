@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/prism/prism/connectors/internal/remote"
+	"github.com/prism/prism/connectors/internal/servertest"
 )
 
 // A fault is what a relay does once the server has sent so many bytes.
@@ -36,7 +37,7 @@ func newRelay(t *testing.T, server string, f fault, after int64) *relay {
 	t.Helper()
 	r := &relay{reached: make(chan struct{})}
 	reach := sync.OnceFunc(func() { close(r.reached) })
-	r.address = Serve(t, func(client net.Conn) {
+	r.address = servertest.Serve(t, func(client net.Conn) {
 		upstream, err := net.Dial("tcp", server)
 		if err != nil {
 			return

@@ -18,7 +18,6 @@ import (
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/connectors/internal/remote"
-	"github.com/prism/prism/connectors/internal/warehouse"
 	"github.com/prism/prism/connectors/source"
 )
 
@@ -134,7 +133,7 @@ func (s Subject) login(t *testing.T) {
 	wrong := s.Open(t, s.Wrong)
 	_, readErr := wrong.Read(t.Context(), Numbers())
 	for _, err := range []error{wrong.Test(t.Context()), readErr} {
-		require.ErrorIs(t, err, warehouse.ErrLogin)
+		require.ErrorIs(t, err, remote.ErrLogin)
 		assert.NotErrorIs(t, err, remote.ErrTransient)
 		for _, secret := range s.Wrong {
 			assert.NotContains(t, err.Error(), secret)
@@ -194,10 +193,10 @@ func (s Subject) empty(t *testing.T) {
 	assert.Equal(t, "id label", strings.ToLower(fields[0].Name+" "+fields[1].Name))
 }
 
-func (s Subject) kinds(t *testing.T) { AssertKinds(t, s.Open(t, nil), s.Kinds) }
+func (s Subject) kinds(t *testing.T) { assertKinds(t, s.Open(t, nil), s.Kinds) }
 
-// AssertKinds checks the table of that name.
-func AssertKinds(t *testing.T, q remote.Queries, want []Kind) {
+// assertKinds checks the table of that name.
+func assertKinds(t *testing.T, q remote.Queries, want []Kind) {
 	t.Helper()
 	fields, rows, err := Read(t.Context(), q, remote.Request{Object: "kinds"})
 	require.NoError(t, err)

@@ -1,6 +1,4 @@
-// Package rest calls a service over HTTP, with bounded retries. It uses no proxy
-// from the environment and follows no redirect, so that secrets go only where
-// a connection's options say.
+// Package rest calls a service over HTTP, with bounded retries, and logs in to it.
 package rest
 
 import (
@@ -17,8 +15,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/prism/prism/connectors/internal/link"
 	"github.com/prism/prism/connectors/internal/remote"
-	"github.com/prism/prism/connectors/internal/warehouse/link"
 )
 
 // maxPage bounds an answer that is held in memory.
@@ -34,15 +32,6 @@ func Options(own ...remote.Option) []remote.Option {
 	return append(append(own, link.CommonOptions()...), RetriesOption())
 }
 
-// Endpoint checks the address that an option gives, and returns it without a final slash.
-func Endpoint(option, address string) (string, error) {
-	u, err := url.Parse(address)
-	if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Host == "" || u.User != nil || strings.ContainsAny(address, "?#") {
-		return "", fmt.Errorf("%s must be an address like https://example.com, with no user or query in it", option)
-	}
-	return strings.TrimRight(address, "/"), nil
-}
-
 // Onward checks an address that a service gave, which must be as secure as the one that it came from.
 func Onward(from, address string) error {
 	if strings.HasPrefix(address, "https://") || strings.HasPrefix(address, "http://") && strings.HasPrefix(from, "http://") {
@@ -53,7 +42,7 @@ func Onward(from, address string) error {
 
 // A Client calls one service. It is safe for concurrent use.
 type Client struct {
-	Timeout time.Duration
+	timeout time.Duration
 	retries int
 	explain func(*Refusal, []byte)
 	http    *http.Client
@@ -62,10 +51,6 @@ type Client struct {
 
 // New returns a client from Options. Unless it is nil, explain fills in a refusal from the answer's body.
 func New(s remote.Settings, explain func(r *Refusal, body []byte)) (*Client, error) {
-	config, err := link.TLS(s)
-	if err != nil {
-		return nil, err
-	}
 	timeout, err := link.Timeout(s)
 	if err != nil {
 		return nil, err
@@ -75,13 +60,15 @@ func New(s remote.Settings, explain func(r *Refusal, body []byte)) (*Client, err
 		return nil, err
 	}
 	line := &link.Line{Timeout: timeout}
-	return &Client{Timeout: timeout, retries: int(retries), explain: explain, http: &http.Client{
-		Transport: &http.Transport{
-			DialContext: line.Dial, TLSClientConfig: config, TLSHandshakeTimeout: 30 * time.Second, IdleConnTimeout: time.Minute,
-		},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}, nil
+	client, err := link.HTTP(s, &http.Transport{DialContext: line.Dial, TLSHandshakeTimeout: 30 * time.Second, IdleConnTimeout: time.Minute})
+	if err != nil {
+		return nil, err
+	}
+	return &Client{timeout: timeout, retries: int(retries), explain: explain, http: client}, nil
 }
+
+// Once returns a client that repeats no call, for a caller that does so itself.
+func Once(client *http.Client) *Client { return &Client{http: client} }
 
 // Close ends the connections that are kept for later calls.
 func (c *Client) Close() error {
@@ -182,7 +169,7 @@ func Garbled(cause error) error {
 func (c *Client) send(ctx context.Context, call Call) (http.Header, io.ReadCloser, error) {
 	request, err := http.NewRequestWithContext(ctx, call.Method, call.URL, bytes.NewReader(call.Body))
 	if err != nil {
-		return nil, nil, withoutURL(err)
+		return nil, nil, link.NoAnswer(ctx, err)
 	}
 	request.Header.Set("User-Agent", "Prism")
 	maps.Copy(request.Header, call.Header)
@@ -192,22 +179,12 @@ func (c *Client) send(ctx context.Context, call Call) (http.Header, io.ReadClose
 		}
 	}
 	response, err := c.http.Do(request)
-	if errors.Is(err, http.ErrSchemeMismatch) {
-		return nil, nil, withoutURL(err)
-	} else if err != nil {
-		return nil, nil, noAnswer(ctx, withoutURL(err))
+	if err != nil {
+		return nil, nil, link.NoAnswer(ctx, err)
 	}
 	if c.reached.Store(true); response.StatusCode/100 == 2 {
 		return response.Header, response.Body, nil
 	}
 	defer response.Body.Close()
 	return nil, nil, c.refusal(ctx, response)
-}
-
-// withoutURL keeps an address out of an error, since it may be signed.
-func withoutURL(err error) error {
-	if failure, ok := errors.AsType[*url.Error](err); ok {
-		return failure.Err
-	}
-	return err
 }

@@ -15,10 +15,15 @@ import (
 	"github.com/prism/prism/connectors/internal/remote"
 )
 
-// CommonOptions are those of every service.
+// CertificateOption names the authorities to trust.
+func CertificateOption() remote.Option {
+	return remote.Option{Name: "tls_ca", Help: "the certificates to trust in place of the system's, as PEM", Address: true}
+}
+
+// CommonOptions are those of every service that answers queries.
 func CommonOptions() []remote.Option {
 	return []remote.Option{
-		{Name: "tls_ca", Help: "the certificates to trust in place of the system's, as PEM", Address: true},
+		CertificateOption(),
 		{Name: "timeout", Help: "how long to wait for the service's next answer", Default: "1h", PerTask: true},
 	}
 }
@@ -48,7 +53,7 @@ type Server struct {
 func ServerOf(s remote.Settings) (server Server, err error) {
 	server.Host = s["host"]
 	if net.ParseIP(server.Host) == nil && (server.Host == "" || strings.ContainsAny(server.Host, `/\:@, `)) {
-		return server, fmt.Errorf("host: %q is not a name or an address; give it without a scheme, a port or a path", server.Host)
+		return server, errors.New("host is not a name or an address; give it without a scheme, a user, a port or a path") // a URL may hold a password
 	}
 	port, err := strconv.ParseUint(s["port"], 10, 16)
 	if err != nil || port == 0 {
@@ -59,7 +64,7 @@ func ServerOf(s remote.Settings) (server Server, err error) {
 		return server, errors.New("tls_ca is of no use unless tls = 'verify'")
 	}
 	if s["tls"] != "off" {
-		if server.TLS, err = TLS(s); err != nil {
+		if server.TLS, err = trust(s); err != nil {
 			return server, err
 		}
 		server.TLS.ServerName, server.TLS.InsecureSkipVerify = server.Host, s["tls"] == "unverified"
@@ -71,8 +76,8 @@ func ServerOf(s remote.Settings) (server Server, err error) {
 // Address is the server's host and port.
 func (s Server) Address() string { return net.JoinHostPort(s.Host, strconv.Itoa(int(s.Port))) }
 
-// TLS reads the option tls_ca.
-func TLS(s remote.Settings) (*tls.Config, error) {
+// trust reads the option tls_ca.
+func trust(s remote.Settings) (*tls.Config, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	if s["tls_ca"] != "" {
 		config.RootCAs = x509.NewCertPool()

@@ -3,19 +3,16 @@ package rest
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
-	"net"
 	"net/http"
 	"strconv"
 	"time"
 
+	"github.com/prism/prism/connectors/internal/link"
 	"github.com/prism/prism/connectors/internal/remote"
-	"github.com/prism/prism/connectors/internal/warehouse/link"
 )
 
 const (
@@ -52,12 +49,7 @@ func (c *Client) refusal(ctx context.Context, response *http.Response) error {
 	if err != nil {
 		return link.Explain(ctx, err)
 	}
-	r := &Refusal{Status: response.StatusCode}
-	switch r.Status {
-	case http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusInternalServerError,
-		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
-		r.Passing = true
-	}
+	r := &Refusal{Status: response.StatusCode, Passing: link.MayPass(response.StatusCode)}
 	if seconds, err := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 31); err == nil {
 		r.after = time.Duration(seconds) * time.Second
 	}
@@ -79,17 +71,6 @@ func (c *Client) refusal(ctx context.Context, response *http.Response) error {
 	return r
 }
 
-// noAnswer explains a call that got no status. It may pass unless the address or
-// the certificate is wrong: net/http has no type for a connection that drops between calls.
-func noAnswer(ctx context.Context, err error) error {
-	_, certificate := errors.AsType[*tls.CertificateVerificationError](err)
-	_, lookup := errors.AsType[*net.DNSError](err)
-	if err = link.Explain(ctx, err); certificate || lookup || ctx.Err() != nil {
-		return err
-	}
-	return remote.Transient(err)
-}
-
 // retry gives up at once on a service that has never answered. Nothing is lost
 // then, and the caller is the one to decide whether to start again.
 func (c *Client) retry(ctx context.Context, try func() error) error {
@@ -98,8 +79,7 @@ func (c *Client) retry(ctx context.Context, try func() error) error {
 		if tries == c.retries || !c.reached.Load() || !errors.Is(err, remote.ErrTransient) {
 			return err
 		}
-		jittered := pause/2 + rand.N(pause/2) //nolint:gosec // it only spreads the load
-		if err := sleep(ctx, min(max(jittered, Refused(err).after), longestPause)); err != nil {
+		if err := link.Sleep(ctx, min(max(link.Jitter(pause), Refused(err).after), longestPause)); err != nil {
 			return err
 		}
 	}
@@ -107,14 +87,14 @@ func (c *Client) retry(ctx context.Context, try func() error) error {
 
 // Poll asks whether a query has finished until it has, or the timeout has passed.
 func (c *Client) Poll(ctx context.Context, finished func(context.Context) (bool, error)) error {
-	late := fmt.Errorf("the query did not finish within %v; if it needs longer, raise the option timeout", c.Timeout)
-	ctx, cancel := context.WithTimeoutCause(ctx, c.Timeout, remote.Transient(late))
+	late := fmt.Errorf("the query did not finish within %v; if it needs longer, raise the option timeout", c.timeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, c.timeout, remote.Transient(late))
 	defer cancel()
 	for pause := 20 * time.Millisecond; ; pause = min(2*pause, 5*time.Second) {
 		if done, err := finished(ctx); done || err != nil {
 			return err
 		}
-		if err := sleep(ctx, pause); err != nil {
+		if err := link.Sleep(ctx, pause); err != nil {
 			return err
 		}
 	}
@@ -126,13 +106,4 @@ func Tidy(ctx context.Context, f Fetcher, call Call) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
 	_, _ = f.Fetch(ctx, call)
-}
-
-func sleep(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(pause):
-		return nil
-	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/prism/prism/connectors/internal/link"
 	"github.com/prism/prism/connectors/internal/remote"
 )
 
@@ -77,7 +78,7 @@ func TestCancelEndsAPause(t *testing.T) {
 
 func TestAddresses(t *testing.T) {
 	for _, address := range []string{"", "example.com", "ftp://example.com", "https://a:secret@example.com", "https://example.com/?secret"} {
-		_, err := Endpoint("endpoint", address)
+		_, err := link.Endpoint("endpoint", address)
 		require.ErrorContains(t, err, "must be an address", address)
 		assert.False(t, strings.Contains(err.Error(), "secret"))
 	}

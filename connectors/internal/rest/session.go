@@ -3,6 +3,7 @@ package rest
 import (
 	"context"
 	"crypto/rsa"
+	"encoding/json"
 	"encoding/pem"
 	"errors"
 	"fmt"
@@ -14,13 +15,21 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/youmark/pkcs8"
 
-	"github.com/prism/prism/connectors/internal/warehouse"
+	"github.com/prism/prism/connectors/internal/remote"
 )
 
 // A Token is what a login gives.
 type Token struct {
 	Access string `json:"access_token"`
 	Base   string `json:"instance_url"` // what the paths of calls are under
+	// Life is in seconds, and is absent if the service does not tell.
+	Life json.Number `json:"expires_in"`
+}
+
+// Expiry is when a token that has just been given should be replaced.
+func (t Token) Expiry() time.Time {
+	seconds, _ := t.Life.Int64()
+	return time.Now().Add(time.Duration(seconds) * time.Second / 2)
 }
 
 // Grant asks an OAuth server for a token.
@@ -47,7 +56,7 @@ func (s *Session) Fetch(ctx context.Context, call Call) (Page, error) {
 		if token == nil || renewed {
 			fresh, err := s.Login(ctx)
 			if err != nil {
-				return Page{}, warehouse.Login(err)
+				return Page{}, remote.Login(err)
 			}
 			token = &fresh
 			s.token.Store(token)
