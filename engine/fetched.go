@@ -8,7 +8,6 @@ import (
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/query"
-	"github.com/prism/prism/connectors"
 	"github.com/prism/prism/connectors/source"
 	"github.com/prism/prism/engine/internal/validate"
 	"github.com/prism/prism/engine/internal/value"
@@ -49,6 +48,7 @@ func (t *Tx) Fetch(ctx context.Context, resolver Resolver, connection, expressio
 // stage reads the input into its transaction, and closes it. No row may be bad.
 func (in *input) stage(ctx context.Context) (*Fetched, error) {
 	defer in.close()
+	in.typed = true
 	rows, err := in.open(ctx, nil, nil)
 	if err = cmp.Or(err, in.tx.Open(ctx)); err != nil {
 		return nil, err
@@ -57,9 +57,7 @@ func (in *input) stage(ctx context.Context) (*Fetched, error) {
 	plan := validate.Plan{Source: rows, Fields: slices.Clone(rows.Fields), Notation: in.notation(), Reject: func(r catalog.Reject) error {
 		return r.Code.Errorf("connection %s: %s: %s", connection, place(r.File, r.Line), r.Message)
 	}}
-	// A query over files has had its guess.
-	untyped := (in.Change.Source.IsFiles() || in.service.Shape() == connectors.QuerySource) &&
-		slices.ContainsFunc(rows.Fields, func(f catalog.SourceField) bool { return f.Type.Kind == "" })
+	untyped := in.Change.Source.IsFiles() && slices.ContainsFunc(rows.Fields, func(f catalog.SourceField) bool { return f.Type.Kind == "" })
 	if untyped {
 		if err := guess(ctx, rows, plan.Fields, plan.Notation); err != nil {
 			return nil, err

@@ -26,10 +26,13 @@ type input struct {
 	fieldsOnly bool
 	// nested says that this is a table of a query expression that is being evaluated.
 	nested bool
+	// typed says that the rows have no target to take types from.
+	typed bool
 
 	service  *connectors.Service // of a connection
 	objects  []connectors.Object // the files, as a store has them
 	versions map[string]string   // of the objects, by name
+	deleting *Tx                 // holds a lock, if the objects are to be deleted
 
 	contents []source.File // the files, once they can be read
 	rows     *spool.Rows   // a query's, once they have been read
@@ -114,8 +117,13 @@ func (in *input) spool(ctx context.Context, stream *source.Stream) (err error) {
 	if in.fieldsOnly {
 		stream.Next = func(*source.Block) error { return io.EOF }
 	}
+	var widths numberWidths
+	// A mark must keep its type from run to run.
+	if in.service != nil && in.service.Shape() == connectors.QuerySource && in.Change.Incremental == nil {
+		widths = measure(stream, in.typed)
+	}
 	if in.rows, err = spool.Read(ctx, in.tx.engine.dir.Temp(), stream); err == nil {
-		in.spools, in.size = append(in.spools, in.rows), in.rows.Size()
+		in.spools, in.size, in.rows.Fields = append(in.spools, in.rows), in.rows.Size(), widths.fit(in.rows.Fields)
 	}
 	return err
 }
@@ -168,5 +176,8 @@ func notation(o connectors.Options) value.Notation {
 func (in *input) close() {
 	for _, s := range in.spools {
 		_ = s.Close()
+	}
+	if in.deleting != nil {
+		in.deleting.Rollback()
 	}
 }

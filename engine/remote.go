@@ -52,6 +52,9 @@ func (t *Tx) locate(c *catalog.Change) (*connectors.Service, error) {
 
 // listRemote lists the files of a store.
 func (in *input) listRemote(ctx context.Context) (err error) {
+	if err := in.awaitDeletes(ctx); err != nil {
+		return err
+	}
 	switch from := in.Change.Source; from.Selector {
 	case catalog.ByObject:
 		in.objects, err = in.service.Find(ctx, from.Text)
@@ -81,19 +84,6 @@ func (in *input) fetch(ctx context.Context) ([]source.File, error) {
 	}
 	in.spools = append(in.spools, download)
 	return download.Files, nil
-}
-
-// deleteLoaded follows a run's commit, and so can no longer fail it.
-func (r *run) deleteLoaded(ctx context.Context) *catalog.Activity {
-	in, a := r.input, *r.activity
-	if len(in.files) == 0 || len(in.objects) == 0 {
-		return r.activity
-	}
-	if err := in.service.Consume(ctx, in.objects); err != nil {
-		r.tx.engine.log.Error("cannot delete the files that were loaded", "activity", a.ID, "error", err)
-		a.Message = strings.TrimPrefix(a.Message+". The rows are loaded, but "+err.Error(), ". ")
-	}
-	return &a
 }
 
 // query gives the rows of a source that is not files to take, perhaps more

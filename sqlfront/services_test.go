@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -68,6 +69,8 @@ func serveHTTP(t *testing.T, routes map[string]http.HandlerFunc) (address string
 func TestSalesforce(t *testing.T) {
 	const api = "/services/data/v62.0"
 	asked := make(chan string, 10)
+	var revenue atomic.Pointer[string]
+	revenue.Store(new("10.5"))
 	endpoint := serveHTTP(t, map[string]http.HandlerFunc{
 		"/services/oauth2/token": func(w http.ResponseWriter, r *http.Request) {
 			fmt.Fprintf(w, `{"access_token": "token", "instance_url": "http://%s"}`, r.Host)
@@ -78,7 +81,8 @@ func TestSalesforce(t *testing.T) {
 		},
 		api + "/query": func(w http.ResponseWriter, r *http.Request) {
 			asked <- r.FormValue("q")
-			fmt.Fprint(w, `{"totalSize": 2, "done": true, "records": [{"Id": "a", "Name": "Acme", "Size": 20, "Revenue": 10.5}, {"Id": "b", "Name": "Bolt", "Size": 30, "Revenue": 1.0E3}]}`)
+			fmt.Fprintf(w, `{"totalSize": 2, "done": true, "records": [{"Id": "a", "Name": "Acme", "Size": 20, "Revenue": %s}, {"Id": "b", "Name": "Bolt", "Size": 30, "Revenue": 1.0E3}]}`,
+				*revenue.Load())
 		},
 	})
 	db := startServer(t, engine.Config{}).connect(t)
@@ -93,6 +97,14 @@ func TestSalesforce(t *testing.T) {
 	assert.Equal(t, "Acme|10.50 / Bolt|1000.00 / BOLT|1010.50", db.text("SELECT * FROM Account ORDER BY Revenue"))
 
 	assert.Equal(t, "Bolt|1 / Acme|2", db.text("SELECT * FROM source('crm', 'WITH a AS (SELECT * FROM Account) SELECT Name, RANK() OVER (ORDER BY Size DESC) FROM a ORDER BY 2')"))
+	<-asked
+
+	// An org stores more digits than a field's scale.
+	revenue.Store(new("0.125"))
+	assert.Equal(t, "0.125 / 1000.000", db.text("SELECT * FROM source('crm', 'SELECT Revenue FROM Account') ORDER BY 1"))
+	assert.Equal(t, "1000.125", db.text("SELECT * FROM source('crm', 'SELECT SUM(Revenue) FROM Account')"))
+	db.run("CREATE TABLE copy FROM SOURCE CONNECTION crm OBJECT 'Account'")
+	assert.Equal(t, "Success 2 2 0", db.counts("RUN DATA CHANGE INSERT INTO copy SOURCE CONNECTION crm OBJECT 'Account'"))
 	assert.Contains(t, db.fails("SELECT * FROM source('crm', 'SELECT COUNT(*) + 1 FROM Nothing')"), `connection crm: there is no object "Nothing"`)
 }
 
@@ -128,9 +140,43 @@ func TestAReportWithPrompts(t *testing.T) {
 	assert.Regexp(t, `^\d{4}-\d\d-\d\d x!y a b!2 root`, strings.Join([]string{prompts.Get("Since"), prompts.Get("Org!WID"), prompts.Get("Kind"), prompts.Get("Who")}, " "))
 	assert.Equal(t, "Ann|0.10 / Bo|0.20", db.text("SELECT * FROM pay"))
 
-	assert.Equal(t, "0.30", db.text("SELECT * FROM source('wd', 'SELECT SUM(Pay) FROM Pay')"))
+	assert.Equal(t, "0.3", db.text("SELECT * FROM source('wd', 'SELECT SUM(Pay) FROM Pay')"))
 	assert.Equal(t, url.Values{"format": {"json"}}, <-asked)
 	for prompts, want := range map[string]string{"a = 1, a = 2": "given twice", "a = 1 +": "prompt a: syntax error", "a = ()": "syntax error"} {
 		assert.Contains(t, db.fails("CREATE DATA CHANGE TASK bad INSERT INTO pay SOURCE CONNECTION wd REPORT 'Pay' PROMPTS ("+prompts+")"), want)
 	}
+}
+
+func TestNumbersOfNoStatedPrecision(t *testing.T) {
+	reports := map[string][]string{
+		"Wide": {"100000000000000000000", "9", "-0.5"}, "Thirds": {"10.333", "2.500"}, "Nothing": {},
+		"Money": {"$9.00", "$10.00"}, "Odd": {"1", "NaN"}, "Fine": {"0." + strings.Repeat("3", 31)},
+	}
+	endpoint := serveHTTP(t, map[string]http.HandlerFunc{"/ccx/service/customreport2/acme/isu/{name}": func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Query().Has("xsds") {
+			fmt.Fprint(w, `<schema><complexType name="Report_EntryType"><sequence><element name="n" type="xsd:decimal"/></sequence></complexType></schema>`)
+			return
+		}
+		var entries []string
+		for _, n := range reports[r.PathValue("name")] {
+			entries = append(entries, fmt.Sprintf(`{"n": %q}`, n))
+		}
+		fmt.Fprintf(w, `{"Report_Entry": [%s]}`, strings.Join(entries, ","))
+	}})
+	db := startServer(t, engine.Config{}).connect(t)
+	db.run("CREATE CONNECTION wd TYPE WORKDAY_REPORT OPTIONS (endpoint = '"+endpoint+"', tenant = 'acme', user = 'isu', password = 'hush')",
+		"CREATE TABLE t (n NUMERIC(9,3))")
+	sorted := func(report string) string {
+		return "SELECT n FROM source('wd', 'SELECT n FROM " + report + "') ORDER BY n"
+	}
+	for report, want := range map[string]string{"Wide": "-0.5 / 9.0 / 100000000000000000000.0", "Thirds": "2.500 / 10.333", "Money": "$10.00 / $9.00"} {
+		assert.Equal(t, want, db.text(sorted(report)))
+	}
+	assert.Contains(t, db.fails(sorted("Odd")), "NaN")
+	assert.Contains(t, db.fails(sorted("Fine")), "0.333")
+
+	db.run("CREATE VIEW v AS "+sorted("Thirds"), "CREATE DATA CHANGE TASK k INSERT INTO t SOURCE ("+sorted("Thirds")+")")
+	assert.Equal(t, "Success 2 2 0", db.counts("RUN DATA CHANGE TASK k"))
+	assert.Equal(t, "12.833|12.833", db.text("SELECT SUM(n), (SELECT SUM(n) FROM v) FROM t"))
+	assert.Equal(t, "Success 0 0 0", db.counts("RUN DATA CHANGE INSERT INTO t SOURCE ("+sorted("Nothing")+")"))
 }

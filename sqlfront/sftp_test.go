@@ -68,10 +68,36 @@ func TestFilesAreDeletedOnlyOnceLoaded(t *testing.T) {
 		run+"box DRY RUN", run+"box OPTIONS (delete_after_load = false)", run+"box QUERY 'SELECT id FROM a.csv'")
 	db.fails(run + "box MAX ERRORS 0")
 	assert.Contains(t, db.rows(run + "locked")[0][9], "The rows are loaded, but connection locked: cannot delete a.csv")
+	assert.Contains(t, db.rows("SHOW ACTIVITY LAST")[0][9], "cannot delete a.csv")
 	assert.FileExists(t, path)
 
 	assert.Equal(t, "Warning 2 1 0", db.counts(run+"box"))
 	assert.NoFileExists(t, path)
 	assert.Contains(t, db.fails(run+"box"), "matches no file")
 	assert.Equal(t, "4", db.value("SELECT COUNT(*) FROM t"))
+}
+
+func TestFilesThatAreLeftAreCounted(t *testing.T) {
+	dir, db := t.TempDir(), startServer(t, engine.Config{}).connect(t)
+	for _, name := range []string{"a.csv", "b.csv"} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte("id\n1\n"), 0o600))
+	}
+	db.run("CREATE CONNECTION box TYPE SFTP OPTIONS ("+startSFTP(t, sftp.ReadOnly())+", directory = '"+dir+"', delete_after_load = true)",
+		"CREATE TABLE t (id INT)", "RUN DATA CHANGE INSERT INTO t SOURCE CONNECTION box PATTERN '*' ASYNC")
+	assert.Regexp(t, "cannot delete a.csv: .*; 2 files are left$", db.rows("WAIT FOR ACTIVITY LAST")[0][9])
+	db.run("UNDO ACTIVITY LAST")
+	assert.Equal(t, "0|2", db.text("SELECT (SELECT COUNT(*) FROM t), COUNT(*) FROM prism_system.activities WHERE operation <> 'CREATE'"))
+}
+
+func TestAQueuedRunDoesNotLoadWhatIsBeingDeleted(t *testing.T) {
+	const files = 200
+	dir, db := t.TempDir(), startServer(t, engine.Config{}).connect(t)
+	for i := range files {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, fmt.Sprint(i, ".csv")), []byte("id\n1\n"), 0o600))
+	}
+	const run = "RUN DATA CHANGE INSERT INTO t SOURCE CONNECTION box PATTERN '*'"
+	db.run("CREATE CONNECTION box TYPE SFTP OPTIONS ("+startSFTP(t)+", directory = '"+dir+"', delete_after_load = true)",
+		"CREATE TABLE t (id INT)", run+" ASYNC")
+	assert.Contains(t, db.fails(run), "matches no file")
+	assert.Equal(t, fmt.Sprint(files), db.value("SELECT COUNT(*) FROM t"))
 }
