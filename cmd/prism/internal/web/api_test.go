@@ -190,3 +190,19 @@ func TestAnUploadThatIsCutShortIsNotKept(t *testing.T) {
 	c.refused(c.try("POST", path, multipartOf(part{"file", "a.csv", ""})), http.StatusBadRequest, "is empty")
 	require.Empty(t, c.get(path))
 }
+
+func TestASchemaFromATenant(t *testing.T) {
+	c := newSite(t).script("root")
+	table := c.post("/tables", `{"name": "t", "fields": [
+		{"name": "a", "fieldId": "1f", "ordinal": 1, "type": {"id": "0123456789abcdef0123456789abcdef", "descriptor": "Date"}},
+		{"name": "b", "ordinal": 2, "type": {"id": "Schema_Field_Type=Long", "descriptor": "Text"}}]}`)
+	assert.Equal(t, []string{"Date", "Long"}, pick(table, "fields.0.type.descriptor", "fields.1.type.descriptor"))
+}
+
+func TestTheServersSettingsCutNoListShort(t *testing.T) {
+	s := newSite(t)
+	c := s.script("root")
+	s.sql("CREATE TABLE a (n INT)", "CREATE TABLE b (n INT)", "SET GLOBAL sql_select_limit = 1")
+	defer s.sql("SET GLOBAL sql_select_limit = DEFAULT") // every server in the process shares it
+	assert.Equal(t, "2", at(c.get("/tables"), "total"))
+}

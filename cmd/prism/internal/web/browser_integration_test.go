@@ -276,6 +276,20 @@ func TestBrowserShowsEveryPage(t *testing.T) {
 	b.press("#next")
 	assert.Contains(t, b.text("#rows"), "12.50")
 
+	for _, source := range []struct{ kind, text, words string }{
+		{"catalog", "by_channel", "web"},
+		{"query", "SELECT MAX(order_id) AS newest FROM orders", "newest"},
+		{"server", "orders.csv", "order_id"},
+	} {
+		b.press("#new-task")
+		b.press(`[href="?kind=` + source.kind + `"]`)
+		run(b, choose("[name=text]", source.text))
+		b.shoot("wizard-" + source.kind)
+		b.press("#next")
+		assert.Contains(t, b.text("#rows"), source.words)
+		b.shoot("wizard-" + source.kind + "-options")
+	}
+
 	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}})
 	require.NoError(t, err)
 	b.visit("/")

@@ -25,6 +25,9 @@ func From(r *http.Request) netip.Addr {
 	return address.Addr().Unmap()
 }
 
+// settings override the server's own, which could cut a list short or leave a change uncommitted.
+const settings = "SET autocommit = 1, sql_select_limit = 2147483647"
+
 // A Conn is one user's connection, for one goroutine. It is made at its first use.
 type Conn struct {
 	pass   *sqlfront.Pass
@@ -41,6 +44,10 @@ func (c *Conn) User() string { return c.pass.User() }
 func (c *Conn) with(ctx context.Context, use func(*client.Client) error) (err error) {
 	if c.client == nil {
 		if c.client, err = client.Attach(ctx, c.pass.Dial(c.from), c.pass.User()); err != nil {
+			return classify(err)
+		}
+		if err := c.client.Exec(ctx, settings); err != nil {
+			c.Close()
 			return classify(err)
 		}
 	}

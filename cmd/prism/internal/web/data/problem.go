@@ -11,8 +11,8 @@ import (
 	"github.com/go-sql-driver/mysql"
 )
 
-// StatusClientLeft is the status, which nobody receives, of a request that was given up.
-const StatusClientLeft = 499
+// statusClientLeft is the status, which nobody receives, of a request that was given up.
+const statusClientLeft = 499
 
 var errEnough = errors.New("no more rows are wanted")
 
@@ -46,7 +46,7 @@ func Explain(err error) *Problem {
 	if p, ok := errors.AsType[*Problem](err); ok {
 		return p
 	} else if errors.Is(err, context.Canceled) {
-		return &Problem{Status: StatusClientLeft, Message: "the request was canceled"}
+		return &Problem{Status: statusClientLeft, Message: "the request was canceled"}
 	}
 	return &Problem{Status: http.StatusInternalServerError, Message: "Prism could not answer; its log says why"}
 }
