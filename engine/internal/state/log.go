@@ -42,6 +42,7 @@ type DB struct {
 	activities atomic.Int64
 
 	commits sync.Mutex
+	doubted atomic.Bool // a commit has failed, and may yet be durable
 	written sync.Map // the last commit under each lock, by name
 }
 

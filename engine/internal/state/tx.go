@@ -38,7 +38,7 @@ func (t *Tx) Open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	head, err := store.Int(ctx, rows, query.Apply(query.Max, recordSeq), records, nil)
+	head, err := t.db.head(ctx, rows, view)
 	for view != nil && view.seq < head {
 		view = view.next.Load()
 	}
@@ -51,6 +51,15 @@ func (t *Tx) Open(ctx context.Context) error {
 	}
 	t.Rows, t.view = rows, view
 	return nil
+}
+
+// head fixes what a new transaction sees, and returns the last record of that.
+// As a rule no commit has begun since the latest, and no row need be read.
+func (db *DB) head(ctx context.Context, rows store.Tx, latest *Snapshot) (int64, error) {
+	if err := store.Fix(ctx, rows, records, recordSeq); err != nil || latest.next.Load() == nil && !db.doubted.Load() {
+		return latest.seq, err
+	}
+	return store.Int(ctx, rows, query.Apply(query.Max, recordSeq), records, nil)
 }
 
 // reload catches up with a commit that reported failure and yet was durable.
@@ -151,6 +160,7 @@ func (t *Tx) Commit(ctx context.Context) error {
 	}
 	latest.next.Store(next)
 	if err := t.Rows.Commit(ctx); err != nil {
+		db.doubted.Store(true)
 		latest.next.Store(nil)
 		return err
 	}

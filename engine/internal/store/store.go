@@ -83,6 +83,15 @@ type Feed struct {
 // A Cursor returns a batch that is valid until its next call, or io.EOF.
 type Cursor func() (batch.Batch, error)
 
+// Fix makes a new transaction see the store as it is now, by the cheapest of queries.
+func Fix(ctx context.Context, tx Tx, rows query.Rows, column query.Ref) error {
+	nothing, err := tx.Query(ctx, &query.Select{Columns: query.Pick(column), From: rows, Limit: new(int64(0))})
+	if err != nil {
+		return err
+	}
+	return nothing.Close()
+}
+
 // Each calls visit for every row of a query's result.
 func Each(ctx context.Context, tx Tx, s *query.Select, visit func(b batch.Batch, row int) error) error {
 	r, err := tx.Query(ctx, s)

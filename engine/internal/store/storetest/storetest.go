@@ -26,6 +26,7 @@ func Run(t *testing.T, s store.Store) {
 		test func(Fixture)
 	}{
 		{"a reader sees one commit", readerSeesOneCommit},
+		{"a query of no rows fixes the view", emptyQueryFixesView},
 		{"a rollback leaves nothing", rollbackLeavesNothing},
 		{"every type stays exact", typesStayExact},
 		{"columns come and go", columnsComeAndGo},
@@ -62,6 +63,24 @@ func readerSeesOneCommit(f Fixture) {
 	assert.Equal(f, []string{"2", "3"}, f.Committed())
 	f.Commit(func(tx store.Tx) error { return tx.Drop(f.Context(), f.Rows) })
 	assert.Equal(f, []string{"1", "2"}, f.Read(early))
+}
+
+func emptyQueryFixesView(f Fixture) {
+	for round := range int64(6) { // a store may keep a statement, and run it otherwise the next time
+		for range 2 {
+			tx := f.Begin()
+			require.NoError(f, store.Fix(f.Context(), tx, f.Rows, N))
+			tx.Rollback()
+		}
+		reader := f.Begin()
+		require.NoError(f, store.Fix(f.Context(), reader, f.Rows, N))
+		f.Commit(func(tx store.Tx) error {
+			_, err := tx.Insert(f.Context(), f.Rows, constant(round))
+			return err
+		})
+		assert.Len(f, f.Read(reader), int(round))
+		reader.Rollback()
+	}
 }
 
 func rollbackLeavesNothing(f Fixture) {
