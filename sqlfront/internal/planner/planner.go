@@ -42,7 +42,7 @@ func ParseWithOptions(ctx context.Context, text string, options ast.ParserOption
 	}
 	statement, err := ast.ParseWithOptions(ctx, text, options)
 	if err != nil {
-		return nil, catalog.Syntax.Errorf("%s", err.Error())
+		return nil, catalog.Syntax.Errorf("%s", strings.ToValidUTF8(err.Error(), "\uFFFD"))
 	}
 	return statement, nil
 }

@@ -11,7 +11,7 @@ import (
 const tableStatus = "SELECT * FROM (SELECT table_name AS `Name`, engine AS `Engine`, version AS `Version`, " +
 	"row_format AS `Row_format`, table_rows AS `Rows`, avg_row_length AS `Avg_row_length`, data_length AS `Data_length`, " +
 	"max_data_length AS `Max_data_length`, index_length AS `Index_length`, data_free AS `Data_free`, " +
-	"`auto_increment` AS `Auto_increment`, create_time AS `Create_time`, update_time AS `Update_time`, " +
+	"`auto_increment` AS `Auto_increment`, CAST(NULL AS DATETIME) AS `Create_time`, CAST(NULL AS DATETIME) AS `Update_time`, " +
 	"check_time AS `Check_time`, table_collation AS `Collation`, `checksum` AS `Checksum`, " +
 	"create_options AS `Create_options`, table_comment AS `Comment` " +
 	"FROM information_schema.tables WHERE LOWER(table_schema) = LOWER(%s)) AS `status`%s ORDER BY `Name`"

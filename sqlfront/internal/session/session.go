@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
@@ -149,4 +150,11 @@ func (s *Session) SessionEnd() {
 		s.Tx.Rollback()
 	}
 	clear(s.temporary)
+}
+
+// Warnings come oldest first, as in MySQL.
+func (s *Session) Warnings() []*sql.Warning {
+	warnings := s.BaseSession.Warnings()
+	slices.Reverse(warnings)
+	return warnings
 }
