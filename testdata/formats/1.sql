@@ -19,3 +19,6 @@ CREATE ROLE staff;
 CREATE USER ann IDENTIFIED BY 'pw';
 GRANT staff TO ann;
 GRANT SELECT ON report TO staff;
+CREATE CONNECTION lake TYPE S3 OPTIONS (bucket = 'hr', region = 'eu-west-1', endpoint = 'http://127.0.0.1:1', access_key_id = 'id', secret_access_key = 'secret');
+CREATE DATA CHANGE TASK pull UPSERT INTO workers SOURCE CONNECTION lake PATTERN 'in/*.csv' LATEST FILE;
+CREATE API CLIENT nightly FOR ann;
