@@ -13,7 +13,7 @@ import (
 // without a database are looked up in the one that is given.
 type Resolver interface {
 	// Table returns the name of the temporary table that hides a name, or else that name.
-	Table(name catalog.Name) catalog.Name
+	Table(ctx context.Context, tx *Tx, name catalog.Name) catalog.Name
 	// Select runs a table, dataset or SELECT source in tx. It may leave out
 	// the rows before a mark that is not nil.
 	Select(ctx context.Context, tx *Tx, from catalog.Source, since *catalog.Mark) (*source.Stream, error)

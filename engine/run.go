@@ -55,10 +55,11 @@ type run struct {
 func (e *Engine) Run(ctx context.Context, request Request) (*catalog.Activity, error) {
 	a, err := e.run(ctx, request)
 	// One who was only granted the task is not told the names of its sources.
-	if shown := e.Begin(request.User).seen(a); err != nil && shown != nil && shown.Message != a.Message {
+	shown := cmp.Or(e.Begin(request.User).seen(a), a)
+	if err != nil && a != nil && shown.Message != a.Message {
 		err = fmt.Errorf("activity %d failed: %s", a.ID, shown.Message)
 	}
-	return a, err
+	return shown, err
 }
 
 func (e *Engine) run(ctx context.Context, request Request) (*catalog.Activity, error) {

@@ -49,7 +49,7 @@ func (r *run) storedRows(ctx context.Context, table *catalog.Table) (*query.Chan
 		return nil, nil, nil
 	}
 	// Whatever is wrong here is for the reading to report.
-	from, err := r.tx.Table(ctx, r.Resolver.Table(catalog.Name{Database: c.Source.Database, Name: c.Source.Text}))
+	from, err := r.tx.Table(ctx, r.Resolver.Table(ctx, r.tx, catalog.Name{Database: c.Source.Database, Name: c.Source.Text}))
 	if err != nil || r.tx.CheckRead(from.Name) != nil {
 		return nil, nil, nil
 	}

@@ -132,3 +132,16 @@ func TestRightsAreCheckedAtEachUse(t *testing.T) {
 	bob.run("SET PASSWORD = 'new'")
 	s.restart(t).connect(t, as("bob"), func(c *mysql.Config) { c.Passwd = "new" }).run("SELECT 1")
 }
+
+func TestARunnerNeitherReplacesNorLearnsOfATablesRows(t *testing.T) {
+	server := startServer(t, engine.Config{})
+	root := server.connect(t)
+	root.run("CREATE TABLE pay (id INT, secret INT)", "INSERT INTO pay VALUES (1, 0)", "CREATE TABLE copied (id INT)",
+		"CREATE DATA CHANGE TASK k INSERT INTO copied SOURCE TABLE pay",
+		"CREATE USER bob IDENTIFIED BY 'pw'", "GRANT RUN ON DATA CHANGE TASK k TO bob", "GRANT 'Prism: Tables Create' TO bob")
+	bob := server.connect(t, as("bob"))
+	bob.run("CREATE TEMPORARY TABLE pay (id INT)", "INSERT INTO pay VALUES (666)")
+	assert.NotContains(t, strings.Join(bob.rows("RUN DATA CHANGE TASK k")[0], " "), "secret")
+	assert.Equal(t, "1", root.value("SELECT id FROM copied"))
+	assert.Contains(t, root.value("SELECT message FROM prism_system.activities WHERE task_name = 'k'"), "secret")
+}

@@ -36,14 +36,16 @@ func (p *Parser) unattended(e *engine.Engine, user string, intent session.Intent
 	return resolver{planner.Planner{Analyzer: p.Analyzer}, s}
 }
 
-func (r resolver) Table(name catalog.Name) catalog.Name { return r.session.Resolve(name) }
+func (r resolver) Table(ctx context.Context, tx *engine.Tx, name catalog.Name) catalog.Name {
+	return session.Of(r.session.Fork(ctx, tx, name.Database)).Resolve(name)
+}
 
 func (r resolver) Select(ctx context.Context, tx *engine.Tx, from catalog.Source, since *catalog.Mark) (*source.Stream, error) {
 	fork, text := r.session.Fork(ctx, tx, from.Database), from.Text
 	var declared []catalog.Field
 	if from.Kind != catalog.Query {
 		name := catalog.Name{Database: from.Database, Name: from.Text}
-		table, err := tx.Table(ctx, session.Of(fork).Resolve(name))
+		table, err := tx.Table(ctx, r.Table(ctx, tx, name))
 		if view := tx.View(name); from.Kind == catalog.DatasetSource && (view == nil || !view.IsDataset) && (err != nil || table.Dataset == nil) {
 			return nil, catalog.NoTable.Errorf("there is no dataset %s; SHOW DATASETS lists them", name)
 		} else if err != nil && view == nil {
