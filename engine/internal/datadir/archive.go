@@ -97,7 +97,7 @@ func (d *Dir) unpack(r io.Reader) error {
 			return damaged(err)
 		}
 	}
-	if _, err := io.Copy(io.Discard, packed); err != nil { //nolint:gosec // reading to the end checks the sum
+	if _, err := io.Copy(io.Discard, packed); err != nil { // reading to the end checks the sum
 		return damaged(err)
 	}
 	if !found[formatFile] || !found[storeFile] {

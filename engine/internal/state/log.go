@@ -43,7 +43,7 @@ type DB struct {
 
 	commits sync.Mutex
 	doubted atomic.Bool // a commit has failed, and may yet be durable
-	written sync.Map // the last commit under each lock, by name
+	written sync.Map    // the last commit under each lock, by name
 }
 
 // Create makes Prism's own tables in an empty store.

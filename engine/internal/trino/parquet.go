@@ -45,8 +45,8 @@ func newParquetFile(columns []query.Ref) (*parquetFile, error) {
 		parquet.WithCompression(compress.Codecs.Snappy), parquet.WithDictionaryDefault(false), parquet.WithStats(false))
 	f := &parquetFile{}
 	f.writer = file.NewParquetWriter(&f.contents, root, file.WithWriterProps(properties))
-	f.group = f.writer.AppendBufferedRowGroup()
-	return f, nil
+	f.group, err = f.writer.AppendBufferedRowGroupChecked()
+	return f, err
 }
 
 func parquetType(t catalog.Type) (logical schema.LogicalType, physical parquet.Type, length int) {
