@@ -61,6 +61,9 @@ func (e *Engine) openStore(ctx context.Context, local *duckdb.Store, config Conf
 	case config.Store != "" && config.Store != InDuckDB && config.Store != InTrino:
 		return fmt.Errorf("--store is duckdb or trino, and not %q", config.Store)
 	case !inTrino && config.Store != InTrino:
+		if config.Store == "" && config.Trino.URL != "" {
+			e.log.Warn("--trino-url counts only with --store trino; the rows are in DuckDB")
+		}
 		return nil
 	case inTrino && config.Store == InDuckDB:
 		return errors.New("this data directory keeps its rows in Trino; a backup of it restores as one that keeps them in DuckDB")
