@@ -124,6 +124,9 @@ func (e *Engine) open(ctx context.Context, config Config, move bool) (err error)
 	return nil
 }
 
+// TempDir is for spilled work. It is emptied at each start.
+func (e *Engine) TempDir() string { return e.dir.Temp() }
+
 // recover clears up after the process that had the directory before.
 func (e *Engine) recover(ctx context.Context) error {
 	err := e.update(ctx, func(tx *Tx) error {

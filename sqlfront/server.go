@@ -9,15 +9,18 @@ import (
 	"crypto/tls"
 	"errors"
 	"log/slog"
+	"math"
 	"net"
 	"time"
 
 	sqle "github.com/dolthub/go-mysql-server"
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/analyzer"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/engine"
+	"github.com/prism/prism/sqlfront/internal/budget"
 	"github.com/prism/prism/sqlfront/internal/dml"
 	"github.com/prism/prism/sqlfront/internal/functions"
 	"github.com/prism/prism/sqlfront/internal/pushdown"
@@ -37,6 +40,14 @@ type Config struct {
 	// Private makes a server for its own process alone: every user's password
 	// is then the one that Password returns, and not the stored one.
 	Private bool
+	// Memory, unless nil, bounds what statements keep of the rows that the store does not compute.
+	Memory Memory
+}
+
+// Memory is bytes that statements share. A statement that is refused some spills, or fails.
+type Memory interface {
+	TryAcquire(bytes int64) bool
+	Release(bytes int64)
 }
 
 // Root is the user who may do everything.
@@ -60,6 +71,7 @@ func New(config Config) (s *Server, err error) {
 	overrides := sql.EngineOverrides{Builder: sql.BuilderOverrides{Parser: s.parser}}
 	a := analyzer.NewBuilder(schema.Provider{FunctionProvider: functions.New()}).AddOverrides(overrides).Build()
 	pushdown.Install(a)
+	budget.Install(a, cmp.Or[Memory](config.Memory, semaphore.NewWeighted(math.MaxInt64)), config.Engine.TempDir())
 	s.parser.Analyzer = a
 	a.Catalog.RegisterFunction(sql.NewEmptyContext(), versionFunction(), dml.DivisionByZero())
 	account := config.Engine.Account

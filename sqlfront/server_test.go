@@ -36,6 +36,11 @@ type testServer struct {
 // startServer serves a data directory, a new one unless config names one, until the test ends.
 func startServer(t *testing.T, config engine.Config) *testServer {
 	t.Helper()
+	return startServerWithin(t, config, nil)
+}
+
+func startServerWithin(t *testing.T, config engine.Config, memory sqlfront.Memory) *testServer {
+	t.Helper()
 	if config.Dir == "" {
 		config.Dir = t.TempDir()
 		if *onTrino {
@@ -48,7 +53,7 @@ func startServer(t *testing.T, config engine.Config) *testServer {
 	}
 	e, err := engine.Open(t.Context(), config)
 	require.NoError(t, err)
-	server, err := sqlfront.New(sqlfront.Config{Engine: e, TLS: serverTLS()})
+	server, err := sqlfront.New(sqlfront.Config{Engine: e, TLS: serverTLS(), Memory: memory})
 	require.NoError(t, err)
 	require.NoError(t, server.SetPassword(t.Context(), sqlfront.Root, password))
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

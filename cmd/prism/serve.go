@@ -18,6 +18,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/prism/prism/cmd/prism/internal/access"
+	"github.com/prism/prism/cmd/prism/internal/memory"
 	"github.com/prism/prism/cmd/prism/internal/web"
 	"github.com/prism/prism/engine"
 	"github.com/prism/prism/sqlfront"
@@ -66,6 +67,7 @@ func newServe() *cobra.Command {
 			// The store has its own limit.
 			debug.SetMemoryLimit(max(config.Memory/4, 256<<20))
 			debug.SetGCPercent(300) // the heap is small, and would be collected all the time
+			front.Memory = memory.NewPool(config.Memory)
 			return serve(c.Context(), config, front, at)
 		}),
 	}

@@ -117,7 +117,7 @@ type extreme struct {
 
 func (e *extreme) add(v Value) error {
 	if e.best == nil || compare(v, e.best) == e.direction {
-		e.best = v
+		e.best, _ = keep(v)
 	}
 	return nil
 }

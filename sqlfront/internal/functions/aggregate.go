@@ -138,6 +138,7 @@ type group struct {
 	*Aggregate
 	accumulator accumulator
 	seen        map[string]bool
+	kept        int64
 }
 
 func (g *group) Update(ctx *sql.Context, row sql.Row) error {
@@ -163,6 +164,7 @@ func (g *group) repeats(values []Value) bool {
 		g.seen = map[string]bool{}
 	}
 	g.seen[string(key)] = true
+	g.kept += keptEntry + int64(len(key))
 	return false
 }
 

@@ -56,6 +56,7 @@ type list struct {
 	Listing
 	entries []entry
 	seen    map[string]bool
+	kept    int64
 }
 
 type entry struct {
@@ -69,13 +70,18 @@ func (l *list) Update(ctx *sql.Context, row sql.Row) error {
 	if v == nil || l.seen[e.text] {
 		return err
 	}
-	if l.Distinct {
+	e.text = strings.Clone(e.text) // as keep does
+	if l.kept += keptEntry + int64(len(e.text)); l.Distinct {
 		l.seen[e.text] = true
+		l.kept += keptEntry
 	}
 	for i, key := range l.Order {
 		if e.keys[i], err = key.Expr.Eval(ctx, row); err != nil {
 			return err
 		}
+		var bytes int64
+		e.keys[i], bytes = keep(e.keys[i])
+		l.kept += bytes
 	}
 	l.entries = append(l.entries, e)
 	return nil

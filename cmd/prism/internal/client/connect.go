@@ -19,6 +19,7 @@ import (
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/cmd/prism/internal/access"
+	"github.com/prism/prism/cmd/prism/internal/memory"
 	"github.com/prism/prism/engine"
 	"github.com/prism/prism/sqlfront"
 )
@@ -104,7 +105,10 @@ func (c *Client) find(ctx context.Context) (login access.Login, err error) {
 		fmt.Fprintf(c.config.Notices, "prism: made the data directory %s\n", dir)
 	}
 	if err == nil {
-		c.server, err = sqlfront.New(sqlfront.Config{Engine: c.engine, Private: true, OnRootPassword: access.Updater(dir)})
+		c.server, err = sqlfront.New(sqlfront.Config{
+			Engine: c.engine, Private: true, OnRootPassword: access.Updater(dir),
+			Memory: memory.NewPool(cmp.Or(c.config.Engine.Memory, engine.DefaultMemory)),
+		})
 	}
 	if err != nil {
 		return login, err
