@@ -5,10 +5,13 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/iters"
 	"github.com/dolthub/go-mysql-server/sql/plan"
+
+	"github.com/prism/prism/sqlfront/internal/sqltype"
 )
 
 // runSize is the most that a sort keeps before it spills, which leaves the pool
@@ -18,6 +21,7 @@ const runSize = 16 << 20
 // A sorter gives the first rows of its input in a stable order.
 type sorter struct {
 	*run
+	by    []sql.Expression
 	order order
 	limit int64
 	// counts says that the number of rows read is the session's FOUND_ROWS().
@@ -33,9 +37,11 @@ type sorter struct {
 }
 
 func newSorter(ctx *sql.Context, input *run, by sql.SortConditions, tempDir string) *sorter {
-	s := &sorter{run: input, order: order{by: by}, limit: math.MaxInt64, spill: spill{dir: tempDir}}
+	s := &sorter{run: input, by: by.ToExpressions(), limit: math.MaxInt64, spill: spill{dir: tempDir}}
 	for _, key := range by {
-		s.order.types = append(s.order.types, key.Expr.Type(ctx))
+		t := key.Expr.Type(ctx)
+		text, isText := t.(sql.StringType)
+		s.order.keys = append(s.order.keys, sortKey{t, key.Order == sql.Descending, isText && text.Collation() == sqltype.Collation})
 	}
 	return s
 }
@@ -67,12 +73,11 @@ func (s *sorter) Next(ctx *sql.Context) (sql.Row, error) {
 	if err != nil {
 		return nil, err
 	}
-	return entry[len(s.order.by):], nil
+	return entry[len(s.by):], nil
 }
 
 func (s *sorter) readAll(ctx *sql.Context) error {
-	keys := s.order.by.ToExpressions()
-	entry := make(sql.Row, len(keys))
+	entry := make(sql.Row, len(s.by))
 	for ; ; s.found++ {
 		row, err := s.input.Next(ctx)
 		if err == io.EOF {
@@ -80,11 +85,11 @@ func (s *sorter) readAll(ctx *sql.Context) error {
 		} else if err != nil {
 			return err
 		}
-		if err := evaluate(ctx, keys, row, entry); err != nil {
+		if err := evaluate(ctx, s.by, row, entry); err != nil {
 			return err
 		}
 		if s.cutoff == nil || s.order.compare(ctx, entry, s.cutoff) < 0 {
-			entry = append(entry[:len(keys)], row...)
+			entry = append(entry[:len(s.by)], row...)
 			if err := s.add(ctx, detach(entry)); err != nil {
 				return err
 			}
@@ -168,25 +173,34 @@ func (s *sorter) Close(ctx *sql.Context) error {
 
 // An order compares entries by their keys. It keeps the first error.
 type order struct {
-	by    sql.SortConditions
-	types []sql.Type
-	err   error
+	keys []sortKey
+	err  error
+}
+
+type sortKey struct {
+	typ        sql.Type
+	descending bool
+	byBytes    bool // as most text is, which go-mysql-server would compare by the weights of its characters
 }
 
 func (o *order) compare(ctx *sql.Context, a, b sql.Row) (sign int) {
-	for i := 0; i < len(o.by) && sign == 0 && o.err == nil; i++ {
-		x, y := a[i], b[i]
-		if o.by[i].Order == sql.Descending {
+	for i := 0; i < len(o.keys) && sign == 0 && o.err == nil; i++ {
+		key, x, y := &o.keys[i], a[i], b[i]
+		if key.descending {
 			x, y = y, x
 		}
+		xText, xIsText := x.(string)
+		yText, yIsText := y.(string)
 		switch {
+		case key.byBytes && xIsText && yIsText:
+			sign = strings.Compare(xText, yText)
 		case x == nil && y == nil:
 		case x == nil:
 			sign = -1
 		case y == nil:
 			sign = 1
 		default:
-			sign, o.err = o.types[i].Compare(ctx, x, y)
+			sign, o.err = key.typ.Compare(ctx, x, y)
 		}
 	}
 	return sign

@@ -71,7 +71,7 @@ func (l *list) Update(ctx *sql.Context, row sql.Row) error {
 		return err
 	}
 	e.text = strings.Clone(e.text) // as keep does
-	if l.kept += keptEntry + int64(len(e.text)); l.Distinct {
+	if l.kept += 2*keptEntry + int64(len(e.text)); l.Distinct {
 		l.seen[e.text] = true
 		l.kept += keptEntry
 	}

@@ -9,7 +9,7 @@ import (
 	"sync"
 )
 
-// A Pool is the bytes that statements may keep on Go's heap: three quarters of
+// A Pool is the bytes that statements may keep on Go's heap: two thirds of
 // its room. The rest is for garbage, and for rows on their way.
 type Pool struct {
 	total   int64
@@ -22,7 +22,7 @@ type Pool struct {
 }
 
 // NewPool returns the pool of a process that is to stay within total bytes. While
-// statements hold much, it sets the garbage collector's limit to their room.
+// statements hold much, it sets the garbage collector's limit by their room.
 func NewPool(total int64) *Pool {
 	usual := debug.SetMemoryLimit(-1)
 	return &Pool{total: total, limit: debug.SetMemoryLimit, usual: usual, current: usual, outside: func() int64 {
@@ -41,10 +41,10 @@ func (p *Pool) TryAcquire(bytes int64) bool {
 		// The store keeps to three quarters. Steps spare the collector a new limit at each call.
 		step := p.total / 64
 		room := max(p.total-p.outside()/step*step, p.total/4)
-		if p.held+bytes > room/4*3 {
+		if p.held+bytes > room/3*2 {
 			return false
 		}
-		p.setLimit(room)
+		p.setLimit(room / 8 * 7) // which the collector may pass a little
 	}
 	p.held += bytes
 	return true
