@@ -111,6 +111,13 @@ func (t *Tx) require(needs catalog.Rights, table *catalog.Table) error {
 	return t.deny(t.holder().onTable(table), needs, table.Name)
 }
 
+// mayChange reports whether there is such a table, with rows that the user may change in some way.
+func (t *Tx) mayChange(name catalog.Name) bool {
+	const changes = catalog.MayInsert | catalog.MayUpdate | catalog.MayDelete | catalog.MayTruncate
+	table := t.view().Tables[name.Key()]
+	return table != nil && table.CheckWritable() == nil && t.holder().onTable(table)&changes != 0
+}
+
 // CheckRead reports whether the user may select from a table or view.
 func (t *Tx) CheckRead(name catalog.Name) error {
 	if t.reads != nil && !slices.Contains(*t.reads, name) {

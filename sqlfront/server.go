@@ -79,7 +79,9 @@ func New(config Config) (s *Server, err error) {
 		s.password = rand.Text()
 		account = func(string) *catalog.Account { return &catalog.Account{Verifiers: wire.Verifiers(s.password)} }
 	}
-	s.wire, err = wire.Start(wire.Config{SQL: sqle.New(a, nil), Engine: config.Engine, Version: version, Account: account, TLS: config.TLS, Log: config.Log})
+	s.wire, err = wire.Start(wire.Config{
+		SQL: sqle.New(a, nil), Ready: statement.Ready, Engine: config.Engine, Version: version, Account: account, TLS: config.TLS, Log: config.Log,
+	})
 	return s, err
 }
 

@@ -20,6 +20,7 @@ type ticket struct {
 	owner   *Owner
 	name    string
 	granted chan struct{}
+	leases  []*Lease
 }
 
 // An Owner holds locks until it releases them all. One goroutine uses it at a time.
@@ -44,7 +45,7 @@ func (o *Owner) queue(name string) *ticket {
 	if t.queues == nil {
 		t.queues = map[string][]*ticket{}
 	}
-	k := &ticket{o, name, make(chan struct{})}
+	k := &ticket{owner: o, name: name, granted: make(chan struct{})}
 	if len(t.queues[name]) == 0 {
 		close(k.granted)
 	}
@@ -54,21 +55,31 @@ func (o *Owner) queue(name string) *ticket {
 
 // Acquire waits for a lock. If it fails, the owner loses its place in line.
 func (o *Owner) Acquire(ctx context.Context, name string) error {
-	k := o.queue(name)
-	if o.table.deadlocked(o) {
+	k, terms := o.queue(name), termsOf(ctx)
+	if err := o.wait(ctx, k, terms.noWait); err != nil {
 		o.leave(k)
-		return catalog.Conflict.Errorf("deadlock found while waiting to write %s; try restarting the transaction", name)
+		return err
 	}
+	k.lease(terms.lease)
+	return nil
+}
+
+func (o *Owner) wait(ctx context.Context, k *ticket, noWait bool) error {
 	select {
 	case <-k.granted:
 		return nil
 	default:
 	}
+	if noWait {
+		return catalog.LockTimeout.Errorf("%s is locked by another transaction", k.name)
+	}
+	if o.table.deadlocked(o) {
+		return catalog.Conflict.Errorf("deadlock found while waiting to write %s; try restarting the transaction", k.name)
+	}
 	select {
 	case <-k.granted:
 		return nil
 	case <-ctx.Done():
-		o.leave(k)
 		return context.Cause(ctx)
 	}
 }
@@ -94,10 +105,12 @@ func (t *Table) deadlocked(o *Owner) bool {
 	return reaches(o)
 }
 
-// Release gives up every lock and every place in line.
+// Release gives up every place in line, and every lock that is not under a lease.
 func (o *Owner) Release() {
-	for len(o.tickets) > 0 {
-		o.leave(o.tickets[0])
+	for _, k := range slices.Clone(o.tickets) {
+		if !k.isLeased() {
+			o.leave(k)
+		}
 	}
 }
 

@@ -9,9 +9,10 @@ import (
 const idleTimeout = 10 * time.Minute
 
 // abandon frees what an idle transaction holds. One that has only read moves on
-// to newer data; one that has written is ended with its connection.
+// to newer data; one that has written or locked is ended with its connection,
+// so that its client does not go on as if it had the tables.
 func (s *Session) abandon() {
-	if s.Tx.Changed() && s.conn != nil {
+	if s.holds() && s.conn != nil {
 		s.conn.Close()
 	} else {
 		s.Tx.Rollback()

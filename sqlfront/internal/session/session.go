@@ -50,14 +50,16 @@ type Session struct {
 	views     expansions
 	intent    Intent
 	idle      *idleTimer
+	locks     locks
 }
 
 // New returns the session of a connection, or with a nil one of unattended work.
 func New(base *sql.BaseSession, e *engine.Engine, conn *mysql.Conn) *Session {
 	// information_schema shows only what a session has privileges on.
 	base.SetPrivilegeSet(mysql_db.NewPrivilegeSetWithAllPrivileges(), 1)
+	tx := e.Begin(base.Client().User)
 	return &Session{
-		BaseSession: base, Engine: e, Tx: e.Begin(base.Client().User), conn: conn, idle: new(idleTimer),
+		BaseSession: base, Engine: e, Tx: tx, conn: conn, idle: new(idleTimer), locks: locks{forUpdate: tx.NewHold(), tables: tx.NewHold()},
 		temporary: map[string]catalog.Name{}, savepoint: map[string]int{},
 	}
 }
@@ -143,6 +145,8 @@ func (s *Session) SessionEnd() {
 	ctx := context.Background()
 	s.idle.stop()
 	s.Tx.Rollback()
+	s.reset()
+	s.ReleaseTables()
 	for _, name := range s.temporary {
 		if s.Tx.HasTable(name) && s.Tx.DropTable(ctx, name) == nil {
 			_ = s.Tx.Commit(ctx) // or else the next start drops it

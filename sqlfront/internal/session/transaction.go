@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/plan"
@@ -14,9 +13,6 @@ import (
 	"github.com/prism/prism/sqlfront/internal/sqlerr"
 	"github.com/prism/prism/sqlfront/internal/syntax"
 )
-
-// lockTimeout is how long a transaction that holds tables waits for another.
-const lockTimeout = 50 * time.Second
 
 // A token stands for the session's Tx, which begins by itself when it is used.
 type token struct{ readOnly bool }
@@ -57,6 +53,7 @@ func (s *Session) Rollback(*sql.Context, sql.Transaction) error {
 }
 
 func (s *Session) reset() {
+	s.locks.forUpdate.Release()
 	s.edits = 0
 	clear(s.savepoint)
 }
@@ -88,20 +85,6 @@ func (s *Session) checkWritable() error {
 		return sqlerr.New(1792, "25006", "Cannot execute statement in a READ ONLY transaction.")
 	}
 	return nil
-}
-
-// Lock readies the transaction to change a table.
-func (s *Session) Lock(ctx context.Context, name catalog.Name) error {
-	if s.Tx.Changed() {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, lockTimeout,
-			catalog.LockTimeout.Errorf("Lock wait timeout exceeded for %s; try restarting transaction", name))
-		defer cancel()
-	}
-	if err := s.checkWritable(); err != nil {
-		return err
-	}
-	return s.Tx.Lock(ctx, name)
 }
 
 // Edited notes a change that the transaction has made.
@@ -154,6 +137,7 @@ func noSavepoint(name string) error {
 func (s *Session) CommandBegin() error {
 	s.idle.stop()
 	s.RolledBack, s.Affected, s.views, s.intent = false, nil, expansions{}, Running
+	s.locks.conflict = false
 	return nil
 }
 
@@ -164,7 +148,7 @@ func (s *Session) CommandEnd() {
 		s.GetLastQueryInfo().RowCount.Store(*s.Affected)
 	}
 	autocommit, err := plan.IsSessionAutocommit(sql.NewContext(context.Background(), sql.WithSession(s)))
-	lost := s.edits > 0 && (s.Tx.Aborted() || !s.Tx.Changed())
+	lost := s.locks.conflict || s.edits > 0 && (s.Tx.Aborted() || !s.Tx.Changed())
 	switch {
 	case lost, (autocommit || err != nil) && !s.GetIgnoreAutoCommit():
 		s.RolledBack = lost && cmp.Or(s.GetIgnoreAutoCommit(), !autocommit)
@@ -175,6 +159,10 @@ func (s *Session) CommandEnd() {
 		s.Tx.Rollback()
 	default:
 		s.Tx.Unlock() // what a statement took and then did not use
+		s.idle.start(s.abandon)
+		return
+	}
+	if s.holds() {
 		s.idle.start(s.abandon)
 	}
 }

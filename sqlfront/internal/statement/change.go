@@ -15,6 +15,9 @@ import (
 
 // change runs one of MySQL's statements that change rows.
 func (x *execution) change(statement ast.Statement) (result, error) {
+	if err := Ready(x.ctx, statement); err != nil {
+		return result{}, err
+	}
 	return x.edit(func(l dml.Lowerer) (*engine.Edit, error) {
 		switch s := statement.(type) {
 		case *ast.Insert:

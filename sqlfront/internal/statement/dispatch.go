@@ -116,6 +116,11 @@ func (x *execution) execute() (result, error) {
 		}
 		return result{}, errors.New("the statement that prism_execute runs can have no parameters, and cannot be another CALL")
 	}
+	if selection, ok := statement.(ast.SelectStatement); ok {
+		if err := Ready(x.ctx, selection); err != nil {
+			return result{}, err
+		}
+	}
 	rows, err := x.planner.Select(x.fork(), parsed)
 	if err != nil {
 		return result{}, err

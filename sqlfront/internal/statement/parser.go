@@ -145,8 +145,12 @@ func (p *Parser) parse(ctx context.Context, text string, parameters int, options
 		if err := checkSet(sqlCtx, s); err != nil {
 			return nil, err
 		}
-	case *ast.Analyze, *ast.Flush, *ast.LockTables, *ast.UnlockTables:
-		// There are no statistics or caches to refresh, and each statement takes its own locks.
+	case *ast.LockTables:
+		return p.inject(0, func(x *execution) (result, error) { return x.lockTables(s) }), nil
+	case *ast.UnlockTables:
+		return p.inject(0, func(x *execution) (result, error) { return done(), x.UnlockTables(x.ctx) }), nil
+	case *ast.Analyze, *ast.Flush:
+		// There are no statistics or caches to refresh.
 		return p.inject(0, func(*execution) (result, error) { return done(), nil }), nil
 	}
 	if show, ok := statement.(*ast.Show); ok && strings.EqualFold(show.Type, "create view") {

@@ -50,6 +50,9 @@ func (x *execution) run(s syntax.Run) (_ result, err error) {
 	if s.Explain {
 		return x.explain(r)
 	}
+	if err := x.CheckUnlocked(); err != nil {
+		return result{}, err
+	}
 	// A task means the same whoever runs it, and an ASYNC run outlives its
 	// statement, so neither sees the session's variables or temporary tables.
 	if s.Async || s.Task.Name != "" {
@@ -156,7 +159,9 @@ func (x *execution) onActivity(s syntax.OnActivity) (result, error) {
 		a, err = x.Engine.Cancel(x.ctx, x.User(), id)
 	case s.Verb == syntax.Wait: // which may be for a table that the transaction holds
 		err = x.Alone(x.ctx, func() (err error) {
-			a, err = x.Engine.Wait(x.ctx, x.User(), id)
+			if err = x.CheckUnlocked(); err == nil {
+				a, err = x.Engine.Wait(x.ctx, x.User(), id)
+			}
 			return err
 		})
 	default:

@@ -3,6 +3,7 @@ package wire
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"log/slog"
 	"runtime/debug"
@@ -10,9 +11,11 @@ import (
 
 	sqle "github.com/dolthub/go-mysql-server"
 	"github.com/dolthub/go-mysql-server/server"
+	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/vitess/go/mysql"
 	"github.com/dolthub/vitess/go/sqltypes"
 	"github.com/dolthub/vitess/go/vt/proto/query"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/sqlerr"
@@ -23,6 +26,7 @@ import (
 type handler struct {
 	mysql.Handler
 	sql      *sqle.Engine
+	ready    func(*sql.Context, ast.Statement) error
 	sessions *server.SessionManager
 	log      *slog.Logger
 	stopping context.Context //nolint:containedctx // it ends every statement
@@ -59,26 +63,56 @@ func finish(c *mysql.Conn, err error) error {
 	return failure
 }
 
-func (h *handler) serve(ctx context.Context, c *mysql.Conn, r request) (rest string, err error) {
+// serve calls late, and reports no error, for a failure after rows have been sent.
+func (h *handler) serve(ctx context.Context, c *mysql.Conn, r request, late func(*mysql.SQLError)) (rest string, err error) {
+	send, midway := r.send, false
+	r.send = func(part *sqltypes.Result, more bool) error {
+		err := send(part, more)
+		midway = err == nil && len(part.Fields) > 0
+		return err
+	}
 	err = h.guard(ctx, c, func(ctx context.Context) (err error) {
 		rest, err = h.run(ctx, c, r)
 		return err
 	})
+	if failure, failed := errors.AsType[*mysql.SQLError](err); failed && midway {
+		late(failure)
+		return "", nil
+	}
 	return rest, err
 }
 
+func (h *handler) serveText(ctx context.Context, c *mysql.Conn, r request) (rest string, err error) {
+	return h.serve(ctx, c, r, func(failure *mysql.SQLError) { outletOf(c).exchange(c, failure) })
+}
+
 func (h *handler) ComQuery(ctx context.Context, c *mysql.Conn, text string, send mysql.ResultSpoolFn) error {
-	_, err := h.serve(ctx, c, request{text: text, send: send})
+	_, err := h.serveText(ctx, c, request{text: text, send: send})
 	return err
 }
 
 func (h *handler) ComMultiQuery(ctx context.Context, c *mysql.Conn, text string, send mysql.ResultSpoolFn) (string, error) {
-	return h.serve(ctx, c, request{text: text, multi: true, send: send})
+	return h.serveText(ctx, c, request{text: text, multi: true, send: send})
 }
 
 func (h *handler) ComStmtExecute(ctx context.Context, c *mysql.Conn, p *mysql.PrepareData, send func(*sqltypes.Result) error) error {
-	_, err := h.serve(ctx, c, request{text: p.PrepareStmt, bindings: p.BindVars, send: func(r *sqltypes.Result, _ bool) error { return send(r) }})
+	out, answered := outletOf(c), false
+	out.pending.Store(nil)
+	out.cursor.Store(false)
+	_, err := h.serve(ctx, c, request{text: p.PrepareStmt, prepared: true, bindings: p.BindVars, send: func(r *sqltypes.Result, _ bool) error {
+		answered = true
+		return send(r)
+	}}, out.pending.Store)
+	if failure, failed := errors.AsType[*mysql.SQLError](err); failed && !answered {
+		out.exchange(c, failure) // where it opens a cursor, vitess has an error of its own that names no cause
+	}
 	return err
+}
+
+// WarningCount is all that vitess asks before it ends a result.
+func (h *handler) WarningCount(c *mysql.Conn) uint16 {
+	outletOf(c).ending(c)
+	return h.Handler.WarningCount(c)
 }
 
 func (h *handler) ComPrepare(ctx context.Context, c *mysql.Conn, text string, p *mysql.PrepareData) (fields []*query.Field, err error) {
@@ -97,6 +131,7 @@ func (h *handler) ConnectionAuthenticated(c *mysql.Conn) error {
 	if own, ok := socket.(*conn); ok {
 		own.login.Stop()
 	}
+	c.Conn = &outlet{Conn: c.Conn}
 	return h.Handler.ConnectionAuthenticated(c)
 }
 

@@ -24,6 +24,7 @@ import (
 type request struct {
 	text     string
 	multi    bool
+	prepared bool
 	bindings map[string]*query.BindVariable
 	send     mysql.ResultSpoolFn
 }
@@ -55,11 +56,17 @@ func (h *handler) run(ctx context.Context, c *mysql.Conn, r request) (rest strin
 			stop()
 			return func() { stop = watch(ctx, c, cancel) }
 		}
+		if send := r.send; r.prepared { // with a cursor, vitess goes on reading once it has a part
+			r.send = func(part *sqltypes.Result, more bool) error {
+				stop()
+				return send(part, more)
+			}
+		}
 		err = sql.SessionCommandBegin(sqlCtx.Session)
 		defer setStatus(sqlCtx, c)
 		defer sql.SessionCommandEnd(sqlCtx.Session)
 		if err == nil {
-			last, rest, err = h.query(sqlCtx, c, r)
+			last, rest, err = h.query(sqlCtx, r)
 		}
 	}()
 	if err != nil { // as in MySQL, the statements after a failure do not run
@@ -69,7 +76,7 @@ func (h *handler) run(ctx context.Context, c *mysql.Conn, r request) (rest strin
 }
 
 // query sends all of a result but its end, which waits for the commit.
-func (h *handler) query(ctx *sql.Context, c *mysql.Conn, r request) (last *sqltypes.Result, rest string, err error) {
+func (h *handler) query(ctx *sql.Context, r request) (last *sqltypes.Result, rest string, err error) {
 	var statement ast.Statement
 	bindings := make(map[string]ast.Expr, len(r.bindings))
 	for name, variable := range r.bindings {
@@ -88,22 +95,33 @@ func (h *handler) query(ctx *sql.Context, c *mysql.Conn, r request) (last *sqlty
 		// A tree that was prepared from the same text may have names from another database.
 		ctx.UnprepareQuery(r.text)
 		ctx = ctx.WithQuery(r.text)
+	} else if statement, err = h.prepared(ctx, r.text); err != nil {
+		return nil, "", err
+	}
+	if err := h.ready(ctx, statement); err != nil {
+		return nil, "", err
 	}
 	schema, rows, _, err := h.sql.QueryWithBindings(ctx, r.text, statement, bindings, nil)
 	if err != nil {
 		return nil, "", err
 	}
-	last, err = sender{schema, func(part *sqltypes.Result) error { return r.send(part, rest != "") }, hasCursor(c)}.stream(ctx, rows)
+	last, err = sender{schema, func(part *sqltypes.Result) error { return r.send(part, rest != "") }, r.prepared}.stream(ctx, rows)
 	return last, rest, err
 }
 
-func hasCursor(c *mysql.Conn) bool { return c.StatusFlags&mysql.ServerCursorExists != 0 }
+// prepared returns the tree of a statement with parameters, which the session may have forgotten.
+func (h *handler) prepared(ctx *sql.Context, text string) (ast.Statement, error) {
+	if _, known := ctx.GetPreparedQuery(text); !known {
+		if _, err := h.sql.PrepareQuery(ctx, text); err != nil {
+			return nil, err
+		}
+	}
+	statement, _ := ctx.GetPreparedQuery(text)
+	return statement, nil
+}
 
 // watch calls gone if the client leaves while its statement runs.
 func watch(ctx context.Context, c *mysql.Conn, gone func()) (stop func()) {
-	if hasCursor(c) { // then vitess goes on reading
-		return func() {}
-	}
 	ctx, cancel := context.WithCancel(ctx)
 	finished := make(chan struct{})
 	timer := time.AfterFunc(50*time.Millisecond, func() {

@@ -15,8 +15,7 @@ import (
 	"github.com/prism/prism/sqlfront/internal/sqltype"
 )
 
-// sendSize is about how many bytes of rows are sent at a time. Until the first
-// are, a failure can still be reported; after that it ends the connection.
+// sendSize is about how many bytes of rows are sent at a time.
 const (
 	sendSize  = 1 << 20
 	valueSize = 32
@@ -26,7 +25,7 @@ const (
 type sender struct {
 	schema sql.Schema
 	send   func(*sqltypes.Result) error
-	// kept says that a part is still in use after it has been sent, as by a cursor.
+	// kept says that a part may still be in use after it has been sent, as by a cursor.
 	kept bool
 }
 

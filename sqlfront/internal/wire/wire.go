@@ -12,6 +12,7 @@ import (
 	"github.com/dolthub/go-mysql-server/server"
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/vitess/go/mysql"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/engine"
@@ -20,7 +21,9 @@ import (
 
 // Config is what a Server serves.
 type Config struct {
-	SQL     *sqle.Engine
+	SQL *sqle.Engine
+	// Ready is called with each statement just before it runs.
+	Ready   func(*sql.Context, ast.Statement) error
 	Engine  *engine.Engine
 	Version string
 	Account func(user string) *catalog.Account
@@ -38,7 +41,7 @@ type Server struct {
 
 // Start returns a server that is ready.
 func Start(config Config) (s *Server, err error) {
-	s = &Server{listener: &listener{arrivals: make(chan net.Conn), closed: make(chan struct{})}, handler: &handler{sql: config.SQL, log: config.Log}}
+	s = &Server{listener: &listener{arrivals: make(chan net.Conn), closed: make(chan struct{})}, handler: &handler{sql: config.SQL, ready: config.Ready, log: config.Log}}
 	s.handler.stopping, s.stop = context.WithCancelCause(context.Background())
 	newSession := func(ctx context.Context, c *mysql.Conn, address string) (sql.Session, error) {
 		base, err := sql.BaseSessionFromConnection(ctx, c, address)

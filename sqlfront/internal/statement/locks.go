@@ -1,0 +1,114 @@
+package statement
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/sqlfront/internal/planner"
+	"github.com/prism/prism/sqlfront/internal/session"
+)
+
+// Ready takes and frees the locks that a statement asks to. That comes before
+// it is bound, since a lock moves its transaction on to the latest data.
+func Ready(ctx *sql.Context, statement ast.Statement) (err error) {
+	switch s := statement.(type) {
+	case *ast.Begin:
+		session.Of(ctx).ReleaseTables()
+	case *ast.Execute:
+		if prepared, ok := ctx.GetPreparedQuery(s.Name); ok {
+			return Ready(ctx, prepared)
+		}
+	case *ast.Insert:
+		if selection, ok := s.Rows.(ast.SelectStatement); ok { // VALUES may be long to walk
+			return Ready(ctx, selection)
+		}
+	case ast.SelectStatement, *ast.Set, *ast.Update, *ast.Delete:
+		walk(statement, func(node ast.SQLNode) {
+			if clause := lockClause(node); err == nil && strings.HasPrefix(clause, ast.ForUpdateStr) {
+				read := tableFinder{ctx: ctx}
+				read.within(statement, ctx.GetCurrentDatabase())
+				err = session.Of(ctx).LockForUpdate(ctx, strings.HasSuffix(clause, " nowait"), read.names)
+			}
+		})
+	}
+	return err
+}
+
+func lockClause(node ast.SQLNode) string {
+	switch n := node.(type) {
+	case *ast.Select:
+		if n != nil && n.Lock != nil {
+			return n.Lock.Type
+		}
+	case *ast.SetOp:
+		if n != nil && n.Lock != nil {
+			return n.Lock.Type
+		}
+	}
+	return ""
+}
+
+// walk also visits the WITH of a set operation, which vitess leaves out.
+func walk(root ast.SQLNode, visit func(ast.SQLNode)) {
+	planner.Walk(func(node ast.SQLNode) bool {
+		if n, ok := node.(*ast.SetOp); ok && n != nil && n.With != nil {
+			walk(n.With, visit)
+		}
+		visit(node)
+		return true
+	}, root)
+}
+
+// A tableFinder lists the names that a query reads, and those within its views.
+type tableFinder struct {
+	ctx   *sql.Context
+	names []catalog.Name
+}
+
+func (f *tableFinder) within(root ast.SQLNode, database string) {
+	s := session.Of(f.ctx)
+	walk(root, func(node ast.SQLNode) {
+		name, ok := nameOf(node, database)
+		if name = s.Resolve(name); !ok || slices.Contains(f.names, name) {
+			return
+		}
+		f.names = append(f.names, name)
+		if view := s.Tx.View(name); view != nil {
+			if selection, err := planner.ParseSelect(f.ctx, view.Select); err == nil { // or else reading it fails
+				f.within(selection, name.Database)
+			}
+		}
+	})
+}
+
+// nameOf returns the table that an item of a FROM or of LOCK TABLES names.
+func nameOf(node ast.SQLNode, database string) (catalog.Name, bool) {
+	item, ok := node.(*ast.AliasedTableExpr)
+	if !ok || item == nil {
+		return catalog.Name{}, false
+	}
+	table, ok := item.Expr.(ast.TableName)
+	return catalog.Name{Database: cmp.Or(table.DbQualifier.String(), database), Name: table.Name.String()}, ok
+}
+
+// lockTables ignores READ, since a reader has its snapshot.
+func (x *execution) lockTables(s *ast.LockTables) (result, error) {
+	written := tableFinder{ctx: x.ctx}
+	for _, item := range s.Tables {
+		if item.Lock != ast.LockWrite && item.Lock != ast.LockLowPriorityWrite {
+			continue
+		}
+		if name, _ := nameOf(item.Table, x.GetCurrentDatabase()); x.Tx.View(name) == nil {
+			if _, err := x.Tx.Table(x.ctx, x.Resolve(name)); err != nil {
+				return result{}, err
+			}
+		}
+		written.within(item.Table, x.GetCurrentDatabase())
+	}
+	return done(), x.LockTables(x.ctx, written.names)
+}
