@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/batch"
@@ -49,6 +50,7 @@ func (t *Tx) Edit(ctx context.Context, edit *Edit) (*catalog.Activity, error) {
 	}
 	l := t.newLoad(table, t.newActivity(edit.Operation, table.Name, edit.Source))
 	defer l.close()
+	start := time.Now()
 	if err = l.edit(ctx, edit); err != nil {
 		return nil, l.abandon(ctx, err)
 	}
@@ -56,6 +58,7 @@ func (t *Tx) Edit(ctx context.Context, edit *Edit) (*catalog.Activity, error) {
 		t.state.Rows.Rollback()
 		return nil, err
 	}
+	l.streak.extend(t.storage(table).Activity, time.Since(start))
 	return l.activity, nil
 }
 
@@ -115,7 +118,13 @@ func (l *load) edit(ctx context.Context, edit *Edit) error {
 		return err
 	}
 	folds := edit.OnDuplicate != nil && len(l.table.ExternalID) > 0
-	staged, n, err := l.editRows(ctx, rows, edit.byRowID() || folds)
+	matches := edit.byRowID() || folds
+	if !matches {
+		if err := l.screenKeys(ctx, edit.Fields, rows.Count); err != nil {
+			return err
+		}
+	}
+	staged, n, err := l.editRows(ctx, rows, matches)
 	if err != nil {
 		return err
 	}

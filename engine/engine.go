@@ -57,6 +57,7 @@ type Engine struct {
 	imports *os.Root
 	now     func() time.Time
 	log     *slog.Logger
+	streaks streaks
 
 	// unrecorded has, by ID, the failed runs that could not be recorded, as on a
 	// full disk. The next start records them.
@@ -102,6 +103,7 @@ func (e *Engine) open(ctx context.Context, config Config, move bool) (err error)
 	}
 	// The rest of the memory is for blocks, batches and the SQL layer.
 	memory := cmp.Or(config.Memory, DefaultMemory) / 4 * 3
+	e.streaks.budget = memory / 16
 	duck, err := duckdb.Open(ctx, duckdb.Config{Path: e.dir.Store(), TempDir: e.dir.Temp(), Memory: memory})
 	if err != nil {
 		return err

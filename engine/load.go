@@ -25,6 +25,7 @@ type load struct {
 	validator *validate.Validator // nil where the store has the source's rows
 	adopted   *adopted
 	rejects   *state.Rejects
+	streak    *streak
 
 	keepFirst bool
 	// onDuplicates accounts for rows that give way to another with their key.
@@ -110,6 +111,10 @@ func (l *load) insert(ctx context.Context, staged apply.Staged, displace bool) e
 	appended, err := l.target.Append(ctx, staged)
 	if err != nil {
 		return err
+	}
+	if l.validator.AllNew() {
+		counts.Inserted += appended
+		return nil
 	}
 	withdraw := func(losers apply.Losers, err error) error {
 		if err != nil || losers.Count == 0 {

@@ -71,15 +71,6 @@ func (t *Target) Superseded(ctx context.Context, staged Staged, key []catalog.Fi
 
 // Existing finds the appended rows whose external ID the table had before.
 func (t *Target) Existing(ctx context.Context) (Losers, error) {
-	if t.only != nil {
-		var same []query.Expr
-		for _, c := range refs(t.table.Key()) {
-			same = append(same, query.Test(query.Equal, c, t.only[c.Name]))
-		}
-		if n, err := store.Int(ctx, t.tx, query.CountRows(), t.Storage.Current(), query.Test(query.And, same...)); err != nil || n == 1 {
-			return Losers{}, err
-		}
-	}
 	return t.existing(ctx, t.Appended().Relation, t.earlier())
 }
 

@@ -25,15 +25,12 @@ type Target struct {
 	now      time.Time
 	firstID  int64 // the WPA_RowID of a source's row at position 0
 	retired  bool
-	// only is the row that Append was given, if that was one row of constants.
-	// Planning a query costs more than writing a row, so its queries are kept plain.
-	only map[string]query.Literal
 }
 
 // New starts the next version of a table.
 func New(tx store.Tx, table *catalog.Table, storage *state.Storage, activity int64, now time.Time) *Target {
 	next := storage.Clone()
-	next.Version++
+	next.Version, next.Activity = next.Version+1, activity
 	return &Target{Storage: next, tx: tx, table: table, activity: activity, now: now, firstID: next.LastRowID + 1}
 }
 
@@ -71,12 +68,12 @@ func (t *Target) Truncate(ctx context.Context, generation int64) (int64, error) 
 // has taken out any that clash, the table may hold duplicates.
 func (t *Target) Append(ctx context.Context, staged Staged) (int64, error) {
 	t.firstID = t.Storage.LastRowID + 1
-	if t.only = staged.only(); t.only != nil {
+	if only := staged.only(); only != nil { // which a store inserts with no plan to make
 		return t.add(ctx, nil, nil, func(f catalog.Field) query.Expr {
 			if f.ID == catalog.RowID {
 				return query.Int(t.firstID)
 			} else if staged.sets(f) {
-				return t.only[f.Column()]
+				return only[f.Column()]
 			}
 			return t.inserted(staged, f)
 		})

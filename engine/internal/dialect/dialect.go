@@ -19,6 +19,18 @@ func Select(s *query.Select) (sql string, args []string) {
 	return sql, r.args
 }
 
+// Values renders one row to insert. Its SQL is the same whatever the texts, and
+// says that each parameter is a text, so that DuckDB plans it only once.
+func Values(row []query.Literal) (sql string, args []string) {
+	list := make([]string, len(row))
+	for i, value := range row {
+		if list[i] = "NULL"; !value.Null {
+			list[i], args = cast("?::VARCHAR", value.Type), append(args, value.Text)
+		}
+	}
+	return "VALUES (" + strings.Join(list, ", ") + ")", args
+}
+
 // Type is the DuckDB type that holds a field type's values.
 func Type(t catalog.Type) string {
 	switch {

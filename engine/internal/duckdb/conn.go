@@ -13,16 +13,19 @@ import (
 )
 
 // A connection keeps some statements, since parsing one costs more than
-// inserting a row. DuckDB plans them anew when the data has changed.
+// inserting a row. DuckDB plans anew each time those that read a table, and for
+// good those from before any table was made or changed, so none is kept for long.
 const (
 	maxPrepared     = 32
 	maxPreparedSize = 16 << 10
+	maxRuns         = 256
 )
 
 // A conn is a connection, which runs one statement at a time.
 type conn struct {
 	handle   duck.Connection
 	prepared map[string]duck.PreparedStatement
+	runs     int  // since prepared was empty
 	fatal    bool // a failure has invalidated the whole database
 }
 
@@ -39,18 +42,20 @@ func (c *conn) close() {
 	duck.Disconnect(&c.handle)
 }
 
-func (c *conn) keep(sql string, statement duck.PreparedStatement) {
-	if len(c.prepared) == maxPrepared {
-		c.forget()
-	}
-	c.prepared[sql] = statement
-}
-
 func (c *conn) forget() {
 	for _, statement := range c.prepared {
 		duck.DestroyPrepare(&statement)
 	}
 	clear(c.prepared)
+	c.runs = 0
+}
+
+// snapshot fixes what a new transaction sees. DuckDB does so when it first
+// looks for a table, which takes far less than any statement.
+func (c *conn) snapshot() {
+	var none duck.TableDescription
+	duck.TableDescriptionCreate(c.handle, "main", "none", &none)
+	duck.TableDescriptionDestroy(&none)
 }
 
 // exec runs a statement, and returns how many rows it wrote.
@@ -73,6 +78,9 @@ func (c *conn) exec(ctx context.Context, sql string, args ...string) (int64, err
 
 func (c *conn) run(ctx context.Context, execute func(duck.PreparedStatement, *duck.Result) duck.State, sql string, args []string) (*duck.Result, error) {
 	defer c.watch(ctx)()
+	if c.runs++; c.runs > maxRuns || len(c.prepared) == maxPrepared {
+		c.forget()
+	}
 	statement, known := c.prepared[sql]
 	if !known {
 		failed := duck.Prepare(c.handle, sql, &statement) == duck.StateError
@@ -80,7 +88,7 @@ func (c *conn) run(ctx context.Context, execute func(duck.PreparedStatement, *du
 		if failed || len(sql) > maxPreparedSize || strings.Contains(sql, "temp.") {
 			defer duck.DestroyPrepare(&statement)
 		} else {
-			c.keep(sql, statement)
+			c.prepared[sql] = statement
 		}
 		if failed {
 			return nil, c.failure(ctx, duck.PrepareError(statement))

@@ -145,6 +145,7 @@ func (s *Store) Begin(ctx context.Context) (store.Tx, error) {
 		t.Rollback()
 		return nil, err
 	}
+	c.snapshot()
 	return t, nil
 }
 

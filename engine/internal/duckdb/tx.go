@@ -187,14 +187,9 @@ func (t *tx) Insert(ctx context.Context, rows query.Rows, s *query.Select) (int6
 		names[i] = standard.Quote(c.Name)
 	}
 	insert := "INSERT INTO " + standard.Rows(rows) + " (" + strings.Join(names, ", ") + ") "
-	if row, ok := s.Constants(); ok { // which DuckDB plans in half the time as VALUES
-		var args []string
-		for i, value := range row {
-			if names[i] = "NULL"; !value.Null {
-				names[i], args = "?", append(args, value.Text)
-			}
-		}
-		return t.exec(ctx, insert+"VALUES ("+strings.Join(names, ", ")+")", args...)
+	if row, ok := s.Constants(); ok {
+		sql, args := dialect.Values(row)
+		return t.exec(ctx, insert+sql, args...)
 	}
 	return t.write(ctx, insert+"%s", s)
 }

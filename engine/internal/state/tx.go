@@ -53,11 +53,11 @@ func (t *Tx) Open(ctx context.Context) error {
 	return nil
 }
 
-// head fixes what a new transaction sees, and returns the last record of that.
+// head returns the last record that a new transaction sees.
 // As a rule no commit has begun since the latest, and no row need be read.
 func (db *DB) head(ctx context.Context, rows store.Tx, latest *Snapshot) (int64, error) {
-	if err := store.Fix(ctx, rows, records, recordSeq); err != nil || latest.next.Load() == nil && !db.doubted.Load() {
-		return latest.seq, err
+	if latest.next.Load() == nil && !db.doubted.Load() {
+		return latest.seq, nil
 	}
 	return store.Int(ctx, rows, query.Apply(query.Max, recordSeq), records, nil)
 }

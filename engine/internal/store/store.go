@@ -26,7 +26,7 @@ type Store interface {
 	Close() error
 }
 
-// A Tx sees the store as it was at its first query, with its own changes.
+// A Tx sees the store as it was when it began, with its own changes.
 // Only one at a time writes the rows of a table, and it has seen their last commit.
 // One goroutine uses it at a time, but for Query and its results. After any failure it may be Aborted.
 type Tx interface {
@@ -82,15 +82,6 @@ type Feed struct {
 
 // A Cursor returns a batch that is valid until its next call, or io.EOF.
 type Cursor func() (batch.Batch, error)
-
-// Fix makes a new transaction see the store as it is now, by the cheapest of queries.
-func Fix(ctx context.Context, tx Tx, rows query.Rows, column query.Ref) error {
-	nothing, err := tx.Query(ctx, &query.Select{Columns: query.Pick(column), From: rows, Limit: new(int64(0))})
-	if err != nil {
-		return err
-	}
-	return nothing.Close()
-}
 
 // Each calls visit for every row of a query's result.
 func Each(ctx context.Context, tx Tx, s *query.Select, visit func(b batch.Batch, row int) error) error {

@@ -80,6 +80,9 @@ func (c *cursor) next(ctx context.Context) (batch.Batch, error) {
 	if err = c.sort(positions); err == nil && c.sieve != nil {
 		c.hashes, err = c.sieve.add(c.out, c.hashes)
 	}
+	if err == nil && c.screen != nil {
+		c.screen.add(c.out)
+	}
 	return c.out, err
 }
 

@@ -3,7 +3,6 @@ package validate
 import (
 	"encoding/binary"
 	"hash/maphash"
-	"math"
 	"math/bits"
 	"slices"
 	"sync"
@@ -72,11 +71,7 @@ func (v *Validator) closeSieve() {
 
 // add notes a batch's keys. It takes and returns a slice to work in.
 func (s *sieve) add(b batch.Batch, hashes []uint64) ([]uint64, error) {
-	hashes = slices.Grow(hashes[:0], b.Len())[:b.Len()]
-	clear(hashes)
-	for _, c := range s.columns {
-		s.mix(hashes, &b[c])
-	}
+	hashes = hashKeys(s.seed, pick(b, s.columns), hashes)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for row, hash := range hashes {
@@ -93,24 +88,6 @@ func (s *sieve) add(b batch.Batch, hashes []uint64) ([]uint64, error) {
 		}
 	}
 	return hashes, nil
-}
-
-func (s *sieve) mix(hashes []uint64, v *batch.Vector) {
-	layout := batch.LayoutOf(v.Type)
-	for row, hash := range hashes {
-		var value uint64
-		switch layout {
-		case batch.Texts:
-			value = maphash.Bytes(s.seed, v.Text(row))
-		case batch.Ints:
-			value = uint64(v.Ints[row])
-		case batch.Wides:
-			value = maphash.Comparable(s.seed, v.Wides[row])
-		case batch.Floats:
-			value = math.Float64bits(v.Floats[row] + 0) // which drops the sign of a zero
-		}
-		hashes[row] = maphash.Comparable(s.seed, [2]uint64{hash, value})
-	}
 }
 
 func (s *sieve) distinct() (bool, error) {

@@ -63,6 +63,7 @@ type Validator struct {
 	readers []*reader // of every column, expression and window
 	window  *window
 	sieve   *sieve
+	screen  *screen
 	habits  map[string]string
 	read    atomic.Int64
 	// expressions serialises the SQL layer's evaluation.

@@ -26,7 +26,7 @@ func Run(t *testing.T, s store.Store) {
 		test func(Fixture)
 	}{
 		{"a reader sees one commit", readerSeesOneCommit},
-		{"a query of no rows fixes the view", emptyQueryFixesView},
+		{"a transaction sees the store as it began", beginFixesView},
 		{"a rollback leaves nothing", rollbackLeavesNothing},
 		{"every type stays exact", typesStayExact},
 		{"columns come and go", columnsComeAndGo},
@@ -65,15 +65,9 @@ func readerSeesOneCommit(f Fixture) {
 	assert.Equal(f, []string{"1", "2"}, f.Read(early))
 }
 
-func emptyQueryFixesView(f Fixture) {
-	for round := range int64(6) { // a store may keep a statement, and run it otherwise the next time
-		for range 2 {
-			tx := f.Begin()
-			require.NoError(f, store.Fix(f.Context(), tx, f.Rows, N))
-			tx.Rollback()
-		}
+func beginFixesView(f Fixture) {
+	for round := range int64(4) { // a store may use a connection again
 		reader := f.Begin()
-		require.NoError(f, store.Fix(f.Context(), reader, f.Rows, N))
 		f.Commit(func(tx store.Tx) error {
 			_, err := tx.Insert(f.Context(), f.Rows, constant(round))
 			return err

@@ -1,0 +1,43 @@
+package validate
+
+import (
+	"hash/maphash"
+	"math"
+	"slices"
+
+	"github.com/prism/prism/catalog/batch"
+)
+
+func pick(b batch.Batch, columns []int) batch.Batch {
+	picked := make(batch.Batch, len(columns))
+	for i, c := range columns {
+		picked[i] = b[c]
+	}
+	return picked
+}
+
+// hashKeys hashes each row of a batch, in the memory of hashes. Rows that a
+// store finds equal have one hash.
+func hashKeys(seed maphash.Seed, keys batch.Batch, hashes []uint64) []uint64 {
+	hashes = slices.Grow(hashes[:0], keys.Len())[:keys.Len()]
+	clear(hashes)
+	for i := range keys {
+		v := &keys[i]
+		layout := batch.LayoutOf(v.Type)
+		for row, hash := range hashes {
+			var value uint64
+			switch layout {
+			case batch.Texts:
+				value = maphash.Bytes(seed, v.Text(row))
+			case batch.Ints:
+				value = uint64(v.Ints[row])
+			case batch.Wides:
+				value = maphash.Comparable(seed, v.Wides[row])
+			case batch.Floats:
+				value = math.Float64bits(v.Floats[row] + 0) // which drops the sign of a zero
+			}
+			hashes[row] = maphash.Comparable(seed, [2]uint64{hash, value})
+		}
+	}
+	return hashes
+}
