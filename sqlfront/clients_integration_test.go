@@ -129,8 +129,37 @@ class Read {
 func TestRealODBC(t *testing.T) {
 	s := startStaffServer(t)
 	source := fmt.Sprintf("Driver=MariaDB Unicode;Server=%s;Port=%s;Database=prism;UID=%s;PWD=%s", s.host, s.port, sqlfront.Root, password)
-	got := execute(t, "help\nSELECT year, total FROM payroll ORDER BY 1\n", "isql", "-k", source, "-b", "-v", "-d|")
-	for _, want := range []string{"|payroll|VIEW|", "|staff|TABLE|", "\n1|99.50\n2024|1200.50\n"} {
-		assert.Contains(t, got, want)
+	isql := func(line string) string { return execute(t, line+"\n", "isql", "-k", source, "-b", "-v", "-d|") }
+	for _, table := range []string{"|payroll|VIEW|", "|staff|TABLE|"} {
+		assert.Contains(t, isql("help"), table)
 	}
+	assert.Equal(t, "1|99.50\n2024|1200.50\n|1300.00\n", isql("SELECT year, SUM(total) FROM payroll GROUP BY 1 WITH ROLLUP"))
+	assert.Equal(t, `prism||staff|id|-9|VARCHAR|20|80|||0|||-9||80|1|NO
+prism||staff|name|-10|TEXT|16383|65532|||0|||-10||65532|2|NO
+prism||staff|salary|3|DECIMAL|12|14|2|10|1||0.00|3||2|3|YES
+prism||staff|bonus|-10|TINYTEXT|63|252|||1|||-10||252|4|YES
+prism||staff|hired|9|DATE|10|6||10|1|||9|1||5|YES
+prism||staff|seen|11|DATETIME|19|16||10|1|||9|3||6|YES
+prism||staff|active|-6|TINYINT|3|1|0|10|1|||-6||1|7|YES
+prism||staff|score|8|DOUBLE|15|8||10|1|||8||4|8|YES
+prism||staff|boss|-9|VARCHAR|255|1020|||1|||-9||1020|9|YES
+prism||staff|skills|-4|JSON||||10|1|||-4|||10|YES
+`, isql("help staff"), "SQLColumns")
+
+	// isql has no command for SQLPrimaryKeys.
+	const primaryKeys = `
+import sys
+from ctypes import *
+odbc, environment, connection, statement = CDLL("libodbc.so.2"), c_void_p(), c_void_p(), c_void_p()
+TERMINATED, name = -3, create_string_buffer(100)
+odbc.SQLAllocEnv(byref(environment))
+odbc.SQLAllocConnect(environment, byref(connection))
+odbc.SQLDriverConnect(connection, None, sys.argv[1].encode(), TERMINATED, None, 0, None, 0)
+odbc.SQLAllocStmt(connection, byref(statement))
+odbc.SQLPrimaryKeys(statement, b"prism", TERMINATED, None, 0, b"staff", TERMINATED)
+while c_short(odbc.SQLFetch(statement)).value == 0:
+    odbc.SQLGetData(statement, 4, 1, name, c_long(len(name)), None)
+    print(name.value.decode())
+`
+	assert.Equal(t, "id\n", execute(t, primaryKeys, "/usr/bin/python3", "-", source), "SQLPrimaryKeys")
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/dolthub/vitess/go/vt/log"
 	"github.com/sirupsen/logrus"
 
+	"github.com/prism/prism/sqlfront/internal/diagnostics"
 	"github.com/prism/prism/sqlfront/internal/sqltype"
 )
 
@@ -28,6 +29,7 @@ var configure = sync.OnceValue(func() error {
 	quiet, quietf := func(...any) {}, func(string, ...any) {}
 	log.Info, log.Warning, log.Error = quiet, quiet, quiet
 	log.Infof, log.Warningf, log.Errorf = quietf, quietf, quietf
+	sql.SystemVariables.AddSystemVariables(diagnostics.Variables())
 	collation := sqltype.Collation.Name()
 	return sql.SystemVariables.AssignValues(map[string]any{
 		"version": version, "version_comment": "Prism",

@@ -1,6 +1,8 @@
 package sqlfront_test
 
 import (
+	"fmt"
+	"io"
 	"strings"
 	"testing"
 	"time"
@@ -59,4 +61,36 @@ func TestShowCreateMakesTheSameAgain(t *testing.T) {
 	before, table, task := describe(), db.rows("SHOW CREATE TABLE t")[0][1], db.rows("SHOW CREATE DATA CHANGE TASK k")[0][1]
 	db.run("DROP DATA CHANGE TASK k", "DROP TABLE t", table, task)
 	assert.Equal(t, before, describe())
+}
+
+func TestSyntaxThatVitessLacksCanBePrepared(t *testing.T) {
+	s := startServer(t, engine.Config{})
+	s.connect(t).run("CREATE TABLE t (k INT, d DATE)", "INSERT INTO t VALUES (1, '2024-01-01'), (2, '2024-02-01'), (3, NULL)")
+	for _, security := range []string{"false", "skip-verify"} {
+		db := s.connect(t, func(c *mysql.Config) { c.TLSConfig = security })
+		const query = "SELECT @last := k, MAX(d) + INTERVAL ? DAY_HOUR, '?' FROM t WHERE k < ALL (SELECT ?) GROUP BY k WITH ROLLUP LIMIT ?, 9;"
+		assert.Equal(t, [][]string{{"2", "2024-02-02 02:00:00", "?"}, {"NULL", "2024-02-02 02:00:00", "?"}}, db.rows(query, "1 2", 3, 1))
+		assert.Equal(t, [][]string{{"5"}}, db.rows("SELECT ?", 5))
+		db.rows("UPDATE t SET k = k WHERE k > ANY (SELECT ?)", 1)
+
+		_, err := db.PrepareContext(t.Context(), "SELECT 1 > ALL (SELECT nothing)")
+		require.ErrorContains(t, err, "nothing")
+		_, err = db.PrepareContext(t.Context(), "SELECT 1 > ALL (SELECT 0); DROP TABLE t")
+		require.Error(t, err)
+	}
+}
+
+// The numbers of an upload's packets wrap around to that of a command.
+func TestAnUploadIsNeverTakenForAStatement(t *testing.T) {
+	const packet, packets = 64, 300
+	line := fmt.Sprintf("%-*s\n", packet-1, "\x16SELECT 1 > ALL (SELECT 0)")
+	lines := make([]io.Reader, packets)
+	for i := range lines {
+		lines[i] = strings.NewReader(line)
+	}
+	mysql.RegisterReaderHandler(t.Name(), func() io.Reader { return io.MultiReader(lines...) })
+	defer mysql.DeregisterReaderHandler(t.Name())
+	db := startServer(t, engine.Config{}).connect(t)
+	db.run("CREATE TABLE t (s TEXT)", "LOAD DATA LOCAL INFILE 'Reader::"+t.Name()+"' INTO TABLE t")
+	assert.Equal(t, [][]string{{line[:packet-1], fmt.Sprint(packets)}}, db.rows("SELECT s, COUNT(*) FROM t GROUP BY s"))
 }

@@ -75,6 +75,7 @@ func TestSourceStandsForATable(t *testing.T) {
 		db.run("DELETE FROM t WHERE id IN (SELECT id FROM " + staff + " WHERE pay IS NULL)")
 		assert.Equal(t, "1|Ann|1 / 3|Cy|1", db.text("SELECT t.id, `Full name`, WPA_RowID IS NOT NULL FROM t NATURAL JOIN "+staff+" ORDER BY 1"))
 		assert.Equal(t, "Cy", db.text("SELECT `Full name` FROM "+strings.Replace(staff, "source", "`source`", 1)+" WHERE id = ?", 3))
+		assert.Equal(t, "Cy", db.text("SELECT `Full name` FROM "+staff+" WHERE id = ?", 3))
 		db.run(`PREPARE p FROM "SELECT pay FROM `+staff+` WHERE id = ?"`, "SET @id = 3")
 		assert.Equal(t, "2.25", db.text("EXECUTE p USING @id"))
 		db.run("CREATE TABLE twin AS SELECT id, zip FROM "+staff, "SET @n = (SELECT COUNT(*) FROM "+staff+")")

@@ -28,6 +28,8 @@ type definition struct {
 	eval func(ctx *sql.Context, c *Call, v []Value) (Value, error)
 	// choose stands in for eval where NULL is no end, or not every operand is computed.
 	choose func(ctx *sql.Context, operands []Operand, row sql.Row) (Value, error)
+	// misplaced stands in for eval in one of the markers.
+	misplaced func() error
 	// readsAnything is set where an argument of Other kind is taken as its text.
 	readsAnything bool
 	stock         sql.Function // go-mysql-server's function of the same name
@@ -120,6 +122,9 @@ func (c *Call) Eval(ctx *sql.Context, row sql.Row) (Value, error) {
 }
 
 func (c *Call) value(ctx *sql.Context, row sql.Row) (Value, error) {
+	if err := c.Misplaced(); err != nil {
+		return nil, err
+	}
 	if c.definition.choose != nil {
 		return c.definition.choose(ctx, c.operands, row)
 	}

@@ -19,6 +19,9 @@ const longestClock = 839*time.Hour - time.Second
 // clockType is TIME, which no field has: it comes and goes as text.
 func clockType() Type { return Type{Declared: types.Time} }
 
+// IsClock reports whether t is TIME.
+func (t Type) IsClock() bool { return t.Declared != nil && types.IsTimespan(t.Declared) }
+
 func clocks() map[string]*definition {
 	return map[string]*definition{
 		"hour":        clockField(time.Hour, math.MaxInt64),
@@ -48,6 +51,15 @@ func clocks() map[string]*definition {
 
 func clockValue(d time.Duration) Value {
 	return types.Timespan(max(-longestClock, min(d, longestClock)).Microseconds())
+}
+
+// shiftClock is NULL past the range of a TIME.
+func shiftClock(text string, microseconds int64) Value {
+	from, ok := parseClock(text)
+	if to := from.Microseconds() + microseconds; ok && max(to, -to) <= longestClock.Microseconds() {
+		return types.Timespan(to)
+	}
+	return nil
 }
 
 var clockText = regexp.MustCompile(`^(-?)(?:(\d{1,2}) )?(\d{1,3}):([0-5]?\d)(?::([0-5]?\d(?:\.\d*)?))?$`)

@@ -29,9 +29,9 @@ func (a *Aggregate) Frame() Frame {
 	}
 	bound := func(unbounded bool, preceding, following sql.Expression) Bound {
 		if following != nil {
-			return Bound{Offset: following, Following: true}
+			return Bound{Offset: inSimpleUnit(following), Following: true}
 		}
-		return Bound{Unbounded: unbounded, Offset: preceding}
+		return Bound{Unbounded: unbounded, Offset: inSimpleUnit(preceding)}
 	}
 	return Frame{
 		Range: strings.HasPrefix(strings.ToLower(f.String()), "range"),

@@ -45,7 +45,7 @@ func New() *Provider {
 		},
 	}
 	maps.Copy(p.aggregates, windowFunctions())
-	for _, family := range []map[string]*definition{arithmetic(), numbers(), conditions(), texts(), times(), currencies()} {
+	for _, family := range []map[string]*definition{arithmetic(), numbers(), conditions(), texts(), times(), currencies(), markers()} {
 		maps.Copy(p.scalars, family)
 	}
 	for name, d := range p.scalars {

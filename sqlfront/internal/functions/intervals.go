@@ -50,11 +50,14 @@ func intervals() map[string]*definition {
 func shifter(direction int64) *definition {
 	return &definition{
 		least: 3, most: 3, bind: bindShift,
-		eval: func(ctx *sql.Context, _ *Call, v []Value) (Value, error) {
+		eval: func(ctx *sql.Context, c *Call, v []Value) (Value, error) {
 			count := as[int64](v[1])
 			unit, ok := UnitNamed(as[string](v[2]))
 			if !ok || count > unit.Most() || count < -unit.Most() {
 				return nil, nil
+			}
+			if c.typ.Kind == Other {
+				return shiftClock(as[string](v[0]), direction*count*unit.Microseconds), nil
 			}
 			if text, ok := v[0].(string); ok {
 				return shiftText(ctx, text, direction*count, unit)
@@ -64,13 +67,15 @@ func shifter(direction int64) *definition {
 	}
 }
 
-// bindShift keeps a DATE where it can. From anything but a time the result is
+// bindShift keeps a DATE or a TIME where it can. From anything but a time the result is
 // text, since only the value says whether it has a time of day.
 func bindShift(args []Operand) ([]Operand, Type) {
 	name, _ := args[2].literal()
 	unit, _ := UnitNamed(as[string](name))
 	from, result := args[0], Type{Kind: DateTime, Scale: args[0].Type.Scale}
 	switch {
+	case from.Type.IsClock() && !unit.WholeDays():
+		from, result = from.to(Text), clockType()
 	case !from.Type.IsTime():
 		from, result = from.to(Text), typeFor(Text)
 	case unit.Microseconds == 1:

@@ -63,6 +63,7 @@ func times() map[string]*definition {
 		"str_to_date": {least: 2, most: 2, bind: bindScan, eval: scanDate},
 	}
 	maps.Copy(definitions, intervals())
+	maps.Copy(definitions, compounds())
 	maps.Copy(definitions, instants())
 	maps.Copy(definitions, clocks())
 	return definitions

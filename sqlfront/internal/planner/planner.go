@@ -18,6 +18,7 @@ import (
 	"github.com/prism/prism/sqlfront/internal/pushdown"
 	"github.com/prism/prism/sqlfront/internal/rewrite"
 	"github.com/prism/prism/sqlfront/internal/session"
+	"github.com/prism/prism/sqlfront/internal/sqlerr"
 	"github.com/prism/prism/sqlfront/internal/sqltype"
 	"github.com/prism/prism/sqlfront/internal/syntax"
 )
@@ -36,15 +37,40 @@ func Parse(ctx *sql.Context, text string) (ast.Statement, error) {
 
 // ParseWithOptions is Parse in another SQL mode than the session's.
 func ParseWithOptions(ctx context.Context, text string, options ast.ParserOptions) (ast.Statement, error) {
-	text, err := syntax.ForVitess(text, options.AnsiQuotes)
+	respelled, err := syntax.ForVitess(text, options.AnsiQuotes)
 	if err != nil {
 		return nil, err
 	}
-	statement, err := ast.ParseWithOptions(ctx, text, options)
+	statement, err := ast.ParseWithOptions(ctx, respelled.Text, options)
 	if err != nil {
 		return nil, catalog.Syntax.Errorf("%s", strings.ToValidUTF8(err.Error(), "\uFFFD"))
 	}
-	return statement, nil
+	if respelled.Changed() {
+		err = asWritten(statement, text, respelled)
+	}
+	return statement, err
+}
+
+// asWritten takes the names of columns, and the text of a view, from the
+// statement as it was written. It refuses a view that would set its reader's variables.
+func asWritten(statement ast.Statement, text string, respelled syntax.Respelling) (err error) {
+	place := func(at int) int { return min(respelled.Written(at), len(text)) }
+	view, isView := statement.(*ast.DDL)
+	if isView {
+		view.SubStatementPositionStart, view.SubStatementPositionEnd = place(view.SubStatementPositionStart), place(view.SubStatementPositionEnd)
+		if respelled.Assigns() {
+			err = sqlerr.New(1351, "HY000", "a view cannot assign to a variable with ':='")
+		}
+	}
+	Walk(func(node ast.SQLNode) bool {
+		if item, ok := node.(*ast.AliasedExpr); ok && item.InputExpression != "" {
+			if written := text[place(item.StartParsePos):place(item.EndParsePos)]; written != respelled.Text[item.StartParsePos:item.EndParsePos] {
+				item.InputExpression = strings.TrimSpace(written)
+			}
+		}
+		return true
+	}, statement)
+	return err
 }
 
 // ParseSelect reads a query that only reads.
@@ -74,6 +100,9 @@ type Rows struct {
 
 // Query plans a statement, which it may change, in a context from session.Fork.
 func (p Planner) Query(ctx *sql.Context, statement ast.Statement) (*Rows, error) {
+	if err := rewrite.CheckCopies(statement); err != nil {
+		return nil, err
+	}
 	binder := planbuilder.New(ctx, p.Analyzer.Catalog, nil)
 	if len(p.Bindings) > 0 {
 		binder.SetBindingsWithExpr(p.Bindings)

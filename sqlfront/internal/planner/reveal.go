@@ -111,7 +111,6 @@ func (s *scope) selection(n *ast.Select) outputs {
 			continue
 		}
 		name := e.As
-		e.InputExpression = asWritten(e.InputExpression)
 		if column, plain := e.Expr.(*ast.ColName); plain && name.IsEmpty() {
 			if name = column.Name; s.isHidden(column) {
 				e.As = name

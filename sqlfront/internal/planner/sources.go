@@ -16,11 +16,6 @@ func fetchedTable(name string) ast.TableName {
 	return ast.TableName{DbQualifier: ast.NewTableIdent(catalog.SystemDatabase), Name: ast.NewTableIdent(name)}
 }
 
-// asWritten undoes syntax.ForVitess in the text that names a column.
-func asWritten(text string) string {
-	return strings.ReplaceAll(text, syntax.SourceFunction+"(", "source(")
-}
-
 // sourceTable returns the table that a call of source(…) stands for, or nil for any other.
 func (s *scope) sourceTable(call *ast.TableFuncExpr) *ast.AliasedTableExpr {
 	var texts []string

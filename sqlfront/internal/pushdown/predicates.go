@@ -55,6 +55,8 @@ func (t *translator) predicate(expr sql.Expression) query.Expr {
 		if right, ok := e.RightChild.(*plan.Subquery); ok && functions.TypeOf(t.ctx, right).Kind != functions.Other {
 			return query.Test(query.In, t.value(e.LeftChild), t.subquery(right, true))
 		}
+	case *rewrite.Any:
+		return t.anyRow(e)
 	case *function.RegexpLike:
 		if e.Flags == nil && functions.TypeOf(t.ctx, e.Text).Kind == functions.Text {
 			if pattern, ok := constantText(t.value(e.Pattern)); ok && isPlainRegexp(pattern) {

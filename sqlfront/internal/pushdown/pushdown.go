@@ -68,6 +68,9 @@ func Install(a *analyzer.Analyzer) {
 		}
 		return n, transform.NewTree, err
 	})
+	insertAfter(a, "pushNotFilters", func(s step) (sql.Node, transform.TreeIdentity, error) {
+		return rewrite.GuardExists(s.ctx, s.node)
+	})
 	insertAfter(a, "optimizeJoins", func(s step) (sql.Node, transform.TreeIdentity, error) {
 		if !s.scope.IsEmpty() {
 			return s.node, transform.SameTree, nil

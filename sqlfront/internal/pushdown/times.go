@@ -2,6 +2,7 @@ package pushdown
 
 import (
 	"math"
+	"strings"
 	"time"
 
 	"github.com/prism/prism/catalog"
@@ -53,6 +54,8 @@ func (t *translator) timeFunction(a application) query.Expr {
 		return shift(a, 1)
 	case "minus interval":
 		return shift(a, -1)
+	case functions.ExtractFields:
+		return extractFields(x, a.args[1])
 	case "timestampdiff":
 		return difference(x, a.args[1], a.args[2])
 	case "date_format":
@@ -66,6 +69,19 @@ func (t *translator) timeFunction(a application) query.Expr {
 		return convertZone(a)
 	}
 	return nil
+}
+
+func extractFields(unit, x query.Expr) query.Expr {
+	name, _ := constantText(unit)
+	fields, ok := functions.CompoundNamed(name)
+	if !ok || !x.ResultType().IsTime() {
+		return nil
+	}
+	n := of(timeFields[strings.ToLower(fields[0])], x)
+	for _, field := range fields[1:] {
+		n = n.times(functions.Radix(field)).add(of(timeFields[strings.ToLower(field)], x))
+	}
+	return n.e
 }
 
 func microseconds(x query.Expr) query.Expr { return of(query.Microseconds, cast(x, datetime)).e }

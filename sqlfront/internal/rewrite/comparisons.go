@@ -87,14 +87,22 @@ func (m *mender) mixesTextAndNumbers(values []sql.Expression) bool {
 	return slices.ContainsFunc(types, isText) && slices.ContainsFunc(types, functions.Type.IsNumber)
 }
 
-// inSubquery gives both sides the very same type, since go-mysql-server cuts
-// the left one to fit the right.
 func (m *mender) inSubquery(e *plan.InSubquery, s scope) sql.Expression {
-	left := m.expr(e.LeftChild, s)
 	subquery, ok := e.RightChild.(*plan.Subquery)
 	if !ok {
 		return e
 	}
+	left, subquery := m.beside(e.LeftChild, subquery, s)
+	if _, ofRows := left.(expression.Tuple); ofRows {
+		return &RowIn{InSubquery: plan.NewInSubquery(m.ctx, left, subquery)}
+	}
+	return plan.NewInSubquery(m.ctx, left, subquery)
+}
+
+// beside mends a value or a row, and the subquery that it is compared with. It
+// gives both the very same type, since go-mysql-server cuts the left to fit the right.
+func (m *mender) beside(left sql.Expression, subquery *plan.Subquery, s scope) (sql.Expression, *plan.Subquery) {
+	left = m.expr(left, s)
 	query, slots := m.node(subquery.Query, s, true)
 	lefts, ofRows := left.(expression.Tuple)
 	if !ofRows {
@@ -103,7 +111,7 @@ func (m *mender) inSubquery(e *plan.InSubquery, s scope) sql.Expression {
 	columns := scope{}.with(query.Schema(m.ctx), slots)
 	if len(columns) != len(lefts) {
 		m.failed(sql.ErrInvalidOperandColumns.New(len(lefts), len(columns)))
-		return e
+		return left, subquery
 	}
 	types := make([]sql.Type, len(columns))
 	for i, c := range columns {
@@ -114,7 +122,7 @@ func (m *mender) inSubquery(e *plan.InSubquery, s scope) sql.Expression {
 	}
 	query, _ = m.convertColumns(query, slots, types)
 	if ofRows {
-		return &RowIn{InSubquery: plan.NewInSubquery(m.ctx, lefts, subquery.WithQuery(query))}
+		return lefts, m.withQuery(subquery, query)
 	}
-	return plan.NewInSubquery(m.ctx, lefts[0], subquery.WithQuery(query))
+	return lefts[0], m.withQuery(subquery, query)
 }

@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
@@ -9,6 +10,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/types"
 
 	"github.com/prism/prism/sqlfront/internal/functions"
+	"github.com/prism/prism/sqlfront/internal/syntax"
 )
 
 // value mends an expression whose result is shown, sorted or grouped.
@@ -44,9 +46,22 @@ func (m *mender) expr(expr sql.Expression, s scope) sql.Expression {
 		return functions.Typed(m.ctx, field).Cast(t).Expr
 	case *plan.Subquery:
 		query, _ := m.node(e.Query, s, true)
-		return e.WithQuery(query)
+		return m.withQuery(e, query)
 	case *plan.InSubquery:
 		return m.inSubquery(e, s)
+	case expression.Comparer:
+		if mended := m.quantified(e, s); mended != nil {
+			return mended
+		}
+	case *expression.UserVar:
+		if t, ok := m.assigned[strings.ToLower(e.Name)]; ok {
+			return &variable{e.Name, t}
+		}
+	case *functions.Call:
+		if args, ok := functions.Marked(e, syntax.Assign); ok {
+			return m.assignment(args[0], args[1], s)
+		}
+		m.failed(e.Misplaced())
 	}
 	args := each(expr.Children(), func(child sql.Expression) sql.Expression { return m.expr(child, s) })
 	if len(args) == 0 {
@@ -126,6 +141,11 @@ func (m *mender) apply(name string, args ...sql.Expression) sql.Expression {
 	if m.foreign(args...) {
 		return nil
 	}
+	return m.applyToAny(name, args...)
+}
+
+// applyToAny is apply for a function that can read such an argument.
+func (m *mender) applyToAny(name string, args ...sql.Expression) sql.Expression {
 	e, err := m.provider.Apply(m.ctx, name, args...)
 	if m.failed(err) {
 		return nil

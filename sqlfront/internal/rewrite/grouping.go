@@ -8,6 +8,8 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/plan"
 	"github.com/dolthub/vitess/go/mysql"
+
+	"github.com/prism/prism/sqlfront/internal/functions"
 )
 
 // checkGrouping enforces ONLY_FULL_GROUP_BY on the query that ends in a
@@ -52,8 +54,11 @@ type dependency struct{ from, to sql.ColSet }
 func newGrouping(ctx *sql.Context, n *plan.GroupBy) *grouping {
 	g := &grouping{}
 	g.read(ctx, n.Child)
-	for _, key := range n.GroupByExprs {
-		key = unaliased(key)
+	keys, rolled := keysOf(n)
+	if rolled { // a total has no key to settle anything
+		g.rules = nil
+	}
+	for _, key := range keys {
 		if g.keys = append(g.keys, strings.ToLower(key.String())); isReference(key) {
 			g.loose = g.loose.Difference(ColumnsIn(ctx, key))
 		}
@@ -117,7 +122,7 @@ func ColumnsIn(ctx *sql.Context, e sql.Expression) (ids sql.ColSet) {
 
 func (g *grouping) check(exprs ...sql.Expression) error {
 	for _, e := range exprs {
-		if slices.Contains(g.keys, strings.ToLower(e.String())) {
+		if _, ofKeys := functions.Marked(e, functions.Grouping); ofKeys || slices.Contains(g.keys, strings.ToLower(e.String())) {
 			continue
 		}
 		if f, ok := e.(*expression.GetField); ok && g.loose.Contains(f.Id()) {

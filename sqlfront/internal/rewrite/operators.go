@@ -25,6 +25,8 @@ func (m *mender) operator(expr sql.Expression, args []sql.Expression) sql.Expres
 		return m.arithmetic("+", args[0], args[1])
 	case *function.DateSub:
 		return m.arithmetic("-", args[0], args[1])
+	case *expression.Interval:
+		return m.interval(e.Unit, args[0])
 	case *expression.UnaryMinus:
 		return m.apply("negate", args...)
 	case *expression.InTuple:
@@ -76,14 +78,36 @@ func (m *mender) arithmetic(operator string, left, right sql.Expression) sql.Exp
 		return m.apply(operator, left, right)
 	}
 	count, unit := interval.Child, interval.Unit
-	if _, ok := functions.UnitNamed(unit); !ok {
+	length, ok := functions.UnitNamed(unit)
+	if !ok {
 		return nil
 	}
 	if t := functions.TypeOf(m.ctx, count); unit == "SECOND" && (t.Kind == functions.Double || t.Scale > 0) {
 		count, unit = m.fold(m.apply("*", count, expression.NewLiteral(int64(1e6), types.Int64))), "MICROSECOND"
 	}
 	name := map[string]string{"+": "plus interval", "-": "minus interval"}[operator]
-	return m.apply(name, left, count, expression.NewLiteral(unit, types.LongText))
+	args := []sql.Expression{left, count, expression.NewLiteral(unit, types.LongText)}
+	if functions.TypeOf(m.ctx, left).IsClock() && !length.WholeDays() {
+		return m.applyToAny(name, args...)
+	}
+	return m.apply(name, args...)
+}
+
+// interval counts a compound unit in its last field.
+func (m *mender) interval(unit string, value sql.Expression) sql.Expression {
+	compound, ok := functions.CompoundNamed(unit)
+	if !ok {
+		return nil
+	}
+	return expression.NewInterval(m.inUnit(functions.CountInterval, unit, value), compound.Last())
+}
+
+// inUnit calls a function of a compound unit and a value.
+func (m *mender) inUnit(function, unit string, value sql.Expression) sql.Expression {
+	if e := m.applyToAny(function, expression.NewLiteral(unit, types.LongText), m.shown(value)); e != nil {
+		return m.fold(e)
+	}
+	return value
 }
 
 func (m *mender) cases(e *expression.Case, args []sql.Expression) sql.Expression {
@@ -146,7 +170,7 @@ func trimName(e *function.Trim) string {
 func (m *mender) extract(unit, from sql.Expression) sql.Expression {
 	name := strings.Trim(unit.String(), "'")
 	if _, simple := functions.UnitNamed(name); !simple {
-		return nil
+		return m.inUnit(functions.ExtractFields, name, from)
 	}
 	return m.apply(strings.ToLower(name), from)
 }

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -16,13 +17,29 @@ import (
 // a set operation have one kind; and the query's own columns hide no digits.
 // Any other statement is returned as it is.
 func Plan(ctx *sql.Context, provider *functions.Provider, root sql.Node) (sql.Node, error) {
-	m := &mender{ctx: ctx, provider: provider, unusedID: math.MaxUint16}
+	// The type of a variable may depend on itself, as in @n := @n + 0.5, so a
+	// statement that assigns to any is mended until their types stay as they are.
+	assigned := variables{}
+	for last := false; ; {
+		m := &mender{ctx: ctx, provider: provider, unusedID: math.MaxUint16, assigned: maps.Clone(assigned), last: last}
+		mended := m.statement(root)
+		if last || m.err != nil || len(m.assigned) == 0 {
+			return mended, m.err
+		}
+		last, assigned = maps.EqualFunc(assigned, m.assigned, sameType), m.assigned
+	}
+}
+
+func sameType(a, b functions.Type) bool { return a.SQL().Equals(b.SQL()) }
+
+func (m *mender) statement(root sql.Node) sql.Node {
 	if set, ok := root.(*plan.Set); ok {
-		root = m.assignments(set)
-	} else if IsQuery(root) {
+		return m.assignments(set)
+	}
+	if IsQuery(root) {
 		root, _ = m.node(root, nil, true)
 	}
-	return root, m.err
+	return root
 }
 
 // IsQuery reports whether Plan mends a statement: a SELECT, or the values of a SET.
@@ -51,6 +68,9 @@ type mender struct {
 	provider   *functions.Provider
 	unusedID   sql.ColumnId // counts down, since the binder's ids count up
 	correlated sql.ColSet   // the columns that subqueries take from the queries around them
+	distinct   sql.Node     // the child of the last DISTINCT
+	assigned   variables
+	last       bool // the types of those are settled, and this mending is the one that runs
 	err        error
 }
 
@@ -69,6 +89,7 @@ func (m *mender) node(node sql.Node, outer scope, final bool) (sql.Node, []slot)
 	case *plan.Project:
 		if final {
 			m.failed(checkGrouping(m.ctx, n))
+			n = m.inOrder(m.rollUp(n))
 		}
 		child, s := m.input(n.Child, outer)
 		exprs, slots := m.outputs(n.Projections, n.Schema(m.ctx), s, final)
@@ -76,13 +97,17 @@ func (m *mender) node(node sql.Node, outer scope, final bool) (sql.Node, []slot)
 			exprs, slots = m.passOn(exprs, slots, s[len(outer):])
 		}
 		// A deferred projection runs beside its child, as a grouping does.
-		return plan.NewProject(m.ctx, exprs, child).WithCanDefer(n.CanDefer && !HasSubquery(m.ctx, exprs...)), slots
+		return plan.NewProject(m.ctx, exprs, child).WithCanDefer(n.CanDefer && !HasSubquery(m.ctx, exprs...) && len(m.assigned) == 0), slots
+	case *rollup:
+		return m.levels(n, outer)
 	case *plan.GroupBy:
 		n = m.subqueriesFirst(n)
 		child, s := m.input(n.Child, outer)
 		exprs, slots := m.outputs(n.SelectDeps, n.Schema(m.ctx), s, false)
 		exprs, slots = m.passOn(exprs, slots, s[len(outer):])
-		return plan.NewGroupBy(exprs, m.values(n.GroupByExprs, s), child), slots
+		keys := m.values(n.GroupByExprs, s)
+		m.refuseAssignments("GROUP BY", keys)
+		return plan.NewGroupBy(exprs, keys, child), slots
 	case *plan.Window:
 		child, s := m.input(n.Child, outer)
 		exprs, slots := m.outputs(n.SelectExprs, n.Schema(m.ctx), s, false)
@@ -91,13 +116,18 @@ func (m *mender) node(node sql.Node, outer scope, final bool) (sql.Node, []slot)
 	case *plan.Filter, *plan.Having, *plan.Sort, *plan.Distinct, *plan.Offset, *plan.Limit, *plan.Into:
 		if sort, ok := n.(*plan.Sort); ok {
 			n = m.sortByResults(sort)
+		} else if distinct, ok := n.(*plan.Distinct); ok {
+			m.distinct = distinct.Child
 		}
 		child, slots := m.node(n.Children()[0], outer, final)
 		var exprs []sql.Expression
 		if e, ok := n.(sql.Expressioner); ok {
 			exprs = m.values(e.Expressions(), outer.with(child.Schema(m.ctx), slots))
 		}
-		return m.rebuild(n, exprs, child), slots
+		if isA[*plan.Sort](n) {
+			m.refuseAssignments("ORDER BY", exprs)
+		}
+		return m.skipFirst(m.rebuild(n, exprs, child)), slots
 	case *plan.JoinNode:
 		return m.join(n, outer)
 	case *plan.SubqueryAlias:
@@ -142,9 +172,13 @@ func (m *mender) join(n *plan.JoinNode, outer scope) (sql.Node, []slot) {
 
 func (m *mender) derivedTable(n *plan.SubqueryAlias, outer scope) (sql.Node, []slot) {
 	child, inside := m.node(n.Child, outer, true)
+	child = m.initialize(child)
 	columns, slots := scope{}.with(child.Schema(m.ctx), inside), slotsOf(n.Columns())
 	if len(slots) != len(columns) {
 		return n.WithChild(child), nil
+	}
+	if m.planVaries(child) {
+		return n.WithChild(materialize(child)).WithScopeMapping(nil), slots
 	}
 	// go-mysql-server moves filters into the table by this mapping.
 	mapping := make(map[sql.ColumnId]sql.Expression, len(slots))

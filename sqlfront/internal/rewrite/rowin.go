@@ -75,7 +75,7 @@ func (e *RowIn) candidates(ctx *sql.Context, row sql.Row, all bool) (rows [][]an
 			rows = append(rows, values)
 		}
 	}
-	if !all && subquery.Correlated().Empty() {
+	if !all && subquery.CanCacheResults() {
 		e.withNull, e.known = rows, true
 	}
 	return rows, err

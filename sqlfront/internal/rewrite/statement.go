@@ -33,6 +33,8 @@ func Statement(statement ast.Statement) ast.Statement {
 func mendSyntax(node ast.SQLNode) bool {
 	switch n := node.(type) {
 	case *ast.Select:
+		spellRollup(n)
+		orderByAssigned(n)
 		mendAggregates(n)
 		liftWindows(n)
 	case *ast.SetOp:
@@ -43,7 +45,7 @@ func mendSyntax(node ast.SQLNode) bool {
 	case *ast.ConvertExpr:
 		// The binder drops a cast to the type that it believes the operand has,
 		// and is often wrong about these.
-		if to := strings.ToLower(n.Type.Type); to == "decimal" || to == "datetime" {
+		if to := strings.ToLower(n.Type.Type); to == "decimal" || to == "datetime" || contains(isVariable, n.Expr) {
 			n.Expr = untyped(n.Expr)
 		}
 	case *ast.FuncExpr:

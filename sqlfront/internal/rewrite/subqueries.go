@@ -18,6 +18,23 @@ func HasSubquery(ctx *sql.Context, exprs ...sql.Expression) bool {
 	})
 }
 
+// has looks for an expression within another, and within its subqueries.
+func has(ctx *sql.Context, root sql.Expression, is func(sql.Expression) bool) bool {
+	return transform.InspectExpr(ctx, root, func(_ *sql.Context, e sql.Expression) bool {
+		subquery, ok := e.(*plan.Subquery)
+		return is(e) || ok && planHas(ctx, subquery.Query, is)
+	})
+}
+
+func planHas(ctx *sql.Context, root sql.Node, is func(sql.Expression) bool) (found bool) {
+	transform.InspectWithOpaque(ctx, root, func(_ *sql.Context, n sql.Node) bool {
+		e, ok := n.(sql.Expressioner)
+		found = found || ok && has(ctx, expression.Tuple(e.Expressions()), is)
+		return !found
+	})
+	return found
+}
+
 func (m *mender) noteCorrelated(n sql.Node) {
 	if n, ok := n.(sql.Expressioner); ok {
 		sql.Inspect(m.ctx, expression.Tuple(n.Expressions()), func(_ *sql.Context, e sql.Expression) bool {

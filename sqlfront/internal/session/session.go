@@ -17,6 +17,7 @@ import (
 	"github.com/prism/prism/catalog/batch"
 	"github.com/prism/prism/catalog/query"
 	"github.com/prism/prism/engine"
+	"github.com/prism/prism/sqlfront/internal/diagnostics"
 	"github.com/prism/prism/sqlfront/internal/sqlerr"
 )
 
@@ -31,6 +32,8 @@ type Session struct {
 	RolledBack bool
 	// Affected, unless nil, is the statement's ROW_COUNT().
 	Affected *int64
+	// Diagnosed is what the statement before the running one has left.
+	Diagnosed diagnostics.Counts
 
 	// Unwatch stops the reading by which the server learns that the client has left, until resumed.
 	Unwatch func() (resume func())
@@ -95,6 +98,9 @@ func (s *Session) GetCurrentDatabase() string {
 // GetSessionVariable keeps the limit on what a client is sent from cutting
 // short the rows that a statement writes. MySQL's own highest limit is stored as negative.
 func (s *Session) GetSessionVariable(ctx *sql.Context, name string) (any, error) {
+	if count, ok := s.Diagnosed.Variable(name); ok {
+		return count, nil
+	}
 	value, err := s.BaseSession.GetSessionVariable(ctx, name)
 	if limit, _ := value.(int64); (s.database != nil || limit < 0) && strings.EqualFold(name, "sql_select_limit") {
 		if variable, _, ok := sql.SystemVariables.GetGlobal(name); ok {

@@ -13,6 +13,7 @@ import (
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/sqlfront/internal/diagnostics"
 	"github.com/prism/prism/sqlfront/internal/planner"
 	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/syntax"
@@ -138,6 +139,9 @@ func (p *Parser) parse(ctx context.Context, text string, parameters int, options
 		intend(ctx, session.Checking)
 	case *ast.Show:
 		intend(ctx, session.Listing)
+		if sqlCtx != nil {
+			statement = diagnostics.Show(sqlCtx.Session, s)
+		}
 	case *ast.Kill:
 		kill := func(x *execution) (result, error) { return x.kill(s.Connection) }
 		return ast.InjectedStatement{Statement: &command{p, kill}, Children: ast.Exprs{s.ConnID}, Auth: noAuth()}, nil

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/prism/prism/catalog"
@@ -34,6 +35,10 @@ type Token struct {
 // Is reports whether the token is a keyword, in any case, or a symbol.
 func (t Token) Is(text string) bool {
 	return (t.Kind == Word || t.Kind == Symbol) && strings.EqualFold(t.Text, text)
+}
+
+func (t Token) isAny(texts ...string) bool {
+	return slices.ContainsFunc(texts, func(text string) bool { return len(text) == len(t.Text) && t.Is(text) })
 }
 
 // Value is a string's or a name's text, without quotes and escapes.

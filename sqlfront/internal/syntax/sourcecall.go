@@ -6,8 +6,7 @@ import (
 	"github.com/prism/prism/catalog"
 )
 
-// SourceFunction is how vitess is given source(…), whose name is one of its
-// keywords. It is as long, so that a place in one text is a place in the other.
+// SourceFunction is how vitess is given source(…), whose name is one of its keywords.
 const SourceFunction = "sourc_"
 
 // A sourceCall is source('connection', 'query expression') in a text.
@@ -37,17 +36,15 @@ func sourceCalls(text string, ansiQuotes bool) (calls []sourceCall, err error) {
 
 var errSourceCall = catalog.Syntax.Errorf("syntax error: source takes two texts in quotes, as in source('connection', 'SELECT …')")
 
-// ForVitess returns a text in which vitess can read each source(…).
-func ForVitess(text string, ansiQuotes bool) (string, error) {
+func sourceEdits(text string, ansiQuotes bool) (edits []edit, err error) {
 	if !mentionsSource(text) {
-		return text, nil
+		return nil, nil
 	}
 	calls, err := sourceCalls(text, ansiQuotes)
-	spelled := []byte(text)
 	for _, call := range calls {
-		copy(spelled[call.name.Start:call.name.End], SourceFunction+"  ") // and over any backticks
+		edits = append(edits, edit{call.name.Start, call.name.End, " " + SourceFunction})
 	}
-	return string(spelled), err
+	return edits, err
 }
 
 // mentionsSource spares most statements, which may be long, another lexing.

@@ -17,6 +17,8 @@ import (
 	"github.com/dolthub/vitess/go/vt/proto/query"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
+	"github.com/prism/prism/sqlfront/internal/diagnostics"
+	"github.com/prism/prism/sqlfront/internal/prepared"
 	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/sqlerr"
 )
@@ -57,14 +59,18 @@ func finish(c *mysql.Conn, err error) error {
 		return nil
 	}
 	failure := sqlerr.Of(err)
-	if s, ok := c.ClientData.(*session.Session); ok && s.RolledBack {
-		failure.Message += "; the transaction was rolled back"
+	if s, ok := c.ClientData.(*session.Session); ok {
+		if s.RolledBack {
+			failure.Message += "; the transaction was rolled back"
+		}
+		diagnostics.Fail(s, failure)
 	}
 	return failure
 }
 
 // serve calls late, and reports no error, for a failure after rows have been sent.
 func (h *handler) serve(ctx context.Context, c *mysql.Conn, r request, late func(*mysql.SQLError)) (rest string, err error) {
+	defer outletOf(c).prepares.Pause()()
 	send, midway := r.send, false
 	r.send = func(part *sqltypes.Result, more bool) error {
 		err := send(part, more)
@@ -117,7 +123,7 @@ func (h *handler) WarningCount(c *mysql.Conn) uint16 {
 
 func (h *handler) ComPrepare(ctx context.Context, c *mysql.Conn, text string, p *mysql.PrepareData) (fields []*query.Field, err error) {
 	err = h.guard(ctx, c, func(ctx context.Context) (err error) {
-		fields, err = h.Handler.ComPrepare(ctx, c, text, p)
+		fields, err = h.Handler.ComPrepare(ctx, c, outletOf(c).prepares.Restore(text, p), p)
 		return err
 	})
 	return fields, err
@@ -131,7 +137,7 @@ func (h *handler) ConnectionAuthenticated(c *mysql.Conn) error {
 	if own, ok := socket.(*conn); ok {
 		own.login.Stop()
 	}
-	c.Conn = &outlet{Conn: c.Conn}
+	c.Conn = &outlet{Conn: c.Conn, prepares: prepared.Install(c)}
 	return h.Handler.ConnectionAuthenticated(c)
 }
 

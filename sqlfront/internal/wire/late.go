@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 
 	"github.com/dolthub/vitess/go/mysql"
+
+	"github.com/prism/prism/sqlfront/internal/prepared"
 )
 
 // MySQL reports a failure within a result by an ERR packet in place of the next
@@ -16,6 +18,7 @@ import (
 // An outlet is a connection, above any TLS, whose next packet can be made an ERR.
 type outlet struct {
 	net.Conn
+	prepares *prepared.Filter // of what the client sends
 	// failure, unless nil, is what the next packet becomes.
 	failure atomic.Pointer[mysql.SQLError]
 	skip    int // the bytes still to come of a packet that was exchanged

@@ -12,6 +12,7 @@ import (
 	"github.com/dolthub/vitess/go/vt/proto/query"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
+	"github.com/prism/prism/sqlfront/internal/diagnostics"
 	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/sqlerr"
 	"github.com/prism/prism/sqlfront/internal/syntax"
@@ -45,6 +46,7 @@ func (h *handler) run(ctx context.Context, c *mysql.Conn, r request) (rest strin
 	}
 	defer sqlCtx.ProcessList.EndQuery(sqlCtx)
 	s := session.Of(sqlCtx)
+	s.Diagnosed = diagnostics.Begin(s, r.text)
 	if !s.Tx.IsAdmin() {
 		sqlCtx.ProcessList = ownProcesses{sqlCtx.ProcessList, s.User()}
 	}

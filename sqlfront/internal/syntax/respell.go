@@ -1,0 +1,169 @@
+package syntax
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// The functions as which vitess is given what its grammar lacks.
+const (
+	// Assign is @x := value, with those two arguments.
+	Assign = "assign to"
+	// AnyRow and AllRows are ANY and ALL, around their subquery.
+	AnyRow  = "any row"
+	AllRows = "all rows"
+	// Rollup is WITH ROLLUP, as the last key of a GROUP BY.
+	Rollup = "with rollup"
+)
+
+// A Respelling is a statement in words that vitess can read.
+type Respelling struct {
+	Text  string
+	edits []edit // in the order of the text
+}
+
+// An edit replaces a part of a text, which may be empty.
+type edit struct {
+	start, end int
+	with       string
+}
+
+// ForVitess respells source(…) and the syntax of MySQL's that vitess lacks.
+func ForVitess(text string, ansiQuotes bool) (Respelling, error) {
+	edits, err := sourceEdits(text, ansiQuotes)
+	if edits = append(edits, mysqlEdits(Lexer{Text: text, ANSIQuotes: ansiQuotes})...); len(edits) == 0 {
+		return Respelling{Text: text}, err
+	}
+	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
+	var b strings.Builder
+	copied := 0
+	for _, e := range edits {
+		b.WriteString(text[copied:max(copied, e.start)])
+		b.WriteString(e.with)
+		copied = max(copied, e.end)
+	}
+	return Respelling{b.String() + text[copied:], edits}, err
+}
+
+// Changed reports whether the statement is other than it was written.
+func (r Respelling) Changed() bool { return len(r.edits) > 0 }
+
+// Assigns reports whether the statement has an @x := value.
+func (r Respelling) Assigns() bool {
+	return slices.ContainsFunc(r.edits, func(e edit) bool { return e.with == Quote(Assign)+"(" })
+}
+
+// Written finds a place in Text in the statement as it was written.
+func (r Respelling) Written(place int) int {
+	for _, e := range r.edits {
+		if place <= e.start {
+			break
+		}
+		place = max(place-len(e.with), e.start) + e.end - e.start
+	}
+	return place
+}
+
+// maxEnclosing bounds the respellings around one token, since each reads ahead
+// to its end. Any within that many is left to fail as a syntax error.
+const maxEnclosing = 64
+
+func mysqlEdits(l Lexer) (edits []edit) {
+	var first Token
+	var recent [4]Token // before t, the nearest first
+	var ends []int      // of the respellings around t
+	depth := 0
+	for t := l.Next(); t.Kind != End; t = l.Next() {
+		first = cmp.Or(first, t)
+		for len(ends) > 0 && ends[len(ends)-1] <= t.Start {
+			ends = ends[:len(ends)-1]
+		}
+		var found []edit
+		switch {
+		case t.isAny("("):
+			depth++
+		case t.isAny(")"):
+			depth--
+		case len(ends) == maxEnclosing:
+		case t.Kind == Word && !recent[0].isAny(".", "@"):
+			found = wordEdits(t, recent, l)
+		case t.isAny(":") && recent[1].Is("@") && !recent[2].Is("@"):
+			if ownedBySet := first.Is("SET") && depth == 0 && (recent[2] == first || recent[2].Is(",")); !ownedBySet {
+				found = assignment(recent[1], t, l)
+			}
+		}
+		if len(found) > 0 {
+			edits, ends = append(edits, found...), append(ends, found[len(found)-1].end)
+		}
+		recent = [4]Token{t, recent[0], recent[1], recent[2]}
+	}
+	return edits
+}
+
+func wordEdits(t Token, recent [4]Token, ahead Lexer) []edit {
+	switch {
+	case t.isAny("ANY", "SOME", "ALL"):
+		return quantifier(t, recent, ahead)
+	case t.Is("ROLLUP") && recent[0].Is("WITH"):
+		if !ahead.Next().isAny("AS", "(") { // as follows the name of a table
+			return []edit{{recent[0].Start, t.End, ", " + Quote(Rollup) + "()"}}
+		}
+	case t.isAny(compoundUnits...):
+		// vitess takes these as keywords in EXTRACT and in a frame, and else only as names.
+		if !recent[0].Is("(") && !ahead.Next().isAny("PRECEDING", "FOLLOWING") {
+			return []edit{{t.Start, t.End, Quote(t.Text)}}
+		}
+	}
+	return nil
+}
+
+var compoundUnits = []string{
+	"YEAR_MONTH", "DAY_HOUR", "DAY_MINUTE", "DAY_SECOND", "DAY_MICROSECOND", "HOUR_MINUTE", "HOUR_SECOND", "HOUR_MICROSECOND",
+	"MINUTE_SECOND", "MINUTE_MICROSECOND", "SECOND_MICROSECOND",
+}
+
+// quantifier respells ANY, SOME or ALL between a comparison and a subquery.
+func quantifier(word Token, recent [4]Token, ahead Lexer) []edit {
+	operator, start := "", word.Start
+	for _, t := range recent {
+		if !t.isAny("<", "=", ">", "!") {
+			break
+		}
+		operator, start = t.Text+operator, t.Start
+	}
+	if !ahead.Next().Is("(") || !startsQuery(ahead) {
+		return nil
+	}
+	function := AnyRow
+	switch all, unequal := word.Is("ALL"), operator == "<>" || operator == "!="; {
+	case operator == "=" && !all:
+		return []edit{{start, word.End, " IN"}}
+	case unequal && all:
+		return []edit{{start, word.End, " NOT IN"}}
+	case !unequal && !slices.Contains([]string{"=", "<", "<=", ">", ">="}, operator):
+		return nil
+	case all, unequal: // the binder reads x <> y as NOT x = y, and <> ANY is NOT = ALL
+		function = AllRows
+	}
+	end := ahead.closing().End
+	return []edit{{word.Start, word.End, Quote(function) + "("}, {end, end, ")"}}
+}
+
+func startsQuery(l Lexer) bool {
+	t := l.Next()
+	for t.Is("(") {
+		t = l.Next()
+	}
+	return t.isAny("SELECT", "WITH", "TABLE", "VALUES")
+}
+
+// assignment respells @x := value, given its at sign and its colon.
+func assignment(at, colon Token, ahead Lexer) []edit {
+	equals := ahead.Next()
+	if !equals.Is("=") || equals.Start != colon.End {
+		return nil
+	}
+	end := endOfExpression(ahead)
+	return []edit{{at.Start, at.Start, Quote(Assign) + "("}, {colon.Start, equals.End, ","}, {end, end, ")"}}
+}
