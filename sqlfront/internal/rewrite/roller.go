@@ -79,14 +79,16 @@ func indexOfSame(exprs []sql.Expression, e sql.Expression) int {
 	return slices.IndexFunc(exprs, func(other sql.Expression) bool { return same(e, other) })
 }
 
-// same reports whether two expressions are written alike, but for how they name their columns.
+// same reports whether two expressions are written alike, and mean the same columns.
 func same(a, b sql.Expression) bool {
 	if reflect.TypeOf(a) != reflect.TypeOf(b) {
 		return false
 	}
 	switch a := a.(type) {
 	case *expression.GetField:
-		return a.Id() == b.(*expression.GetField).Id() //nolint:forcetypeassert // the types are the same
+		if b, ok := b.(*expression.GetField); ok && a.Id() != 0 && b.Id() != 0 { // which HAVING may lose
+			return a.Id() == b.Id()
+		}
 	case *expression.Literal, *plan.Subquery:
 		return a.String() == b.String()
 	}
