@@ -56,6 +56,11 @@ func changes(ctx context.Context, c config) error {
 		inserts = append(inserts, fmt.Sprintf("INSERT INTO events VALUES (%d, 'event %[1]d')", i))
 	}
 	single := do(inserts...)
+	var orders []string
+	for i := range singleInserts { // with keys among the others, which no range of a block rules out
+		orders = append(orders, fmt.Sprintf("INSERT INTO orders (order_id, customer) VALUES ('ORD-%09dx', 'CUST-%07d')", i*(c.rows/singleInserts), i))
+	}
+	among := do(orders...)
 	peer, err := openDuckDB(filepath.Join(c.dir, "peer.duckdb"))
 	if err = errors.Join(err, s.stop()); err != nil {
 		return err
@@ -70,5 +75,6 @@ func changes(ctx context.Context, c config) error {
 	fmt.Printf("undo the upsert  %6.2f s   %.2f of the upsert's time\n", undoUpsert, undoUpsert/upsert)
 	fmt.Printf("MERGE            %6.2f s   %.2f of the upsert's time\n", merge, merge/upsert)
 	fmt.Printf("single INSERTs   %6.0f /s  %.2f of DuckDB's rate\n", singleInserts/single, peerSingle/single)
+	fmt.Printf("  to the orders  %6.0f /s  %.2f of the rate to a new table\n", singleInserts/among, single/among)
 	return nil
 }

@@ -27,7 +27,7 @@ func loads(ctx context.Context, c config) error {
 	}
 	results, seed := make([]struct {
 		loads, upserts []float64
-		memory         string
+		memory         megabytes
 		rows           digest
 	}, len(contenders)), maphash.MakeSeed()
 	for round := range c.rounds {
@@ -102,6 +102,11 @@ type digest struct {
 	sum   uint64
 }
 
+func (d *digest) add(seed maphash.Seed, row []byte) {
+	d.count++
+	d.sum += maphash.Bytes(seed, row)
+}
+
 // digestOrders reads the first ten fields of the orders.
 func digestOrders(ctx context.Context, db *sql.DB, seed maphash.Seed) (d digest, err error) {
 	query := "SELECT " + orderValues + " FROM orders"
@@ -124,8 +129,7 @@ func digestOrders(ctx context.Context, db *sql.DB, seed maphash.Seed) (d digest,
 		for _, cell := range cells {
 			line = append(append(line, cell...), ',')
 		}
-		d.count++
-		d.sum += maphash.Bytes(seed, line)
+		d.add(seed, line)
 	}
 	return d, errors.Join(err, rows.Err())
 }

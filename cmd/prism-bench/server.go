@@ -87,12 +87,22 @@ func step(ctx context.Context, db *sql.DB, statements ...string) func() error {
 	}
 }
 
+// megabytes is an amount of memory, or 0 if that is unknown.
+type megabytes int
+
+func (m megabytes) String() string {
+	if m == 0 {
+		return "unknown"
+	}
+	return fmt.Sprintf("%d MB", int(m))
+}
+
 // peakMemory is the most that a process has had resident, where Linux tells.
-func peakMemory(pid int) string {
+func peakMemory(pid int) megabytes {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	if found := regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindSubmatch(status); found != nil {
 		kilobytes, _ := strconv.Atoi(string(found[1]))
-		return fmt.Sprintf("%d MB", kilobytes*1024/1e6)
+		return megabytes(kilobytes * 1024 / 1e6)
 	}
-	return "unknown"
+	return 0
 }

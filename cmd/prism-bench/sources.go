@@ -55,7 +55,7 @@ func sources(ctx context.Context, c config) (err error) {
 // A sourceTiming is one source's part in the benchmark.
 type sourceTiming struct {
 	load   float64 // the median
-	memory string
+	memory megabytes
 	rows   digest
 }
 
