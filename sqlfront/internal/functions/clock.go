@@ -2,6 +2,7 @@ package functions
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"regexp"
 	"strconv"
@@ -9,8 +10,6 @@ import (
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/types"
-
-	"github.com/prism/prism/sqlfront/internal/functions/calendar"
 )
 
 // longestClock is the greatest TIME.
@@ -28,6 +27,10 @@ func clocks() map[string]*definition {
 		"minute":      clockField(time.Minute, 60),
 		"second":      clockField(time.Second, 60),
 		"microsecond": clockField(time.Microsecond, 1e6),
+
+		"time_to_sec": ofClock(integerType(7), 0, func(d time.Duration, _ []Value) Value { return int64(d / time.Second) }),
+		"time_format": ofClock(typeFor(Text), 1, formatClock),
+		ClockOf:       ofClock(clockType(), 0, func(d time.Duration, _ []Value) Value { return clockValue(d.Round(time.Second)) }),
 
 		"addtime": clockAdder(1),
 		"subtime": clockAdder(-1),
@@ -64,8 +67,15 @@ func shiftClock(text string, microseconds int64) Value {
 
 var clockText = regexp.MustCompile(`^(-?)(?:(\d{1,2}) )?(\d{1,3}):([0-5]?\d)(?::([0-5]?\d(?:\.\d*)?))?$`)
 
+// clockDigits is a TIME without colons, such as 93000.
+var clockDigits = regexp.MustCompile(`^(-?)(\d{1,7})(\.\d*)?$`)
+
 // parseClock reads a TIME: hours, minutes and seconds, after a number of days if any.
 func parseClock(text string) (time.Duration, bool) {
+	if parts := clockDigits.FindStringSubmatch(text); parts != nil {
+		n, _ := strconv.Atoi(parts[2]) // digits
+		text = fmt.Sprintf("%s%d:%02d:%02d%s", parts[1], n/10000, n/100%100, n%100, parts[3])
+	}
 	parts := clockText.FindStringSubmatch(text)
 	if parts == nil {
 		return 0, false
@@ -87,21 +97,7 @@ func timeOrText(o Operand) Operand {
 }
 
 func clockField(unit time.Duration, limit int64) *definition {
-	return &definition{
-		least: 1, most: 1, readsAnything: true,
-		bind: func(args []Operand) ([]Operand, Type) { return []Operand{timeOrText(args[0])}, integerType(6) },
-		eval: func(ctx *sql.Context, c *Call, v []Value) (Value, error) {
-			d, ok := parseClock(as[string](v[0]))
-			if !ok {
-				moment, err := toTime(ctx, v[0], c.operands[0].Type, typeFor(DateTime))
-				if moment == nil {
-					return nil, err
-				}
-				d = as[time.Time](moment).Sub(calendar.Midnight(as[time.Time](moment)))
-			}
-			return int64(d.Abs()/unit) % limit, nil
-		},
-	}
+	return ofClock(integerType(6), 0, func(d time.Duration, _ []Value) Value { return int64(d.Abs()/unit) % limit })
 }
 
 func clockAdder(direction time.Duration) *definition {

@@ -45,6 +45,10 @@ func (t *translator) timeFunction(a application) query.Expr {
 		return of(query.Days, x).plus(calendar.EpochDay).e
 	case "from_days":
 		return dateOfDay(integer{within(x, 0, functions.MaxDays)}.plus(-calendar.EpochDay))
+	case "time_to_sec":
+		if x.ResultType().IsTime() {
+			return of(query.Hour, x).times(60).add(of(query.Minute, x)).times(60).add(of(query.Second, x)).e
+		}
 	case "datediff":
 		return of(query.Days, x).subtract(of(query.Days, a.args[1])).e
 	case "makedate":

@@ -75,6 +75,9 @@ func (m *mender) expr(expr sql.Expression, s scope) sql.Expression {
 	if f, ok := expr.(sql.FunctionExpression); ok && slices.Contains([]string{"if", "ifnull", "coalesce"}, f.FunctionName()) {
 		args = each(args, m.named)
 	}
+	if f, ok := expr.(sql.FunctionExpression); ok && strings.HasPrefix(f.FunctionName(), "json_") {
+		args = each(args, func(arg sql.Expression) sql.Expression { return m.spelled(arg, functions.Date) })
+	}
 	if mended := m.operator(expr, args); mended != nil {
 		return m.fold(mended)
 	}
@@ -104,6 +107,15 @@ func (m *mender) withChildren(e sql.Expression, children []sql.Expression) sql.E
 func (m *mender) named(e sql.Expression) sql.Expression {
 	if isReference(e) && types.IsEnum(e.Type(m.ctx)) {
 		return expression.NewEnumToString(e)
+	}
+	return e
+}
+
+// spelled makes text of a value of one of some kinds. In a user variable or in
+// JSON, go-mysql-server would give a date a time of day and six more digits.
+func (m *mender) spelled(e sql.Expression, kinds ...functions.Kind) sql.Expression {
+	if o := functions.Typed(m.ctx, e); slices.Contains(kinds, o.Type.Kind) {
+		return m.fold(o.Cast(functions.Type{Kind: functions.Text}).Expr)
 	}
 	return e
 }

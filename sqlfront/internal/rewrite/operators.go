@@ -143,10 +143,15 @@ func (m *mender) cast(e *expression.Convert, arg sql.Expression) sql.Expression 
 			return nil
 		}
 		to = functions.Type{Kind: functions.Decimal, Digits: size - scale, Scale: scale}
+	case expression.ConvertToTime:
+		if size == 0 && !m.foreign(arg) {
+			return m.apply(functions.ClockOf, arg)
+		}
 	case expression.ConvertToUnsigned, expression.ConvertToFloat:
 		return nil
 	}
-	if to.Kind == functions.Other || m.foreign(arg) {
+	spellsClock := to.Kind == functions.Text && functions.TypeOf(m.ctx, arg).IsClock()
+	if to.Kind == functions.Other || m.foreign(arg) && !spellsClock {
 		return nil
 	}
 	converted := m.fold(functions.Typed(m.ctx, arg).Cast(to).Expr)

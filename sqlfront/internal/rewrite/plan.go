@@ -194,7 +194,7 @@ func (m *mender) assignments(n *plan.Set) sql.Node {
 	for i, e := range exprs {
 		if set, ok := e.(*expression.SetField); ok {
 			if _, ok := set.LeftChild.(*expression.UserVar); ok {
-				exprs[i] = expression.NewSetField(set.LeftChild, m.value(set.RightChild, nil))
+				exprs[i] = expression.NewSetField(set.LeftChild, m.spelled(m.value(set.RightChild, nil), functions.Date, functions.DateTime))
 			}
 		}
 	}

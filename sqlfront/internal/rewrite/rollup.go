@@ -32,7 +32,7 @@ func spellRollup(s *ast.Select) {
 		}
 		keys = append(keys, key.Expr)
 	}
-	s.GroupBy = append(keys, call(syntax.Rollup))
+	s.GroupBy = slices.Concat(keys, ast.GroupBy{call(syntax.Rollup)})
 }
 
 func isGrouping(node ast.SQLNode) bool {
@@ -179,12 +179,13 @@ func (m *mender) levels(r *rollup, outer scope) (sql.Node, []slot) {
 		var computed, results []sql.Expression
 		for i, c := range columns {
 			var result sql.Expression = c.reference()
-			if c.id == r.level.Id() {
+			switch {
+			case c.id == r.level.Id():
 				result = expression.NewAlias(m.ctx, c.Name, integer(level)).WithId(c.id)
-			} else if slices.IndexFunc(r.keys, func(key *expression.GetField) bool { return key.Id() == c.id }) >= level {
+			case slices.IndexFunc(r.keys, func(key *expression.GetField) bool { return key.Id() == c.id }) >= level:
 				// Under the key's own id, this would stand for the key in WHERE too.
 				result = expression.NewAlias(m.ctx, c.Name, expression.NewLiteral(nil, c.Type)).WithId(m.renumber(slot{}).id)
-			} else {
+			default:
 				computed = append(computed, finest.SelectDeps[i])
 			}
 			results = append(results, result)

@@ -6,9 +6,9 @@ import "strings"
 func (l *Lexer) closing() Token {
 	for depth := 1; ; {
 		t := l.Next()
-		if t.Is("(") {
+		if t.isAny("(", "{") {
 			depth++
-		} else if t.Is(")") {
+		} else if t.isAny(")", "}") {
 			depth--
 		}
 		if depth == 0 || t.Kind == End {
@@ -26,9 +26,9 @@ func endOfExpression(l Lexer) int {
 	for {
 		t := l.Next()
 		switch {
-		case t.Kind == End, t.isAny(",", ")", ";"):
+		case t.Kind == End, t.isAny(",", ")", "}", ";"):
 			return last.End
-		case t.Is("("):
+		case t.isAny("(", "{"):
 			t, complete = l.closing(), true
 		case t.Kind == Symbol:
 			complete = t.Is("?")

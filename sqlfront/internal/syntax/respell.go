@@ -35,6 +35,7 @@ func ForVitess(text string, ansiQuotes bool) (Respelling, error) {
 	if edits = append(edits, mysqlEdits(Lexer{Text: text, ANSIQuotes: ansiQuotes})...); len(edits) == 0 {
 		return Respelling{Text: text}, err
 	}
+	slices.Reverse(edits) // so that of two which end at one place, the inner is closed first
 	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
 	var b strings.Builder
 	copied := 0
@@ -85,8 +86,13 @@ func mysqlEdits(l Lexer) (edits []edit) {
 			depth++
 		case t.isAny(")"):
 			depth--
+		case t.isAny("{"):
+			depth, found = depth+1, escape(t, l)
+		case t.isAny("}"):
+			depth, found = depth-1, []edit{{t.Start, t.End, ")"}}
 		case len(ends) == maxEnclosing:
-		case t.Kind == Word && !recent[0].isAny(".", "@"):
+		case t.Kind == Word && first.isAny("INSERT", "REPLACE") && isWholeValue(t, recent[0], l):
+		case t.Kind == Word && !recent[0].isAny(".", "@", "{"):
 			found = wordEdits(t, recent, l)
 		case t.isAny(":") && recent[1].Is("@") && !recent[2].Is("@"):
 			if ownedBySet := first.Is("SET") && depth == 0 && (recent[2] == first || recent[2].Is(",")); !ownedBySet {
@@ -101,10 +107,23 @@ func mysqlEdits(l Lexer) (edits []edit) {
 	return edits
 }
 
+// isWholeValue finds a DATE '2024-01-01' that is all of a value in a row, which is stored faster as text.
+func isWholeValue(word, before Token, ahead Lexer) bool {
+	return word.isAny("DATE", "TIMESTAMP") && before.isAny("(", ",") && ahead.Next().Kind == String && ahead.Next().isAny(",", ")")
+}
+
 func wordEdits(t Token, recent [4]Token, ahead Lexer) []edit {
 	switch {
 	case t.isAny("ANY", "SOME", "ALL"):
 		return quantifier(t, recent, ahead)
+	case t.isAny("DATE", "TIMESTAMP"):
+		return typedConstant(t, ahead.Next())
+	case t.isAny("N"): // all text is Unicode
+		if text := ahead.Next(); text.Start == t.End && strings.HasPrefix(text.Text, "'") {
+			return []edit{{t.Start, t.End, ""}}
+		}
+	case recent[0].isAny("(") && recent[1].isAny("TIMESTAMPADD", "TIMESTAMPDIFF") && strings.HasPrefix(strings.ToUpper(t.Text), odbcUnit):
+		return []edit{{t.Start, t.Start + len(odbcUnit), ""}}
 	case t.Is("ROLLUP") && recent[0].Is("WITH"):
 		if !ahead.Next().isAny("AS", "(") { // as follows the name of a table
 			return []edit{{recent[0].Start, t.End, ", " + Quote(Rollup) + "()"}}
@@ -117,6 +136,9 @@ func wordEdits(t Token, recent [4]Token, ahead Lexer) []edit {
 	}
 	return nil
 }
+
+// odbcUnit starts ODBC's names for units, such as SQL_TSI_DAY.
+const odbcUnit = "SQL_TSI_"
 
 var compoundUnits = []string{
 	"YEAR_MONTH", "DAY_HOUR", "DAY_MINUTE", "DAY_SECOND", "DAY_MICROSECOND", "HOUR_MINUTE", "HOUR_SECOND", "HOUR_MICROSECOND",

@@ -44,6 +44,7 @@ func FuzzForVitess(f *testing.F) {
 	f.Add("SELECT @a := @b := 1 > ALL (SELECT 1 = ANY (SELECT 2)), d + INTERVAL 1 DAY_HOUR FROM source('a', 'b') GROUP BY 1 WITH ROLLUP")
 	f.Add("SELECT " + strings.Repeat("@a := ", 100))
 	f.Add("SELECT 1 > ALL (SELECT @a :=")
+	f.Add("SELECT {fn TIMESTAMPADD(SQL_TSI_DAY, @a := N'1', {d '2024-01-01'})}, DATE'2024-01-01'")
 	f.Fuzz(func(t *testing.T, text string) {
 		respelled, _ := syntax.ForVitess(text, false)
 		assert.Equal(t, len(text), respelled.Written(len(respelled.Text)))
