@@ -69,11 +69,14 @@ func TestRealCommandLineClients(t *testing.T) {
 }
 
 func TestRealDumpRestoresIntoANewServer(t *testing.T) {
-	from, to := startStaffServer(t), startEmptyServer(t)
-	dump := execute(t, "", "mysqldump", from.login("--single-transaction", "prism")...)
-	execute(t, dump, "mysql", to.login("prism")...)
-	for _, query := range []string{"SHOW CREATE TABLE staff", "SELECT * FROM staff ORDER BY id", "SELECT * FROM payroll ORDER BY year"} {
-		assert.Equal(t, from.rows(query), to.rows(query), query)
+	for _, way := range []string{"--single-transaction", "--lock-tables"} {
+		from, to := startStaffServer(t), startEmptyServer(t)
+		dump := execute(t, "", "mysqldump", from.login(way, "prism")...)
+		require.Contains(t, dump, "LOCK TABLES `staff` WRITE")
+		execute(t, dump, "mysql", to.login("prism")...)
+		for _, query := range []string{"SHOW CREATE TABLE staff", "SELECT * FROM staff ORDER BY id", "SELECT * FROM payroll ORDER BY year"} {
+			assert.Equal(t, from.rows(query), to.rows(query), query)
+		}
 	}
 }
 
@@ -96,8 +99,9 @@ a|Zoë 'Z' \ 日本|1200.50|10.00 USD|2024-02-29|2024-03-01 09:30:00.250000|1|25
 `, execute(t, program, "/usr/bin/python3", "-X", "utf8", "-", url))
 }
 
-func TestRealJDBC(t *testing.T) {
-	const program = `
+const (
+	jdbcAnswer  = "staff;payroll;DECIMAL;DATETIME;DOUBLE;JSON;id;650.000000;"
+	jdbcProgram = `
 import java.sql.*;
 
 class Read {
@@ -118,11 +122,44 @@ class Read {
 	}
 }
 `
-	s, source := startStaffServer(t), writeProgram(t, "Read.java", program)
+)
+
+func TestRealJDBC(t *testing.T) {
+	s, source := startStaffServer(t), writeProgram(t, "Read.java", jdbcProgram)
 	for _, prepared := range []bool{false, true} {
 		url := fmt.Sprintf("jdbc:mariadb://%s:%s/prism?user=%s&password=%s&useServerPrepStmts=%t", s.host, s.port, sqlfront.Root, password, prepared)
-		assert.Equal(t, "staff;payroll;DECIMAL;DATETIME;DOUBLE;JSON;id;650.000000;",
-			execute(t, "", "java", "-cp", "/usr/share/java/mariadb-java-client.jar", source, url), url)
+		assert.Equal(t, jdbcAnswer, execute(t, "", "java", "-cp", "/usr/share/java/mariadb-java-client.jar", source, url), url)
+	}
+}
+
+// TestConnectorJ needs the CLASSPATH that .ci/connectorj sets.
+func TestConnectorJ(t *testing.T) {
+	const program = `
+import java.sql.*;
+
+class Fail {
+	public static void main(String[] args) throws Exception {
+		try (Connection c = DriverManager.getConnection(args[0])) {
+			int count = 0;
+			try (PreparedStatement s = c.prepareStatement(args[1])) {
+				s.setFetchSize(args[0].contains("useCursorFetch") ? 1000 : Integer.MIN_VALUE);
+				for (ResultSet rows = s.executeQuery(); rows.next() && rows.getInt(1) == count;) count++;
+			} catch (SQLException e) {
+				System.out.print(e.getErrorCode() + " ");
+			}
+			System.out.print((count > 10000) + " " + c.isValid(10));
+		}
+	}
+}
+`
+	staff, read, fail := startStaffServer(t), writeProgram(t, "Read.java", jdbcProgram), writeProgram(t, "Fail.java", program)
+	big, _, _ := startBigServer(t)
+	for _, options := range []string{"sslMode=DISABLED", "useServerPrepStmts=true", "useCursorFetch=true&defaultFetchSize=1"} {
+		url := func(address string) string {
+			return fmt.Sprintf("jdbc:mysql://%s/prism?user=%s&password=%s&%s", address, sqlfront.Root, password, options)
+		}
+		assert.Equal(t, jdbcAnswer, execute(t, "", "java", read, url(net.JoinHostPort(staff.host, staff.port))), options)
+		assert.Equal(t, "1690 true true", execute(t, "", "java", fail, url(big.address), failsLate), options)
 	}
 }
 
