@@ -177,5 +177,12 @@ func TestAnIdleHolderLosesItsConnection(t *testing.T) {
 			assert.False(t, b.findsLocked("t"))
 			a.fails("SELECT 1")
 		}
+
+		unread := &cursor{t: t}
+		s.connect(t, unread.over(server.Dial())).run("BEGIN")
+		unread.open("SELECT REPEAT('x', 2000000) FROM t, (SELECT 1 UNION SELECT 2) AS two FOR UPDATE")
+		assert.True(t, b.findsLocked("t"))
+		time.Sleep(11 * time.Minute)
+		assert.False(t, b.findsLocked("t"))
 	})
 }

@@ -120,9 +120,16 @@ func (c *cursor) untilEnd() (packets [][]byte) {
 	return packets
 }
 
-// fetchAll returns the first column of a query, which is an INT, and the number of any error.
-func (c *cursor) fetchAll(query string) (ids []uint32, failure uint16) {
-	const prepare, execute, fetch, readOnly, lastRowSent = 0x16, 0x17, 0x1c, 1, 0x80
+// over is an option that makes a connection the cursor's.
+func (c *cursor) over(conn net.Conn) func(*mysql.Config) {
+	c.conn, c.in = conn, bufio.NewReader(conn)
+	return func(config *mysql.Config) {
+		config.DialFunc = func(context.Context, string, string) (net.Conn, error) { return conn, nil }
+	}
+}
+
+func (c *cursor) open(query string) (packets [][]byte) {
+	const prepare, execute, readOnly = 0x16, 0x17, 1
 	c.send(prepare, []byte(query))
 	ok := c.packet()
 	for range ok[5] { // the columns, with no EOF since the driver does without
@@ -130,7 +137,13 @@ func (c *cursor) fetchAll(query string) (ids []uint32, failure uint16) {
 	}
 	c.id = ok[1:5]
 	c.send(execute, c.id, []byte{readOnly, 1, 0, 0, 0})
-	packets := c.untilEnd()
+	return c.untilEnd()
+}
+
+// fetchAll returns the first column of a query, which is an INT, and the number of any error.
+func (c *cursor) fetchAll(query string) (ids []uint32, failure uint16) {
+	const fetch, lastRowSent = 0x1c, 0x80
+	packets := c.open(query)
 	for end := packets[len(packets)-1]; ; end = packets[len(packets)-1] {
 		if end[0] == 0xff {
 			return ids, binary.LittleEndian.Uint16(end[1:])
@@ -148,13 +161,9 @@ func (c *cursor) fetchAll(query string) (ids []uint32, failure uint16) {
 func TestCursorsGiveEveryRowOrTheFailure(t *testing.T) {
 	s, _, _ := startBigServer(t)
 	raw := &cursor{t: t}
-	c := s.connect(t, func(c *mysql.Config) {
-		c.DialFunc = func(ctx context.Context, network, address string) (_ net.Conn, err error) {
-			raw.conn, err = new(net.Dialer).DialContext(ctx, network, address)
-			raw.in = bufio.NewReader(raw.conn)
-			return raw.conn, err
-		}
-	})
+	conn, err := net.Dial("tcp", s.address)
+	require.NoError(t, err)
+	c := s.connect(t, raw.over(conn))
 	want := make([]uint32, 30000)
 	for i := range want {
 		want[i] = uint32(i)

@@ -137,7 +137,7 @@ func (h *handler) ConnectionAuthenticated(c *mysql.Conn) error {
 	if own, ok := socket.(*conn); ok {
 		own.login.Stop()
 	}
-	c.Conn = &outlet{Conn: c.Conn, prepares: prepared.Install(c)}
+	c.Conn = &outlet{Conn: c.Conn, fetched: make(chan struct{}, 1), prepares: prepared.Install(c)}
 	return h.Handler.ConnectionAuthenticated(c)
 }
 

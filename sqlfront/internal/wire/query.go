@@ -58,17 +58,19 @@ func (h *handler) run(ctx context.Context, c *mysql.Conn, r request) (rest strin
 			stop()
 			return func() { stop = watch(ctx, c, cancel) }
 		}
-		if send := r.send; r.prepared { // with a cursor, vitess goes on reading once it has a part
-			r.send = func(part *sqltypes.Result, more bool) error {
+		streamed := r
+		if r.prepared { // and so may have a cursor, with which vitess goes on reading once it has a part
+			streamed.send = func(part *sqltypes.Result, more bool) error {
 				stop()
-				return send(part, more)
+				defer outletOf(c).expectFetches()()
+				return r.send(part, more)
 			}
 		}
 		err = sql.SessionCommandBegin(sqlCtx.Session)
 		defer setStatus(sqlCtx, c)
 		defer sql.SessionCommandEnd(sqlCtx.Session)
 		if err == nil {
-			last, rest, err = h.query(sqlCtx, r)
+			last, rest, err = h.query(sqlCtx, streamed)
 		}
 	}()
 	if err != nil { // as in MySQL, the statements after a failure do not run

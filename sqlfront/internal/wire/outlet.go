@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"sync/atomic"
+	"time"
 
 	"github.com/dolthub/vitess/go/mysql"
 
@@ -27,6 +28,7 @@ type outlet struct {
 	// fail while the rows before that are still being fetched.
 	pending atomic.Pointer[mysql.SQLError]
 	cursor  atomic.Bool
+	fetched chan struct{} // has room for one
 }
 
 func outletOf(c *mysql.Conn) *outlet {
@@ -43,6 +45,10 @@ func (o *outlet) exchange(c *mysql.Conn, failure *mysql.SQLError) {
 
 // ending is called just before vitess writes the packet that ends a result, or one fetch of it.
 func (o *outlet) ending(c *mysql.Conn) {
+	select {
+	case o.fetched <- struct{}{}:
+	default:
+	}
 	switch {
 	case c.StatusFlags&mysql.ServerCursorExists != 0:
 		o.cursor.Store(true)
@@ -51,6 +57,26 @@ func (o *outlet) ending(c *mysql.Conn) {
 			o.exchange(c, failure)
 		}
 	}
+}
+
+// expectFetches closes the connection if its client leaves a cursor unread, and so
+// holds a statement's memory and locks without a write that could time out.
+func (o *outlet) expectFetches() (stop func()) {
+	stopped := make(chan struct{})
+	go func() {
+		for {
+			select {
+			case <-o.fetched:
+			case <-time.After(writeTimeout):
+				if o.cursor.Load() {
+					_ = o.Close()
+				}
+			case <-stopped:
+				return
+			}
+		}
+	}()
+	return func() { close(stopped) }
 }
 
 // Write is given whole headers, since the packet to exchange is the first in vitess' buffer.
