@@ -3,10 +3,12 @@ package memory
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
+	"time"
 )
 
 // A Pool is the bytes that statements may keep on Go's heap: two thirds of
@@ -15,6 +17,7 @@ type Pool struct {
 	total   int64
 	outside func() int64      // what the process holds that is not Go's
 	limit   func(int64) int64 // as debug.SetMemoryLimit
+	sweep   func()            // returns garbage to the system, which an idle collector does not
 
 	mu             sync.Mutex
 	held           int64
@@ -25,7 +28,10 @@ type Pool struct {
 // statements hold much, it sets the garbage collector's limit by their room.
 func NewPool(total int64) *Pool {
 	usual := debug.SetMemoryLimit(-1)
-	return &Pool{total: total, limit: debug.SetMemoryLimit, usual: usual, current: usual, outside: func() int64 {
+	// A statement releases its memory a little before it lets go of it.
+	sweeper := time.AfterFunc(math.MaxInt64, debug.FreeOSMemory)
+	sweep := func() { sweeper.Reset(200 * time.Millisecond) }
+	return &Pool{total: total, limit: debug.SetMemoryLimit, sweep: sweep, usual: usual, current: usual, outside: func() int64 {
 		if bytes, ok := outsideGo(); ok {
 			return bytes
 		}
@@ -57,9 +63,12 @@ func (p *Pool) Release(bytes int64) {
 	if p.held -= bytes; !p.isMuch(p.held) {
 		p.setLimit(p.usual)
 	}
+	if bytes > p.total/8 {
+		p.sweep()
+	}
 }
 
-func (p *Pool) isMuch(bytes int64) bool { return bytes > p.total/16 }
+func (p *Pool) isMuch(bytes int64) bool { return bytes > p.total/32 }
 
 func (p *Pool) setLimit(bytes int64) {
 	if bytes != p.current {
