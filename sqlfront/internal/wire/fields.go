@@ -42,9 +42,8 @@ func flag[T query.MySqlFlag | int](set bool, value T) uint32 {
 	return 0
 }
 
-// setStatus tells the client whether it is in a transaction.
-func setStatus(ctx *sql.Context, c *mysql.Conn) {
+// statusOf tells the client whether it is in a transaction.
+func statusOf(ctx *sql.Context) uint32 {
 	autocommit, _ := plan.IsSessionAutocommit(ctx)
-	c.StatusFlags &^= mysql.ServerStatusAutocommit | mysql.ServerInTransaction
-	c.StatusFlags |= uint16(flag(autocommit, mysql.ServerStatusAutocommit) | flag(ctx.GetTransaction() != nil, mysql.ServerInTransaction))
+	return flag(autocommit, mysql.ServerStatusAutocommit) | flag(ctx.GetTransaction() != nil, mysql.ServerInTransaction)
 }

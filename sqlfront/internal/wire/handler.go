@@ -105,6 +105,8 @@ func (h *handler) ComStmtExecute(ctx context.Context, c *mysql.Conn, p *mysql.Pr
 	out, answered := outletOf(c), false
 	out.pending.Store(nil)
 	out.cursor.Store(false)
+	out.running.Store(true)
+	defer out.running.Store(false)
 	_, err := h.serve(ctx, c, request{text: p.PrepareStmt, prepared: true, bindings: p.BindVars, send: func(r *sqltypes.Result, _ bool) error {
 		answered = true
 		return send(r)
@@ -117,7 +119,10 @@ func (h *handler) ComStmtExecute(ctx context.Context, c *mysql.Conn, p *mysql.Pr
 
 // WarningCount is all that vitess asks before it ends a result.
 func (h *handler) WarningCount(c *mysql.Conn) uint16 {
-	outletOf(c).ending(c)
+	out := outletOf(c)
+	if out.ending(c); out.running.Load() && out.cursor.Load() { // and so has the session
+		return 0
+	}
 	return h.Handler.WarningCount(c)
 }
 

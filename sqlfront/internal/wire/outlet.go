@@ -27,6 +27,8 @@ type outlet struct {
 	// A prepared statement with a cursor runs beside vitess' goroutine, and may
 	// fail while the rows before that are still being fetched.
 	pending atomic.Pointer[mysql.SQLError]
+	status  atomic.Uint32 // after the last statement
+	running atomic.Bool
 	cursor  atomic.Bool
 	fetched chan struct{} // has room for one
 }
@@ -49,6 +51,7 @@ func (o *outlet) ending(c *mysql.Conn) {
 	case o.fetched <- struct{}{}:
 	default:
 	}
+	o.showStatus(c)
 	switch {
 	case c.StatusFlags&mysql.ServerCursorExists != 0:
 		o.cursor.Store(true)
@@ -57,6 +60,11 @@ func (o *outlet) ending(c *mysql.Conn) {
 			o.exchange(c, failure)
 		}
 	}
+}
+
+// showStatus must not run beside vitess' goroutine, whose flags it sets.
+func (o *outlet) showStatus(c *mysql.Conn) {
+	c.StatusFlags = c.StatusFlags&^(mysql.ServerStatusAutocommit|mysql.ServerInTransaction) | uint16(o.status.Load())
 }
 
 // expectFetches closes the connection if its client leaves a cursor unread, and so

@@ -58,16 +58,21 @@ func (h *handler) run(ctx context.Context, c *mysql.Conn, r request) (rest strin
 			stop()
 			return func() { stop = watch(ctx, c, cancel) }
 		}
-		streamed := r
+		streamed, beside := r, false
 		if r.prepared { // and so may have a cursor, with which vitess goes on reading once it has a part
 			streamed.send = func(part *sqltypes.Result, more bool) error {
 				stop()
+				beside = true
 				defer outletOf(c).expectFetches()()
 				return r.send(part, more)
 			}
 		}
 		err = sql.SessionCommandBegin(sqlCtx.Session)
-		defer setStatus(sqlCtx, c)
+		defer func() {
+			if outletOf(c).status.Store(statusOf(sqlCtx)); !beside {
+				outletOf(c).showStatus(c)
+			}
+		}()
 		defer sql.SessionCommandEnd(sqlCtx.Session)
 		if err == nil {
 			last, rest, err = h.query(sqlCtx, streamed)
