@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
+	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -83,6 +84,9 @@ func (t *trial) expect(file string, taken []bool) error {
 
 // run does the work once on a new server, and checks every value.
 func (t *trial) run(ctx context.Context) error {
+	if err := errors.Join(t.warm(ordersFile), t.warm(changesFile)); err != nil {
+		return err
+	}
 	s, err := startServer(ctx, t.config)
 	if err != nil {
 		return err
@@ -100,6 +104,16 @@ func (t *trial) run(ctx context.Context) error {
 		return err
 	}
 	return fmt.Errorf("the %d rows that were exported are not the %d of the files", got.count, t.want.count)
+}
+
+// warm reads a file, so that the system has it in memory whatever its size and age.
+func (t *trial) warm(file string) error {
+	f, err := os.Open(filepath.Join(t.dir, file))
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(io.Discard, f)
+	return errors.Join(err, f.Close())
 }
 
 func (t *trial) total() float64 { return median(t.loads) + median(t.upserts) + median(t.exports) }

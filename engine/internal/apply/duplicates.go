@@ -18,10 +18,6 @@ var (
 	hashed = integer("hash")
 )
 
-func hashOf(key []query.Ref) query.Expr {
-	return query.Call{Op: query.Hash, Args: exprs(key), Type: hashed.Type}
-}
-
 // Losers is staged rows that must give way to another row with their key.
 type Losers struct {
 	query.Temp // has Position
@@ -43,7 +39,7 @@ func (t *Target) Superseded(ctx context.Context, staged Staged, key []catalog.Fi
 	// and as a rule finds nothing.
 	columns := refs(key)
 	rows := &query.Select{
-		Columns: append(query.Pick(append(columns, Position)...), query.Column{Name: hashed.Name, Expr: hashOf(columns)}),
+		Columns: append(query.Pick(append(columns, Position)...), query.Column{Name: hashed.Name, Expr: store.Hash(columns)}),
 		From:    staged.Relation,
 	}
 	if key[0].ID == catalog.RowID { // which a row to be inserted lacks

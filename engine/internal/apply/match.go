@@ -19,7 +19,7 @@ const (
 	skips
 )
 
-var outcome = integer("outcome")
+var outcome = query.Ref{Name: "outcome", Type: catalog.Type{Kind: catalog.TinyInt}}
 
 // A Rule says how staged rows meet stored ones.
 type Rule struct {
@@ -43,10 +43,14 @@ func before(column query.Ref) query.Ref {
 // Match joins count staged rows, no two with one key, to the table, and
 // changes nothing. It is the only scan of the table's values that a change takes.
 func (t *Target) Match(ctx context.Context, staged Staged, count int64, rule Rule) (*Matches, error) {
+	candidates, err := t.candidates(ctx, staged, count, refs(rule.Key))
+	if err != nil {
+		return nil, err
+	}
 	result := t.outcome(staged, rule)
 	s := &query.Select{
-		Columns: []query.Column{{Name: outcome.Name, Expr: result}},
-		From:    join(query.Left, staged.Relation, t.candidates(staged, count, refs(rule.Key)), refs(rule.Key)),
+		Columns: []query.Column{{Name: outcome.Name, Expr: query.Call{Op: query.Cast, Args: []query.Expr{result}, Type: outcome.Type}}},
+		From:    join(query.Left, staged.Relation, candidates, refs(rule.Key)),
 	}
 	for _, c := range staged.columns() {
 		s.Columns = append(s.Columns, query.Column{Name: c.Name, Expr: c.Of("l")})
@@ -83,15 +87,12 @@ func (t *Target) Match(ctx context.Context, staged Staged, count int64, rule Rul
 const manyRows = 2 << 20
 
 // candidates is the stored rows that may have a match. A join that spills
-// writes out both of its sides, so a large one first sifts the table by the
-// hashes of the keys, which fit in memory when whole rows do not.
-func (t *Target) candidates(staged Staged, count int64, key []query.Ref) query.Relation {
+// writes out both of its sides, so a large one first sifts the table.
+func (t *Target) candidates(ctx context.Context, staged Staged, count int64, key []query.Ref) (query.Relation, error) {
 	if count < manyRows || t.Storage.Rows < 2*count {
-		return t.Storage.Current()
+		return t.Storage.Current(), nil
 	}
-	hash := query.Column{Name: hashed.Name, Expr: hashOf(key)}
-	all := &query.Select{Columns: append(query.Pick(stored(t.table)...), hash), From: t.Storage.Current()}
-	return filter(query.Semi, all, stored(t.table), &query.Select{Columns: []query.Column{hash}, From: staged.Relation}, []query.Ref{hashed})
+	return t.tx.Sift(ctx, t.Storage.Current(), key, staged.Relation, count)
 }
 
 func (t *Target) outcome(staged Staged, rule Rule) query.Expr {

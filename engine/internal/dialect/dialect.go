@@ -19,6 +19,9 @@ func Select(s *query.Select) (sql string, args []string) {
 	return sql, r.args
 }
 
+// Expr renders an expression without constants, for a view, which takes no parameters.
+func Expr(e query.Expr) string { return new(renderer).expr(e) }
+
 // Values renders one row to insert. Its SQL is the same whatever the texts, and
 // says that each parameter is a text, so that DuckDB plans it only once.
 func Values(row []query.Literal) (sql string, args []string) {

@@ -82,7 +82,7 @@ func (s *Store) open(ctx context.Context) error {
 		return err
 	}
 	s.idle, s.broken = []*conn{c}, false
-	if err = errors.Join(registerFeed(c), lockDown(ctx, c, s.config.TempDir)); err != nil {
+	if err = errors.Join(registerFeed(c), registerSift(c), lockDown(ctx, c, s.config.TempDir)); err != nil {
 		s.shut()
 	}
 	return err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"runtime/cgo"
 	"slices"
 	"strings"
 	"sync"
@@ -24,9 +25,10 @@ type tx struct {
 	// transaction rolls back and reports success.
 	aborted   bool
 	unordered bool
-	stream    *stream  // the result that occupies conn
-	feeds     []*feed  // attached since the last Release
-	temps     []string // statements that drop what was made since then
+	stream    *stream      // the result that occupies conn
+	feeds     []*feed      // attached since the last Release
+	filters   []cgo.Handle // and those of Sift
+	temps     []string     // statements that drop what was made since then
 }
 
 // ready frees the connection for a statement.
@@ -127,9 +129,13 @@ func (t *tx) Attach(ctx context.Context, source store.Feed) (query.Temp, error) 
 	}
 	f := newFeed(source)
 	t.feeds = append(t.feeds, f)
-	temp := query.Temp{ID: t.store.temps.Add(1), Columns: source.Columns}
+	return t.view(ctx, source.Columns, fmt.Sprintf("FROM %s(%d)", feedFunction, f.handle))
+}
+
+func (t *tx) view(ctx context.Context, columns []query.Ref, sql string) (query.Temp, error) {
+	temp := query.Temp{ID: t.store.temps.Add(1), Columns: columns}
 	t.temps = append(t.temps, "DROP VIEW IF EXISTS "+dialect.Temp(temp))
-	return temp, t.execf(ctx, "CREATE TEMP VIEW %s AS FROM %s(%d)", dialect.Temp(temp), feedFunction, f.handle)
+	return temp, t.execf(ctx, "CREATE TEMP VIEW %s AS %s", dialect.Temp(temp), sql)
 }
 
 func (t *tx) Stage(ctx context.Context, s *query.Select) (query.Temp, int64, error) {
@@ -160,7 +166,7 @@ func (t *tx) Release(ctx context.Context) error {
 		}
 		t.temps = t.temps[:last]
 	}
-	t.freeFeeds()
+	t.freeHandles()
 	return t.keepOrder(ctx, true)
 }
 
@@ -174,11 +180,14 @@ func (t *tx) keepOrder(ctx context.Context, keep bool) error {
 	return err
 }
 
-func (t *tx) freeFeeds() {
+func (t *tx) freeHandles() {
 	for _, f := range t.feeds {
 		f.free()
 	}
-	t.feeds = nil
+	for _, handle := range t.filters {
+		handle.Delete()
+	}
+	t.feeds, t.filters = nil, nil
 }
 
 func (t *tx) Insert(ctx context.Context, rows query.Rows, s *query.Select) (int64, error) {
@@ -250,5 +259,5 @@ func (t *tx) end(reusable bool) {
 	defer t.mu.Unlock()
 	t.store.give(t.conn, reusable)
 	t.conn = nil
-	t.freeFeeds()
+	t.freeHandles()
 }

@@ -10,6 +10,7 @@ import (
 	"io"
 	"sync/atomic"
 
+	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/batch"
 	"github.com/prism/prism/catalog/query"
 )
@@ -48,7 +49,9 @@ type Tx interface {
 	Stage(ctx context.Context, s *query.Select) (query.Temp, int64, error)
 	// Number is Stage with one more column, which numbers the rows from 0 in their order.
 	Number(ctx context.Context, s *query.Select, column query.Ref) (query.Relation, int64, error)
-	// Release frees all that Attach and Stage have made.
+	// Sift leaves out of some rows most of those whose key none of count others has.
+	Sift(ctx context.Context, rows query.Rows, key []query.Ref, among query.Relation, count int64) (query.Relation, error)
+	// Release frees all that Attach, Stage and Sift have made.
 	Release(ctx context.Context) error
 
 	// Insert adds the result of a query to the columns of the same names.
@@ -82,6 +85,15 @@ type Feed struct {
 
 // A Cursor returns a batch that is valid until its next call, or io.EOF.
 type Cursor func() (batch.Batch, error)
+
+// Hash is a number from 0 up, which is the same for equal keys.
+func Hash(key []query.Ref) query.Expr {
+	hash := query.Call{Op: query.Hash, Type: catalog.Type{Kind: catalog.BigInt}}
+	for _, c := range key {
+		hash.Args = append(hash.Args, c)
+	}
+	return hash
+}
 
 // Each calls visit for every row of a query's result.
 func Each(ctx context.Context, tx Tx, s *query.Select, visit func(b batch.Batch, row int) error) error {

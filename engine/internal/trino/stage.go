@@ -89,6 +89,11 @@ func (t *tx) Number(ctx context.Context, s *query.Select, column query.Ref) (que
 	return t.keep(ctx, append(s.Refs(), column), "SELECT *, row_number() OVER () - 1 AS "+standard.Quote(column.Name)+" FROM ("+sql+")")
 }
 
+// Sift leaves it to Trino, whose joins filter their scans.
+func (*tx) Sift(_ context.Context, rows query.Rows, _ []query.Ref, _ query.Relation, _ int64) (query.Relation, error) {
+	return rows, nil
+}
+
 func (t *tx) keep(ctx context.Context, columns []query.Ref, sql string) (relation query.Temp, n int64, err error) {
 	kept := &temp{}
 	relation = t.newTemp(columns, kept)

@@ -2,33 +2,31 @@ package validate
 
 import (
 	"hash/maphash"
-	"math/bits"
 	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/batch"
+	"github.com/prism/prism/engine/internal/bloom"
 )
 
-// KeySetBytes is what a KeySet takes for each key that it has room for. A full
-// one then mistakes about one new key in 50,000 for one that it has.
+// KeySetBytes is what a KeySet takes for each key that it has room for.
 const KeySetBytes = 4
 
-// A KeySet proves that keys are new. It is a Bloom filter, in which a key is
-// one bit in each word of one cache line.
+// A KeySet proves that keys are new.
 type KeySet struct {
 	seed maphash.Seed
 
 	mu     sync.Mutex
-	lines  [][8]uint64
+	filter bloom.Filter
 	room   int64
 	hashes []uint64
 }
 
 // NewKeySet returns an empty set with room for some keys.
 func NewKeySet(room int64) *KeySet {
-	return &KeySet{seed: maphash.MakeSeed(), lines: make([][8]uint64, room*KeySetBytes/64+1), room: room}
+	return &KeySet{seed: maphash.MakeSeed(), filter: bloom.New(room * KeySetBytes), room: room}
 }
 
 // Room is how many more keys the set can take before it errs more often.
@@ -41,17 +39,10 @@ func (s *KeySet) Add(keys batch.Batch) (allNew bool) {
 	defer s.mu.Unlock()
 	s.hashes, allNew = hashKeys(s.seed, keys, s.hashes), true
 	for _, hash := range s.hashes {
-		at, _ := bits.Mul64(hash, uint64(len(s.lines)))
-		line, picks, unset := &s.lines[at], maphash.Comparable(s.seed, hash), uint64(0)
-		for i := range line {
-			bit := uint64(1) << (picks >> (6 * i) & 63)
-			unset |= bit &^ line[i]
-			line[i] |= bit
-		}
-		if unset == 0 {
-			allNew = false
-		} else {
+		if s.filter.Add(hash) {
 			s.room--
+		} else {
+			allNew = false
 		}
 	}
 	return allNew

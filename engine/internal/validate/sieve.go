@@ -3,9 +3,14 @@ package validate
 import (
 	"encoding/binary"
 	"hash/maphash"
+	"io"
 	"math/bits"
+	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/batch"
@@ -90,26 +95,42 @@ func (s *sieve) add(b batch.Batch, hashes []uint64) ([]uint64, error) {
 	return hashes, nil
 }
 
+// distinct checks a few parts at a time, each of which it holds in memory.
 func (s *sieve) distinct() (bool, error) {
-	var all []byte
-	var slots []uint64
+	var work errgroup.Group
+	var taken atomic.Int64
+	var repeated atomic.Bool
 	chunks := s.chunks.Reader()
-	for i := range s.parts {
-		p := &s.parts[i]
-		all = slices.Grow(all[:0], len(p.chunks)*chunkSize)[:len(p.chunks)*chunkSize]
-		for n, start := range p.chunks {
-			if _, err := chunks.ReadAt(all[n*chunkSize:][:chunkSize], start); err != nil {
-				return false, err
+	for range min(runtime.GOMAXPROCS(0), 4) {
+		work.Go(func() (err error) {
+			var all []byte
+			var slots []uint64
+			for i := taken.Add(1) - 1; i < int64(len(s.parts)) && !repeated.Load(); i = taken.Add(1) - 1 {
+				if all, err = s.parts[i].read(chunks, all); err != nil {
+					return err
+				}
+				size := 2 << bits.Len(uint(len(all)/hashSize))
+				slots = slices.Grow(slots[:0], size)[:size]
+				if clear(slots); repeats(all, slots) {
+					repeated.Store(true)
+				}
 			}
-		}
-		all = append(all, p.last...)
-		size := 2 << bits.Len(uint(len(all)/hashSize))
-		slots = slices.Grow(slots[:0], size)[:size]
-		if clear(slots); repeats(all, slots) {
-			return false, nil
+			return nil
+		})
+	}
+	err := work.Wait()
+	return err == nil && !repeated.Load(), err
+}
+
+// read returns a part's hashes, in the memory of all.
+func (p *part) read(chunks io.ReaderAt, all []byte) ([]byte, error) {
+	all = slices.Grow(all[:0], len(p.chunks)*chunkSize)[:len(p.chunks)*chunkSize]
+	for n, start := range p.chunks {
+		if _, err := chunks.ReadAt(all[n*chunkSize:][:chunkSize], start); err != nil {
+			return nil, err
 		}
 	}
-	return true, nil
+	return append(all, p.last...), nil
 }
 
 // repeats enters one part's hashes in an empty table, whose size is a power of two.

@@ -33,6 +33,7 @@ func Run(t *testing.T, s store.Store) {
 		{"a repeated query sees new data", repeatedQuerySeesNewData},
 		{"a result outlives later statements", resultOutlivesLaterStatements},
 		{"staged rows are numbered in order", stagedRowsAreNumberedInOrder},
+		{"sifting keeps every match", siftingKeepsEveryMatch},
 		{"a feed's failure spares the transaction", feedFailureSparesTransaction},
 		{"an aborted transaction does not claim to commit", abortedTransactionDoesNotCommit},
 		{"a cancel changes nothing", cancelChangesNothing},
@@ -75,6 +76,17 @@ func beginFixesView(f Fixture) {
 		assert.Len(f, f.Read(reader), int(round))
 		reader.Rollback()
 	}
+}
+
+func siftingKeepsEveryMatch(f Fixture) {
+	tx := f.Begin()
+	require.NoError(f, f.Insert(tx, 0, 5000))
+	wanted := query.Test(query.Between, N, query.Int(1000), query.Int(3999))
+	sifted, err := tx.Sift(f.Context(), f.Rows, []query.Ref{N}, &query.Select{Columns: query.Pick(N), From: f.Rows, Where: wanted}, 3000)
+	require.NoError(f, err)
+	kept, err := store.Int(f.Context(), tx, query.CountRows(), sifted, wanted)
+	require.NoError(f, errors.Join(err, tx.Release(f.Context())))
+	assert.EqualValues(f, 3000, kept)
 }
 
 func rollbackLeavesNothing(f Fixture) {

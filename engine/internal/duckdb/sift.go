@@ -1,0 +1,71 @@
+package duckdb
+
+/*
+void prismSift(void *info, void *input, void *output);
+*/
+import "C"
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/cgo"
+	"unsafe"
+
+	duck "github.com/duckdb/duckdb-go-bindings"
+
+	"github.com/prism/prism/catalog/batch"
+	"github.com/prism/prism/catalog/query"
+	"github.com/prism/prism/engine/internal/bloom"
+	"github.com/prism/prism/engine/internal/dialect"
+	"github.com/prism/prism/engine/internal/standard"
+	"github.com/prism/prism/engine/internal/store"
+)
+
+// siftFunction asks a bloom.Filter, which it is given as a handle, about a hash.
+const siftFunction = "prism_sift"
+
+// Sift uses a filter of its own, which takes a twentieth of the memory that
+// DuckDB would keep from the join that follows.
+func (t *tx) Sift(ctx context.Context, rows query.Rows, key []query.Ref, among query.Relation, count int64) (query.Relation, error) {
+	hash := store.Hash(key)
+	filter := bloom.New(min(2*count, t.store.config.Memory/16))
+	err := store.Each(ctx, t, &query.Select{Columns: []query.Column{{Expr: hash}}, From: among}, func(b batch.Batch, i int) error {
+		filter.Add(uint64(b[0].Ints[i]))
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	handle := cgo.NewHandle(&filter)
+	t.filters = append(t.filters, handle)
+	return t.view(ctx, nil, fmt.Sprintf("FROM %s WHERE %s(%d, %s)", standard.Rows(rows), siftFunction, handle, dialect.Expr(hash)))
+}
+
+func registerSift(c *conn) error {
+	f := duck.CreateScalarFunction()
+	defer duck.DestroyScalarFunction(&f)
+	integer, boolean := duck.CreateLogicalType(duck.TypeBigInt), duck.CreateLogicalType(duck.TypeBoolean)
+	defer duck.DestroyLogicalType(&integer)
+	defer duck.DestroyLogicalType(&boolean)
+	duck.ScalarFunctionSetName(f, siftFunction)
+	duck.ScalarFunctionAddParameter(f, integer)
+	duck.ScalarFunctionAddParameter(f, integer)
+	duck.ScalarFunctionSetReturnType(f, boolean)
+	duck.ScalarFunctionSetFunction(f, C.prismSift)
+	if duck.RegisterScalarFunction(c.handle, f) == duck.StateError {
+		return errors.New("cannot register the sift with DuckDB")
+	}
+	return nil
+}
+
+//export prismSift
+func prismSift(_, input, output unsafe.Pointer) {
+	chunk := duck.DataChunk{Ptr: input}
+	n := int(duck.DataChunkGetSize(chunk))
+	if n == 0 {
+		return
+	}
+	filter := *unbox[bloom.Filter](cgo.Handle(values[int64](duck.DataChunkGetVector(chunk, 0), 1)[0]))
+	filter.Test(values[uint64](duck.DataChunkGetVector(chunk, 1), n), values[bool](duck.Vector{Ptr: output}, n))
+}
