@@ -33,12 +33,15 @@ type Owner struct {
 func (t *Table) NewOwner() *Owner { return &Owner{table: t} }
 
 // Queue takes a place in line for a lock, without waiting for it.
-func (o *Owner) Queue(name string) { o.queue(name) }
+func (o *Owner) Queue(name string) {
+	o.table.mu.Lock()
+	defer o.table.mu.Unlock()
+	o.queue(name)
+}
 
+// queue, dequeue and deadlocked run under the table's mutex.
 func (o *Owner) queue(name string) *ticket {
 	t := o.table
-	t.mu.Lock()
-	defer t.mu.Unlock()
 	if i := slices.IndexFunc(o.tickets, func(k *ticket) bool { return k.name == name }); i >= 0 {
 		return o.tickets[i]
 	}
@@ -55,39 +58,54 @@ func (o *Owner) queue(name string) *ticket {
 
 // Acquire waits for a lock. If it fails, the owner loses its place in line.
 func (o *Owner) Acquire(ctx context.Context, name string) error {
-	k, terms := o.queue(name), termsOf(ctx)
-	if err := o.wait(ctx, k, terms.noWait); err != nil {
-		o.leave(k)
-		return err
+	terms := termsOf(ctx)
+	k, err := o.enter(name, terms.noWait)
+	if err == nil {
+		err = o.wait(ctx, k)
 	}
-	k.lease(terms.lease)
-	return nil
+	if err == nil {
+		k.lease(terms.lease)
+	}
+	return err
 }
 
-func (o *Owner) wait(ctx context.Context, k *ticket, noWait bool) error {
+// enter takes a place in line, or refuses to wait. It is one step, so that no
+// other owner sees a refused wait and takes it for a deadlock of its own.
+func (o *Owner) enter(name string, noWait bool) (k *ticket, err error) {
+	t := o.table
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	switch k = o.queue(name); {
+	case t.queues[name][0] == k:
+		return k, nil
+	case noWait:
+		err = catalog.LockTimeout.Errorf("%s is locked by another transaction", name)
+	case t.deadlocked(o):
+		err = catalog.Conflict.Errorf("deadlock found while waiting to write %s; try restarting the transaction", name)
+	default:
+		return k, nil
+	}
+	o.dequeue(k)
+	return nil, err
+}
+
+func (o *Owner) wait(ctx context.Context, k *ticket) error {
 	select {
-	case <-k.granted:
+	case <-k.granted: // even if ctx has ended
 		return nil
 	default:
-	}
-	if noWait {
-		return catalog.LockTimeout.Errorf("%s is locked by another transaction", k.name)
-	}
-	if o.table.deadlocked(o) {
-		return catalog.Conflict.Errorf("deadlock found while waiting to write %s; try restarting the transaction", k.name)
 	}
 	select {
 	case <-k.granted:
 		return nil
 	case <-ctx.Done():
+		o.leave(k)
 		return context.Cause(ctx)
 	}
 }
 
 // deadlocked reports whether o waits, through other owners, for itself.
 func (t *Table) deadlocked(o *Owner) bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
 	seen := map[*Owner]bool{}
 	var reaches func(from *Owner) bool
 	reaches = func(from *Owner) bool {
@@ -115,9 +133,13 @@ func (o *Owner) Release() {
 }
 
 func (o *Owner) leave(k *ticket) {
+	o.table.mu.Lock()
+	defer o.table.mu.Unlock()
+	o.dequeue(k)
+}
+
+func (o *Owner) dequeue(k *ticket) {
 	t := o.table
-	t.mu.Lock()
-	defer t.mu.Unlock()
 	isThis := func(other *ticket) bool { return other == k }
 	held := t.queues[k.name][0] == k
 	o.tickets = slices.DeleteFunc(o.tickets, isThis)
