@@ -70,6 +70,7 @@ func New(config Config) (s *Server, err error) {
 	s = &Server{config: config, parser: &statement.Parser{OnRootPassword: config.OnRootPassword}}
 	overrides := sql.EngineOverrides{Builder: sql.BuilderOverrides{Parser: s.parser}}
 	a := analyzer.NewBuilder(schema.Provider{FunctionProvider: functions.New()}).AddOverrides(overrides).Build()
+	a.Catalog.InfoSchema = schema.Information{Database: a.Catalog.InfoSchema}
 	pushdown.Install(a)
 	budget.Install(a, cmp.Or[Memory](config.Memory, semaphore.NewWeighted(math.MaxInt64)), config.Engine.TempDir())
 	s.parser.Analyzer = a

@@ -67,13 +67,15 @@ func (m *mender) equal(left, right sql.Expression) sql.Expression {
 	return expression.JoinAnd(fields...)
 }
 
-// inList becomes a choice of equalities where they would not all compare alike.
+// inList becomes a choice of equalities where they would not all compare alike,
+// or under COLLATE, which go-mysql-server's search of a list ignores.
 func (m *mender) inList(left, right sql.Expression) sql.Expression {
 	list, ok := right.(expression.Tuple)
 	if !ok {
 		return nil
 	}
-	if _, ofRows := left.(expression.Tuple); ofRows || m.mixesTextAndNumbers(list) {
+	_, collated := left.(*expression.CollatedExpression)
+	if _, ofRows := left.(expression.Tuple); ofRows || collated || m.mixesTextAndNumbers(list) {
 		return expression.JoinOr(each(list, func(item sql.Expression) sql.Expression { return m.equal(left, item) })...)
 	}
 	all := m.compared(append([]sql.Expression{left}, list...)...)

@@ -7,6 +7,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/plan"
 	"github.com/dolthub/go-mysql-server/sql/transform"
+	"github.com/dolthub/vitess/go/mysql"
 
 	"github.com/prism/prism/sqlfront/internal/functions"
 )
@@ -97,6 +98,11 @@ func unaliased(e sql.Expression) sql.Expression {
 // recursion types a recursive table by its first rows, as MySQL does, but with
 // room for numbers and text to grow.
 func (m *mender) recursion(n *plan.RecursiveCte, outer scope) (sql.Node, []slot) {
+	if len(n.Union().SortConditions) > 0 {
+		m.failed(mysql.NewSQLError(mysql.ERNotSupportedYet, mysql.SSClientError,
+			"ORDER BY over UNION is not supported in a recursive common table expression; sort in the query that reads %s", n.Name()))
+		return n, nil
+	}
 	first, firstSlots := m.node(n.Left(), outer, true)
 	schema, types := n.Schema(m.ctx).Copy(), make([]sql.Type, len(n.Schema(m.ctx)))
 	for i, c := range first.Schema(m.ctx) {

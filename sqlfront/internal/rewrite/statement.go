@@ -23,8 +23,10 @@ func Statement(statement ast.Statement) ast.Statement {
 		Statement(explain.Statement)
 		return statement
 	}
-	if show, ok := statement.(*ast.Show); ok && strings.EqualFold(show.Type, "table status") {
-		statement = showTableStatus(show)
+	if show, ok := statement.(*ast.Show); ok {
+		if mendLike(show); strings.EqualFold(show.Type, "table status") {
+			statement = showTableStatus(show)
+		}
 	}
 	walk(statement, mendSyntax)
 	return statement

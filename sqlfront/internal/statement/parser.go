@@ -139,6 +139,15 @@ func (p *Parser) parse(ctx context.Context, text string, parameters int, options
 		intend(ctx, session.Checking)
 	case *ast.Show:
 		intend(ctx, session.Listing)
+		if _, where := splitWhere(s); where != nil {
+			return p.inject(parameters, func(x *execution) (result, error) {
+				tree, err := planner.ParseWithOptions(x.ctx, text, options) // anew, since planning changes it
+				if err != nil {
+					return result{}, err
+				}
+				return x.showWhere(text, tree)
+			}), nil
+		}
 		if sqlCtx != nil {
 			statement = diagnostics.Show(sqlCtx.Session, s)
 		}

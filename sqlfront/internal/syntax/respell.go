@@ -74,14 +74,18 @@ func mysqlEdits(l Lexer) (edits []edit) {
 	var first Token
 	var recent [4]Token // before t, the nearest first
 	var ends []int      // of the respellings around t
-	depth := 0
+	var substrings substrings
+	depth, listsRows := 0, false
 	for t := l.Next(); t.Kind != End; t = l.Next() {
 		first = cmp.Or(first, t)
 		for len(ends) > 0 && ends[len(ends)-1] <= t.Start {
 			ends = ends[:len(ends)-1]
 		}
+		listsRows = listsRows || t.isAny("ROW") && recent[0].isAny("VALUES", "VALUE")
 		var found []edit
 		switch {
+		case substrings.separates(t, recent[0]):
+			found = []edit{{t.Start, t.End, ","}}
 		case t.isAny("("):
 			depth++
 		case t.isAny(")"):
@@ -92,6 +96,8 @@ func mysqlEdits(l Lexer) (edits []edit) {
 			depth, found = depth-1, []edit{{t.Start, t.End, ")"}}
 		case len(ends) == maxEnclosing:
 		case t.Kind == Word && first.isAny("INSERT", "REPLACE") && isWholeValue(t, recent[0], l):
+		case t.isAny("ROW") && (!listsRows || !recent[0].isAny(",")):
+			found = rowConstructor(t, recent[0], l)
 		case t.Kind == Word && !recent[0].isAny(".", "@", "{"):
 			found = wordEdits(t, recent, l)
 		case t.isAny(":") && recent[1].Is("@") && !recent[2].Is("@"):
@@ -118,6 +124,8 @@ func wordEdits(t Token, recent [4]Token, ahead Lexer) []edit {
 		return quantifier(t, recent, ahead)
 	case t.isAny("DATE", "TIMESTAMP"):
 		return typedConstant(t, ahead.Next())
+	case t.isAny("UNKNOWN") && (recent[0].Is("IS") || recent[0].Is("NOT") && recent[1].Is("IS")):
+		return []edit{{t.Start, t.End, "NULL"}}
 	case t.isAny("N"): // all text is Unicode
 		if text := ahead.Next(); text.Start == t.End && strings.HasPrefix(text.Text, "'") {
 			return []edit{{t.Start, t.End, ""}}
