@@ -75,7 +75,11 @@ func TestPushdownChangesNoAnswer(t *testing.T) {
 			whole++
 		}
 	}
-	assert.Greater(t, whole, queries*3/4, "too few queries reach the store for the comparison to mean much")
+	enough := queries * 3 / 4
+	if *onTrino { // which takes less than DuckDB
+		enough = queries * 2 / 3
+	}
+	assert.Greater(t, whole, enough, "too few queries reach the store for the comparison to mean much")
 }
 
 // replay runs each case of a script on a connection of the caller's choice.
