@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -20,21 +21,61 @@ import (
 
 var soak = flag.Duration("soak", 0, "run 8 writers and 32 readers for this long")
 
+// maxLog bounds the write-ahead log, in tests that write several times as much.
+const maxLog = 128 << 20
+
+func (s *testServer) logSize() int64 {
+	log, err := os.Stat(filepath.Join(s.config.Dir, "prism.duckdb.wal"))
+	if err != nil {
+		return 0
+	}
+	return log.Size()
+}
+
+func TestTheLogStaysShortWhileReadersOverlapReplaces(t *testing.T) {
+	const rows, length = 1000, 8000
+	imports := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(imports, "wide.csv"), []byte("v\n"+strings.Repeat(strings.Repeat("x", length)+"\n", rows)), 0o600))
+	s := startServer(t, engine.Config{ImportDir: imports})
+	db := s.connect(t)
+	db.run("CREATE TABLE t (v TEXT)")
+
+	// One of two readers always has a transaction open.
+	writing, stop := context.WithCancel(t.Context())
+	var relay sync.WaitGroup
+	defer relay.Wait()
+	defer stop()
+	readers := []client{s.connect(t), s.connect(t)}
+	relay.Go(func() {
+		for turn := 0; writing.Err() == nil; turn++ {
+			for _, statement := range []string{"BEGIN", "SELECT COUNT(*), SLEEP(0.1) FROM t"} {
+				_, err := readers[turn%2].try(statement)
+				assert.NoError(t, err)
+			}
+		}
+	})
+	for range 3 * maxLog / 2 / (rows * length) {
+		db.run("RUN DATA CHANGE TRUNCATE AND INSERT INTO t SOURCE FILE 'wide.csv'")
+		require.Less(t, s.logSize(), int64(maxLog))
+	}
+}
+
 func TestReadersSeeWholeLoadsAndKeysStayUnique(t *testing.T) {
-	const rows, maxLog = 3000, 128 << 20
+	const rows = 3000
 	writerCount, readerCount, until := 3, 3, time.Now().Add(*soak)
 	if *soak > 0 {
 		writerCount, readerCount = 8, 32
 	}
 	imports := t.TempDir()
 	s := startServer(t, engine.Config{ImportDir: imports})
-	s.connect(t).run("CREATE TABLE t (id INT EXTERNAL ID, v INT)")
+	s.connect(t).run("CREATE TABLE t (id INT EXTERNAL ID, v INT, filler TEXT)")
 	var writers, readers sync.WaitGroup
+	peaks := make([]int64, writerCount)
 	for w := range writerCount {
 		var file strings.Builder
-		file.WriteString("id,v\n")
+		file.WriteString("id,v,filler\n")
 		for id := range rows {
-			fmt.Fprintf(&file, "%d,%d\n", id, w)
+			fmt.Fprintf(&file, "%d,%d,%0400d\n", id, w, id)
 		}
 		require.NoError(t, os.WriteFile(filepath.Join(imports, strconv.Itoa(w)), []byte(file.String()), 0o600))
 		db, change := s.connect(t), fmt.Sprintf([]string{
@@ -44,9 +85,7 @@ func TestReadersSeeWholeLoadsAndKeysStayUnique(t *testing.T) {
 			for round := 0; round < 4 || time.Now().Before(until); round++ {
 				_, err := db.try(change)
 				assert.NoError(t, err)
-				if log, err := os.Stat(filepath.Join(s.config.Dir, "prism.duckdb.wal")); err == nil {
-					assert.Less(t, log.Size(), int64(maxLog), "the write-ahead log")
-				}
+				peaks[w] = max(peaks[w], s.logSize())
 			}
 		})
 	}
@@ -65,7 +104,8 @@ func TestReadersSeeWholeLoadsAndKeysStayUnique(t *testing.T) {
 	writers.Wait()
 	stop()
 	readers.Wait()
-	t.Log(s.connect(t).value("SELECT COUNT(*) FROM prism_system.activities"), "activities")
+	assert.Less(t, slices.Max(peaks), int64(maxLog), "the write-ahead log")
+	t.Log(s.connect(t).value("SELECT COUNT(*) FROM prism_system.activities"), "activities, and a log of at most", slices.Max(peaks)>>20, "MiB")
 }
 
 func TestTransactionsDoNotLoseEachOthersWork(t *testing.T) {

@@ -140,6 +140,8 @@ func (c *conn) failure(ctx context.Context, message string) error {
 		return context.Cause(ctx)
 	case class == "Out of Memory":
 		return errors.New("out of memory: " + cause + "; raise --memory")
+	case strings.HasPrefix(cause, "Cannot CHECKPOINT"):
+		return errCheckpointBlocked
 	case ok:
 		return reason.Errorf("%s", cause)
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	duck "github.com/duckdb/duckdb-go-bindings"
 
@@ -41,7 +42,7 @@ type Store struct {
 	mu   sync.Mutex
 	db   duck.Database
 	idle []*conn
-	busy int
+	busy map[*conn]time.Time // since when
 	// broken is set once DuckDB has invalidated the database, as a full disk
 	// during a checkpoint makes it do. Reopening mends it.
 	broken bool
@@ -50,7 +51,7 @@ type Store struct {
 
 // Open opens the file, and creates it if need be.
 func Open(ctx context.Context, config Config) (*Store, error) {
-	s := &Store{config: config}
+	s := &Store{config: config, busy: map[*conn]time.Time{}}
 	return s, s.open(ctx)
 }
 
@@ -119,12 +120,6 @@ func (s *Store) Has(ctx context.Context, rows query.Rows) (bool, error) {
 	return n > 0, err
 }
 
-// Checkpoint leaves all that is committed in the file itself, and nothing in its log.
-func (s *Store) Checkpoint(ctx context.Context) error {
-	_, err := s.exec(ctx, "CHECKPOINT")
-	return err
-}
-
 func (s *Store) exec(ctx context.Context, sql string, args ...string) (int64, error) {
 	c, err := s.take(ctx)
 	if err != nil {
@@ -155,7 +150,7 @@ func (s *Store) take(ctx context.Context) (c *conn, err error) {
 	switch {
 	case s.closed:
 		return nil, errors.New("the server is shutting down")
-	case s.broken && s.busy > 0:
+	case s.broken && len(s.busy) > 0:
 		return nil, errors.New("the store is recovering from a failed write, once open transactions end; is the disk full?")
 	case s.broken:
 		s.shut()
@@ -168,14 +163,14 @@ func (s *Store) take(ctx context.Context) (c *conn, err error) {
 	} else if c, err = connect(s.db); err != nil {
 		return nil, err
 	}
-	s.busy++
+	s.busy[c] = time.Now()
 	return c, nil
 }
 
 func (s *Store) give(c *conn, reusable bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.busy--
+	delete(s.busy, c)
 	s.broken = s.broken || c.fatal
 	if reusable && !s.closed && len(s.idle) < maxIdle {
 		s.idle = append(s.idle, c)

@@ -56,12 +56,13 @@ func (o *Owner) queue(name string) *ticket {
 	return k
 }
 
-// Acquire waits for a lock. If it fails, the owner loses its place in line.
-func (o *Owner) Acquire(ctx context.Context, name string) error {
+// Acquire waits for a lock, and calls yield first if it is not free.
+// If it fails, the owner loses its place in line.
+func (o *Owner) Acquire(ctx context.Context, name string, yield func()) error {
 	terms := termsOf(ctx)
 	k, err := o.enter(name, terms.noWait)
 	if err == nil {
-		err = o.wait(ctx, k)
+		err = o.wait(ctx, k, yield)
 	}
 	if err == nil {
 		k.lease(terms.lease)
@@ -89,11 +90,12 @@ func (o *Owner) enter(name string, noWait bool) (k *ticket, err error) {
 	return nil, err
 }
 
-func (o *Owner) wait(ctx context.Context, k *ticket) error {
+func (o *Owner) wait(ctx context.Context, k *ticket, yield func()) error {
 	select {
 	case <-k.granted: // even if ctx has ended
 		return nil
 	default:
+		yield()
 	}
 	select {
 	case <-k.granted:

@@ -95,10 +95,14 @@ func (t *Tx) Lock(ctx context.Context, name string) error {
 	if slices.Contains(t.held, name) {
 		return t.Open(ctx)
 	}
-	if err := t.owner.Acquire(ctx, name); err != nil {
+	if err := t.owner.Acquire(ctx, name, t.yield); err != nil {
 		return err
 	}
-	t.held = append(t.held, name)
+	if t.held = append(t.held, name); len(t.held) == 1 && !t.touched {
+		if err := t.db.store.Pace(ctx, t.yield); err != nil {
+			return err
+		}
+	}
 	if t.Rows != nil && t.db.lastWrite(name) > t.view.seq {
 		if t.touched {
 			return catalog.Conflict.Errorf("%s was changed after this transaction began; try restarting the transaction", name)
@@ -106,6 +110,14 @@ func (t *Tx) Lock(ctx context.Context, name string) error {
 		t.Restart()
 	}
 	return t.Open(ctx)
+}
+
+// yield gives up, if nothing is lost by it, the view of a transaction that is
+// about to wait: the store can neither free old rows nor empty its log under it.
+func (t *Tx) yield() {
+	if !t.touched {
+		t.Restart()
+	}
 }
 
 func (db *DB) lastWrite(name string) int64 {

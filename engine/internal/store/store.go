@@ -24,6 +24,9 @@ const FirstTable = 100
 // A Store keeps rows durably.
 type Store interface {
 	Begin(ctx context.Context) (Tx, error)
+	// Pace may hold a writer back for some seconds, so that upkeep can catch up.
+	// While it waits it calls yield, which ends the writer's own transaction.
+	Pace(ctx context.Context, yield func()) error
 	Close() error
 }
 

@@ -147,6 +147,9 @@ func update(ctx context.Context, s store.Store, work func(store.Tx) error) error
 // Begin implements store.Store.
 func (s *Store) Begin(ctx context.Context) (store.Tx, error) { return s.begin(ctx) }
 
+// Pace implements store.Store.
+func (s *Store) Pace(ctx context.Context, yield func()) error { return s.Local.Pace(ctx, yield) }
+
 // Close implements store.Store, and closes the DuckDB store too.
 func (s *Store) Close() (err error) {
 	if s.disconnect() {
