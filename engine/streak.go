@@ -2,13 +2,14 @@ package engine
 
 import (
 	"context"
-	"io"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/batch"
 	"github.com/prism/prism/catalog/query"
+	"github.com/prism/prism/engine/internal/store"
 	"github.com/prism/prism/engine/internal/validate"
 )
 
@@ -101,20 +102,10 @@ func (l *load) readKeys(ctx context.Context, into *validate.KeySet) error {
 	for _, f := range l.table.Key() {
 		s.Columns = append(s.Columns, query.Pick(query.FieldRef("", f))...)
 	}
-	keys, err := l.tx.Query(ctx, s)
-	if err != nil {
-		return err
-	}
-	defer keys.Close()
-	for {
-		b, err := keys.Next()
-		if err == io.EOF {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		into.Add(b)
-	}
+	return store.EachBatch(ctx, l.tx.state.Rows, s, func(keys batch.Batch) error {
+		into.Add(keys)
+		return nil
+	})
 }
 
 // extend adds a statement that has succeeded.

@@ -14,19 +14,18 @@ import (
 
 // A connection keeps some statements, since parsing one costs more than
 // inserting a row. DuckDB plans anew each time those that read a table, and for
-// good those from before any table was made or changed, so none is kept for long.
+// good those from before any table was made or changed, so that drops them all.
 const (
 	maxPrepared     = 32
 	maxPreparedSize = 16 << 10
-	maxRuns         = 256
 )
 
 // A conn is a connection, which runs one statement at a time.
 type conn struct {
 	handle   duck.Connection
 	prepared map[string]duck.PreparedStatement
-	runs     int  // since prepared was empty
-	fatal    bool // a failure has invalidated the whole database
+	reshapes int64 // the store's, when prepared was last emptied for them
+	fatal    bool  // a failure has invalidated the whole database
 }
 
 func connect(db duck.Database) (*conn, error) {
@@ -47,7 +46,6 @@ func (c *conn) forget() {
 		duck.DestroyPrepare(&statement)
 	}
 	clear(c.prepared)
-	c.runs = 0
 }
 
 // snapshot fixes what a new transaction sees. DuckDB does so when it first
@@ -78,11 +76,11 @@ func (c *conn) exec(ctx context.Context, sql string, args ...string) (int64, err
 
 func (c *conn) run(ctx context.Context, execute func(duck.PreparedStatement, *duck.Result) duck.State, sql string, args []string) (*duck.Result, error) {
 	defer c.watch(ctx)()
-	if c.runs++; c.runs > maxRuns || len(c.prepared) == maxPrepared {
-		c.forget()
-	}
 	statement, known := c.prepared[sql]
 	if !known {
+		if len(c.prepared) == maxPrepared {
+			c.forget()
+		}
 		failed := duck.Prepare(c.handle, sql, &statement) == duck.StateError
 		// A temporary table's name is never used again.
 		if failed || len(sql) > maxPreparedSize || strings.Contains(sql, "temp.") {

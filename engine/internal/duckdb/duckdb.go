@@ -36,8 +36,9 @@ type Config struct {
 
 // A Store is an open DuckDB file.
 type Store struct {
-	config Config
-	temps  atomic.Int64
+	config   Config
+	temps    atomic.Int64
+	reshapes atomic.Int64 // how many transactions have made, changed or dropped a table
 
 	mu   sync.Mutex
 	db   duck.Database
@@ -162,6 +163,10 @@ func (s *Store) take(ctx context.Context) (c *conn, err error) {
 		c, s.idle = s.idle[n-1], s.idle[:n-1]
 	} else if c, err = connect(s.db); err != nil {
 		return nil, err
+	}
+	if reshapes := s.reshapes.Load(); c.reshapes != reshapes {
+		c.forget()
+		c.reshapes = reshapes
 	}
 	s.busy[c] = time.Now()
 	return c, nil

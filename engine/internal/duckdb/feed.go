@@ -34,17 +34,8 @@ const feedFunction = "prism_feed"
 
 type feed struct {
 	store.Feed
-	handle cgo.Handle
-	err    atomic.Pointer[error]
+	err atomic.Pointer[error]
 }
-
-func newFeed(source store.Feed) *feed {
-	f := &feed{Feed: source}
-	f.handle = cgo.NewHandle(f)
-	return f
-}
-
-func (f *feed) free() { f.handle.Delete() }
 
 // takeError returns, once, the failure that ended the feed early. DuckDB is
 // not told of it, since that would abort the transaction.

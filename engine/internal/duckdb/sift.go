@@ -37,9 +37,7 @@ func (t *tx) Sift(ctx context.Context, rows query.Rows, key []query.Ref, among q
 	if err != nil {
 		return nil, err
 	}
-	handle := cgo.NewHandle(&filter)
-	t.filters = append(t.filters, handle)
-	return t.view(ctx, nil, fmt.Sprintf("FROM %s WHERE %s(%d, %s)", standard.Rows(rows), siftFunction, handle, dialect.Expr(hash)))
+	return t.view(ctx, nil, fmt.Sprintf("FROM %s WHERE %s(%d, %s)", standard.Rows(rows), siftFunction, lend(t, &filter), dialect.Expr(hash)))
 }
 
 func registerSift(c *conn) error {

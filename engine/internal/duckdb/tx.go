@@ -25,9 +25,10 @@ type tx struct {
 	// transaction rolls back and reports success.
 	aborted   bool
 	unordered bool
+	reshaped  bool         // it has made, changed or dropped a table
 	stream    *stream      // the result that occupies conn
 	feeds     []*feed      // attached since the last Release
-	filters   []cgo.Handle // and those of Sift
+	handles   []cgo.Handle // lent since then
 	temps     []string     // statements that drop what was made since then
 }
 
@@ -61,6 +62,11 @@ func (t *tx) execf(ctx context.Context, format string, args ...any) error {
 	return err
 }
 
+func (t *tx) reshape(ctx context.Context, format string, args ...any) error {
+	t.reshaped = true
+	return t.execf(ctx, format, args...)
+}
+
 func (t *tx) Create(ctx context.Context, rows query.Rows, columns []query.Ref, unique ...string) error {
 	list := make([]string, len(columns))
 	for i, c := range columns {
@@ -70,11 +76,11 @@ func (t *tx) Create(ctx context.Context, rows query.Rows, columns []query.Ref, u
 			list[i] += " USING COMPRESSION uncompressed"
 		}
 	}
-	return t.execf(ctx, "CREATE TABLE %s (%s)", standard.Rows(rows), strings.Join(list, ", "))
+	return t.reshape(ctx, "CREATE TABLE %s (%s)", standard.Rows(rows), strings.Join(list, ", "))
 }
 
 func (t *tx) Drop(ctx context.Context, rows query.Rows) error {
-	return t.execf(ctx, "DROP TABLE %s", standard.Rows(rows))
+	return t.reshape(ctx, "DROP TABLE %s", standard.Rows(rows))
 }
 
 func (t *tx) AddColumn(ctx context.Context, rows query.Rows, name string, fill query.Literal) error {
@@ -82,17 +88,17 @@ func (t *tx) AddColumn(ctx context.Context, rows query.Rows, name string, fill q
 	if !fill.Null { // DDL takes no parameters, so the text travels as hex
 		definition += fmt.Sprintf(" DEFAULT CAST(decode(unhex('%x')) AS %s)", fill.Text, dialect.Type(fill.Type))
 	}
-	return t.execf(ctx, "ALTER TABLE %s ADD COLUMN %s", standard.Rows(rows), definition)
+	return t.reshape(ctx, "ALTER TABLE %s ADD COLUMN %s", standard.Rows(rows), definition)
 }
 
 func (t *tx) DropColumn(ctx context.Context, rows query.Rows, name string) error {
-	return t.execf(ctx, "ALTER TABLE %s DROP COLUMN %s", standard.Rows(rows), standard.Quote(name))
+	return t.reshape(ctx, "ALTER TABLE %s DROP COLUMN %s", standard.Rows(rows), standard.Quote(name))
 }
 
 func (t *tx) Rewrite(ctx context.Context, rows query.Rows) error {
 	name := standard.Rows(rows)
 	for _, format := range []string{"CREATE TABLE %[1]s_new AS FROM %[1]s", "DROP TABLE %s", "ALTER TABLE %[1]s_new RENAME TO %[1]s"} {
-		if err := t.execf(ctx, format, name); err != nil {
+		if err := t.reshape(ctx, format, name); err != nil {
 			return err
 		}
 	}
@@ -127,9 +133,16 @@ func (t *tx) Attach(ctx context.Context, source store.Feed) (query.Temp, error) 
 			return query.Temp{}, err
 		}
 	}
-	f := newFeed(source)
+	f := &feed{Feed: source}
 	t.feeds = append(t.feeds, f)
-	return t.view(ctx, source.Columns, fmt.Sprintf("FROM %s(%d)", feedFunction, f.handle))
+	return t.view(ctx, source.Columns, fmt.Sprintf("FROM %s(%d)", feedFunction, lend(t, f)))
+}
+
+// lend returns a number by which a statement can name v, until the next Release.
+func lend[T any](t *tx, v *T) cgo.Handle {
+	handle := cgo.NewHandle(v)
+	t.handles = append(t.handles, handle)
+	return handle
 }
 
 func (t *tx) view(ctx context.Context, columns []query.Ref, sql string) (query.Temp, error) {
@@ -181,13 +194,10 @@ func (t *tx) keepOrder(ctx context.Context, keep bool) error {
 }
 
 func (t *tx) freeHandles() {
-	for _, f := range t.feeds {
-		f.free()
-	}
-	for _, handle := range t.filters {
+	for _, handle := range t.handles {
 		handle.Delete()
 	}
-	t.feeds, t.filters = nil, nil
+	t.feeds, t.handles = nil, nil
 }
 
 func (t *tx) Insert(ctx context.Context, rows query.Rows, s *query.Select) (int64, error) {
@@ -257,6 +267,9 @@ func (t *tx) closeStream() {
 func (t *tx) end(reusable bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.reshaped {
+		t.store.reshapes.Add(1)
+	}
 	t.store.give(t.conn, reusable)
 	t.conn = nil
 	t.freeHandles()

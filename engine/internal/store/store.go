@@ -98,8 +98,8 @@ func Hash(key []query.Ref) query.Expr {
 	return hash
 }
 
-// Each calls visit for every row of a query's result.
-func Each(ctx context.Context, tx Tx, s *query.Select, visit func(b batch.Batch, row int) error) error {
+// EachBatch calls visit for every batch of a query's result.
+func EachBatch(ctx context.Context, tx Tx, s *query.Select, visit func(batch.Batch) error) error {
 	r, err := tx.Query(ctx, s)
 	if err != nil {
 		return err
@@ -110,13 +110,23 @@ func Each(ctx context.Context, tx Tx, s *query.Select, visit func(b batch.Batch,
 		if err == io.EOF {
 			return nil
 		}
-		for i := 0; i < b.Len() && err == nil; i++ {
-			err = visit(b, i)
+		if err == nil {
+			err = visit(b)
 		}
 		if err != nil {
 			return err
 		}
 	}
+}
+
+// Each calls visit for every row of a query's result.
+func Each(ctx context.Context, tx Tx, s *query.Select, visit func(b batch.Batch, row int) error) error {
+	return EachBatch(ctx, tx, s, func(b batch.Batch) (err error) {
+		for i := 0; i < b.Len() && err == nil; i++ {
+			err = visit(b, i)
+		}
+		return err
+	})
 }
 
 // Int returns the one value of a query for an integer; 0 for NULL or no row.
