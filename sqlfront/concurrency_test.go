@@ -141,3 +141,14 @@ func TestTransactionsDoNotLoseEachOthersWork(t *testing.T) {
 	require.NoError(t, a.Close())
 	assert.Contains(t, b.fails("INSERT INTO t VALUES (1)"), "1062", "a connection that ends rolls back")
 }
+
+func TestAServerThatHasStoppedHasClosedItsStore(t *testing.T) {
+	s := startServer(t, engine.Config{})
+	s.connect(t).run("CREATE TABLE t (id INT)")
+	for range 30 {
+		s.connect(t).run("BEGIN", "SELECT * FROM t")
+	}
+	require.Positive(t, s.logSize())
+	s.stop()
+	assert.Zero(t, s.logSize())
+}

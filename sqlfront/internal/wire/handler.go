@@ -32,7 +32,8 @@ type handler struct {
 	sessions *server.SessionManager
 	log      *slog.Logger
 	stopping context.Context //nolint:containedctx // it ends every statement
-	busy     sync.RWMutex    // read-locked by each statement and each goodbye
+	busy     sync.RWMutex    // read-locked by each statement
+	clients  sync.WaitGroup  // those that have logged in, until their sessions have ended
 }
 
 func (h *handler) guard(ctx context.Context, c *mysql.Conn, run func(context.Context) error) (err error) {
@@ -142,8 +143,11 @@ func (h *handler) ConnectionAuthenticated(c *mysql.Conn) error {
 	if own, ok := socket.(*conn); ok {
 		own.login.Stop()
 	}
-	c.Conn = &outlet{Conn: c.Conn, fetched: make(chan struct{}, 1), prepares: prepared.Install(c)}
-	return h.Handler.ConnectionAuthenticated(c)
+	return h.guard(context.Background(), c, func(context.Context) error {
+		h.clients.Add(1)
+		c.Conn = &outlet{Conn: c.Conn, fetched: make(chan struct{}, 1), prepares: prepared.Install(c)}
+		return h.Handler.ConnectionAuthenticated(c)
+	})
 }
 
 func (h *handler) ComResetConnection(c *mysql.Conn) error {
@@ -154,7 +158,8 @@ func (h *handler) ComResetConnection(c *mysql.Conn) error {
 }
 
 func (h *handler) ConnectionClosed(c *mysql.Conn) {
-	h.busy.RLock()
-	defer h.busy.RUnlock()
+	if _, loggedIn := c.Conn.(*outlet); loggedIn {
+		defer h.clients.Done()
+	}
 	h.Handler.ConnectionClosed(c)
 }

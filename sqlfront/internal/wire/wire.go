@@ -80,7 +80,7 @@ func (s *Server) Handle(c net.Conn) {
 }
 
 // Close lets running statements end until ctx does, then interrupts them, and
-// closes every connection.
+// closes every connection. It returns once their transactions have ended.
 func (s *Server) Close(ctx context.Context) error {
 	err := s.server.Close()
 	interrupt := func() {
@@ -93,7 +93,8 @@ func (s *Server) Close(ctx context.Context) error {
 	}
 	defer context.AfterFunc(ctx, interrupt)()
 	s.handler.busy.Lock()
-	defer s.handler.busy.Unlock()
 	interrupt()
+	s.handler.busy.Unlock()
+	s.handler.clients.Wait()
 	return err
 }
