@@ -69,7 +69,9 @@ func startMySQL(t *testing.T) func(*testing.T) client {
 
 func TestRealMySQLGivesTheSameAnswers(t *testing.T) {
 	connect := startMySQL(t)
-	t.Run("recorded", func(t *testing.T) { replay(t, "queries.cases", connect) })
+	for _, name := range []string{"queries.cases", "functions.cases"} {
+		t.Run(name, func(t *testing.T) { replay(t, name, connect) })
+	}
 
 	const seeds, queries = 4, 750
 	for seed := range uint64(seeds) {

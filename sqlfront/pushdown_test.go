@@ -100,7 +100,7 @@ func replay(t *testing.T, name string, connect func(*testing.T) client) {
 }
 
 func TestScriptedQueriesWithoutPushdown(t *testing.T) {
-	for _, name := range []string{"queries.cases", "queries-prism.cases", "bi.cases"} {
+	for _, name := range []string{"queries.cases", "queries-prism.cases", "functions.cases", "bi.cases"} {
 		server := startServer(t, engine.Config{})
 		replay(t, name, func(t *testing.T) client {
 			t.Helper()
@@ -126,6 +126,14 @@ func TestChartsOfBIToolsRunWholeInTheStore(t *testing.T) {
 		}
 	}
 	assert.Equal(t, 20, charts)
+}
+
+func TestPlainRegularExpressionsRunInTheStore(t *testing.T) {
+	c := startServer(t, engine.Config{}).connect(t)
+	c.run("CREATE TABLE t (s TEXT)")
+	for pattern, pushed := range map[string]bool{`^[A-Z]+$`: true, `a$|(b$)`: true, `\\$[0-9]`: true, `a$b`: false, `\\d`: false, `a(?=b)`: false} {
+		assert.Equal(t, pushed, isPushedWhole(c, "SELECT s FROM t WHERE s REGEXP '"+pattern+"'"), pattern)
+	}
 }
 
 func TestExplainShowsWhatRunsWhere(t *testing.T) {

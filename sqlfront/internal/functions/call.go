@@ -8,6 +8,7 @@ import (
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql/types"
 
 	"github.com/prism/prism/sqlfront/internal/functions/calendar"
 )
@@ -19,39 +20,60 @@ const many = math.MaxInt
 // the result's type. That is Other where the arguments are not for it.
 type binder func(args []Operand) (operands []Operand, result Type)
 
+// An evaluator computes a result from operands none of which is NULL.
+type evaluator func(ctx *sql.Context, c *Call, v []Value) (Value, error)
+
 // A definition is a function or an operator.
 type definition struct {
 	name        string
 	least, most int // arguments
 	bind        binder
-	// eval computes the result from operands none of which is NULL.
-	eval func(ctx *sql.Context, c *Call, v []Value) (Value, error)
+	eval        evaluator
+	// start stands in for eval where each call keeps something from row to row.
+	start func() evaluator
 	// choose stands in for eval where NULL is no end, or not every operand is computed.
 	choose func(ctx *sql.Context, operands []Operand, row sql.Row) (Value, error)
 	// misplaced stands in for eval in one of the markers.
 	misplaced func() error
-	// readsAnything is set where an argument of Other kind is taken as its text.
-	readsAnything bool
-	stock         sql.Function // go-mysql-server's function of the same name
+	// leaves finds the arguments, besides opaque ones, that are for go-mysql-server to compare.
+	leaves func(args []Operand) bool
+	// collation, unless nil, finds the one in which a call searches and gives its text.
+	collation func(ctx *sql.Context, args, operands []Operand) collation
+
+	stock sql.Function // go-mysql-server's function of the same name
+	// readings has one for each argument of stock, or one for all from there on.
+	readings []reading
+}
+
+func (d *definition) accepts(args []Operand) bool {
+	opaque := func(o Operand) bool { return o.Type.IsOpaque() }
+	return d.bind != nil && !slices.ContainsFunc(args, opaque) && (d.leaves == nil || !d.leaves(args))
 }
 
 func (d *definition) call(ctx *sql.Context, args ...sql.Expression) (sql.Expression, error) {
 	typed := typedAll(ctx, args)
 	fits := len(args) >= d.least && len(args) <= d.most
 	switch {
-	case d.stock != nil && (!fits || !d.readsAnything && slices.ContainsFunc(typed, isOther)):
+	case d.stock != nil && (!fits || !d.accepts(typed)):
 		return d.callStock(ctx, args)
 	case !fits:
 		return nil, sql.ErrInvalidArgumentNumber.New(d.name, d.least, len(args))
 	}
-	operands, result := d.bind(typed)
+	operands, result := d.bind(slices.Clone(typed))
 	if result == (Type{}) && d.stock != nil {
 		return d.callStock(ctx, args)
 	}
-	return &Call{definition: d, args: args, operands: operands, typ: result}, RefuseCurrency(operands...)
+	c := &Call{definition: d, args: args, operands: operands, typ: result, eval: d.eval}
+	if d.start != nil {
+		c.eval = d.start()
+	}
+	if d.collation != nil {
+		if c.collation = d.collation(ctx, typed, operands); c.collation != byBytes && result.Kind == Text {
+			c.typ = Type{Declared: types.CreateLongText(c.collation.id)}
+		}
+	}
+	return c, RefuseCurrency(operands...)
 }
-
-func isOther(o Operand) bool { return o.Type.Kind == Other }
 
 // A Call applies a function or an operator.
 type Call struct {
@@ -59,6 +81,8 @@ type Call struct {
 	args       []sql.Expression
 	operands   []Operand
 	typ        Type
+	collation  collation
+	eval       evaluator
 }
 
 // FunctionName implements sql.FunctionExpression. Synonyms share one name.
@@ -90,6 +114,9 @@ func (c *Call) WithChildren(ctx *sql.Context, children ...sql.Expression) (sql.E
 
 // CollationCoercibility implements sql.CollationCoercible.
 func (c *Call) CollationCoercibility(ctx *sql.Context) (collation sql.CollationID, coercibility byte) {
+	if c.collation != byBytes && c.typ.IsCollated() {
+		return c.collation.id, c.collation.coercibility
+	}
 	return c.Type(ctx).CollationCoercibility(ctx)
 }
 
@@ -136,7 +163,7 @@ func (c *Call) value(ctx *sql.Context, row sql.Row) (Value, error) {
 		}
 		values[i] = v
 	}
-	v, err := c.definition.eval(ctx, c, values)
+	v, err := c.eval(ctx, c, values)
 	switch v := v.(type) {
 	case float64:
 		if math.IsInf(v, 0) || math.IsNaN(v) {
@@ -165,6 +192,14 @@ func plain(result Type, kinds []Kind, f func(v []Value) Value, defaults ...Opera
 		},
 		eval: func(_ *sql.Context, _ *Call, v []Value) (Value, error) { return f(v), nil },
 	}
+}
+
+// collating makes some functions heed the collations of their arguments.
+func collating(family map[string]*definition) map[string]*definition {
+	for _, d := range family {
+		d.collation = collationOf
+	}
+	return family
 }
 
 // takes lists the kinds of a function's arguments.

@@ -24,7 +24,7 @@ func (o Operand) Cast(to Type) Operand {
 			return convert(ctx, v[0], c.operands[0].Type, to)
 		},
 	}
-	return Operand{&Call{definition: d, args: []sql.Expression{o.Expr}, operands: []Operand{o}, typ: to}, to}
+	return Operand{&Call{definition: d, args: []sql.Expression{o.Expr}, operands: []Operand{o}, typ: to, eval: d.eval}, to}
 }
 
 // As casts the operand unless its values already are those of the type.
@@ -69,11 +69,10 @@ func (o Operand) number() Operand {
 
 func convert(ctx *sql.Context, v Value, from, to Type) (Value, error) {
 	if from.Kind == Other {
-		spelled, err := from.Declared.SQL(ctx, nil, v)
-		if err != nil {
+		var err error
+		if v, from, err = readForeign(ctx, v, from, to); err != nil {
 			return nil, err
 		}
-		v, from = Respell(spelled).ToString(), Type{Kind: Text}
 	}
 	switch {
 	case to.Kind == Text:

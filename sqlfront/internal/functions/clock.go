@@ -6,6 +6,7 @@ import (
 	"math"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/dolthub/go-mysql-server/sql"
@@ -30,6 +31,7 @@ func clocks() map[string]*definition {
 
 		"time_to_sec": ofClock(integerType(7), 0, func(d time.Duration, _ []Value) Value { return int64(d / time.Second) }),
 		"time_format": ofClock(typeFor(Text), 1, formatClock),
+		"time":        ofClock(clockType(), 0, func(d time.Duration, _ []Value) Value { return clockValue(d) }),
 		ClockOf:       ofClock(clockType(), 0, func(d time.Duration, _ []Value) Value { return clockValue(d.Round(time.Second)) }),
 
 		"addtime": clockAdder(1),
@@ -100,12 +102,28 @@ func clockField(unit time.Duration, limit int64) *definition {
 	return ofClock(integerType(6), 0, func(d time.Duration, _ []Value) Value { return int64(d.Abs()/unit) % limit })
 }
 
+// fractionOf is how many digits of a second an operand that spells a TIME is known to have.
+func fractionOf(o Operand) int {
+	if v, ok := o.literal(); ok && o.Type.Kind == Text {
+		_, fraction, _ := strings.Cut(as[string](v), ".")
+		return min(len(fraction), timeScale)
+	}
+	if c, ok := o.Expr.(*Call); ok && c.FunctionName() == "time" {
+		return fractionOf(c.operands[0])
+	}
+	return min(o.Type.Scale, timeScale)
+}
+
 func clockAdder(direction time.Duration) *definition {
 	return &definition{
 		least: 2, most: 2,
 		bind: func(args []Operand) ([]Operand, Type) {
 			from := timeOrText(args[0])
-			return []Operand{from, args[1].to(Text)}, Type{Kind: from.Type.Kind, Scale: from.Type.Scale}
+			result := Type{Kind: from.Type.Kind, Scale: max(from.Type.Scale, fractionOf(args[1]))}
+			if args[0].Type.IsClock() {
+				result = clockType()
+			}
+			return []Operand{from, args[1].to(Text)}, result
 		},
 		eval: func(ctx *sql.Context, c *Call, v []Value) (Value, error) {
 			d, ok := parseClock(as[string](v[1]))
@@ -115,7 +133,9 @@ func clockAdder(direction time.Duration) *definition {
 			if moment, ok := v[0].(time.Time); ok {
 				return toTime(ctx, moment.Add(direction*d), c.typ, c.typ)
 			}
-			if from, ok := parseClock(as[string](v[0])); ok {
+			if from, ok := parseClock(as[string](v[0])); ok && c.typ.IsClock() {
+				return clockValue(from + direction*d), nil
+			} else if ok {
 				return convert(ctx, clockValue(from+direction*d), clockType(), c.typ)
 			}
 			return shiftText(ctx, as[string](v[0]), (direction * d).Microseconds(), Unit{Microseconds: 1})

@@ -26,7 +26,7 @@ func readClock(ctx *sql.Context, v Value, o Operand) (d time.Duration, ok bool, 
 // ofClock defines a function of a TIME and some texts.
 func ofClock(result Type, texts int, f func(d time.Duration, texts []Value) Value) *definition {
 	return &definition{
-		least: 1 + texts, most: 1 + texts, readsAnything: true,
+		least: 1 + texts, most: 1 + texts,
 		bind: func(args []Operand) ([]Operand, Type) {
 			return append([]Operand{timeOrText(args[0])}, castAll(args[1:], typeFor(Text))...), result
 		},

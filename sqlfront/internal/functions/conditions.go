@@ -10,29 +10,34 @@ func conditions() map[string]*definition {
 	extreme := func(pick func([]Value, func(a, b Value) int) Value) *definition {
 		return &definition{
 			least: 2, most: many, bind: Unify,
+			leaves: func(args []Operand) bool {
+				_, t := Unify(args)
+				return anyOther(args) && !t.IsClock()
+			},
 			eval: func(_ *sql.Context, _ *Call, v []Value) (Value, error) { return pick(v, compare), nil },
 		}
 	}
-	return map[string]*definition{
+	return collating(map[string]*definition{
 		// Conditions and results in turn, and then the result when none holds.
 		"case": {least: 3, most: many, bind: bindCase, choose: chooseCase},
 		// The same after a subject, with values for it in the place of conditions.
-		"case of":  {least: 4, most: many, bind: bindCaseOf, choose: chooseCaseOf},
+		"case of":  {least: 4, most: many, bind: bindCaseOf, choose: chooseCaseOf, leaves: anyOther},
 		"if":       {least: 3, most: 3, bind: bindCase, choose: chooseCase},
 		"coalesce": {least: 1, most: many, bind: Unify, choose: chooseFirst},
 		"ifnull":   {least: 2, most: 2, bind: Unify, choose: chooseFirst},
-		"nullif":   {least: 2, most: 2, bind: bindNullIf, choose: chooseNullIf},
+		"nullif":   {least: 2, most: 2, bind: bindNullIf, choose: chooseNullIf, leaves: anyOther},
 		Untyped: {
 			least: 1, most: 1, choose: chooseFirst,
 			bind: func(args []Operand) ([]Operand, Type) { return args, typeFor(Null) },
 		},
+		"field":    {least: 2, most: many, bind: bindField, choose: chooseField, leaves: anyCollated},
 		"greatest": extreme(slices.MaxFunc[[]Value]),
 		"least":    extreme(slices.MinFunc[[]Value]),
 		"between": {
-			least: 3, most: 3, choose: chooseBetween,
+			least: 3, most: 3, choose: chooseBetween, leaves: anyOther,
 			bind: func(args []Operand) ([]Operand, Type) { return Compared(args...), booleanType() },
 		},
-	}
+	})
 }
 
 // Condition is the operand as a number that is zero where it is false.
@@ -135,6 +140,27 @@ func chooseBetween(ctx *sql.Context, operands []Operand, row sql.Row) (Value, er
 		return nil, nil
 	}
 	return truth(true), nil
+}
+
+// bindField compares as text, dates too, unless there is a number.
+func bindField(args []Operand) ([]Operand, Type) {
+	operands, t := Unify(args)
+	switch {
+	case t.IsNumber():
+	case slices.ContainsFunc(args, func(o Operand) bool { return o.Type.IsNumber() }):
+		operands = castAll(args, typeFor(Double))
+	default:
+		operands = castAll(args, typeFor(Text))
+	}
+	return operands, integerType(3)
+}
+
+func chooseField(ctx *sql.Context, operands []Operand, row sql.Row) (Value, error) {
+	v, err := evalAll(ctx, operands, row)
+	if err != nil {
+		return nil, err
+	}
+	return int64(1 + slices.IndexFunc(v[1:], func(other Value) bool { return other != nil && compare(v[0], other) == 0 })), nil
 }
 
 func evalAll(ctx *sql.Context, operands []Operand, row sql.Row) ([]Value, error) {

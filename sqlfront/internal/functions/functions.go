@@ -3,8 +3,8 @@
 //
 // Each is a Call or an Aggregate, which casts its arguments to the types that
 // it works on and knows its own exactly. Evaluating one here and translating it
-// for a store therefore start from the same facts. Arguments of any other Kind
-// are left to go-mysql-server's own function.
+// for a store therefore start from the same facts. Arguments that cannot be
+// cast, such as bytes, are left to go-mysql-server's own function.
 package functions
 
 import (
@@ -45,7 +45,10 @@ func New() *Provider {
 		},
 	}
 	maps.Copy(p.aggregates, windowFunctions())
-	for _, family := range []map[string]*definition{arithmetic(), numbers(), conditions(), texts(), times(), currencies(), markers()} {
+	maps.Copy(p.aggregates, bitAggregations())
+	for _, family := range []map[string]*definition{
+		arithmetic(), numbers(), bitOperators(), conditions(), texts(), searches(), regexps(), times(), currencies(), documents(), borrowed(), markers(),
+	} {
 		maps.Copy(p.scalars, family)
 	}
 	for name, d := range p.scalars {
@@ -57,6 +60,7 @@ func New() *Provider {
 	for synonym, name := range map[string]string{
 		"ceiling": "ceil", "pow": "power", "mod": "%", "lcase": "lower", "ucase": "upper", "substr": "substring",
 		"mid": "substring", "octet_length": "length", "character_length": "char_length", "dayofmonth": "day",
+		"current_date": "curdate", "current_time": "curtime",
 	} {
 		p.scalars[synonym] = p.scalars[name]
 	}
@@ -89,6 +93,13 @@ func (p *Provider) Apply(ctx *sql.Context, name string, args ...sql.Expression) 
 		return nil, sql.ErrFunctionNotFound.New(name)
 	}
 	return f.NewInstance(ctx, args)
+}
+
+// Accepts reports whether a function or an operator takes some arguments
+// itself, and does not leave them to go-mysql-server.
+func (p *Provider) Accepts(ctx *sql.Context, name string, args ...sql.Expression) bool {
+	d, ok := p.scalars[name]
+	return !ok || d.accepts(typedAll(ctx, args))
 }
 
 // OutOfRange is the error for a result that its kind cannot hold.

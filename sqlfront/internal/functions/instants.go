@@ -18,15 +18,13 @@ const MaxUnixTime = 32_536_771_199
 func instants() map[string]*definition {
 	return map[string]*definition{
 		"unix_timestamp": {least: 1, most: 1, bind: bindUnixTimestamp, eval: unixTimestamp},
-		"utc_date": {
-			bind: func([]Operand) ([]Operand, Type) { return nil, typeFor(Date) },
-			eval: func(ctx *sql.Context, _ *Call, _ []Value) (Value, error) {
-				return calendar.Midnight(ctx.QueryTime().UTC()), nil
-			},
-		},
-		"utc_timestamp": {most: 1, bind: bindUTCTimestamp, eval: utcTimestamp},
-		"convert_tz":    {least: 3, most: 3, bind: bindConvertZone, eval: convertZone},
-		"from_unixtime": {least: 1, most: 2, bind: bindFromUnixTime, eval: fromUnixTime},
+		"curdate":        present(typeFor(Date), localNow),
+		"curtime":        present(clockType(), localNow),
+		"utc_date":       present(typeFor(Date), utcNow),
+		"utc_time":       present(clockType(), utcNow),
+		"utc_timestamp":  present(Type{Kind: DateTime}, utcNow),
+		"convert_tz":     {least: 3, most: 3, bind: bindConvertZone, eval: convertZone},
+		"from_unixtime":  {least: 1, most: 2, bind: bindFromUnixTime, eval: fromUnixTime},
 	}
 }
 
@@ -60,16 +58,40 @@ func instant(t time.Time, zone *time.Location) time.Time {
 	return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), zone)
 }
 
-func bindUTCTimestamp(args []Operand) ([]Operand, Type) {
-	digits, ok := append(args, integerConstant(0))[0].literal()
-	if scale, whole := digits.(int64); ok && whole && scale >= 0 && scale <= timeScale {
-		return nil, Type{Kind: DateTime, Scale: int(scale)}
+// localNow is the start of the statement, in the session's time zone.
+func localNow(ctx *sql.Context) (time.Time, error) {
+	zone, err := Zone(ctx)
+	if err != nil {
+		return time.Time{}, err
 	}
-	return nil, Type{}
+	return wallClock(ctx.QueryTime().In(zone)), nil
 }
 
-func utcTimestamp(ctx *sql.Context, c *Call, _ []Value) (Value, error) {
-	return ctx.QueryTime().UTC().Truncate(time.Duration(math.Pow10(9 - c.typ.Scale))), nil
+func utcNow(ctx *sql.Context) (time.Time, error) { return ctx.QueryTime().UTC(), nil }
+
+// present defines a function that tells the time, with as many digits of seconds as it is given.
+func present(result Type, now func(*sql.Context) (time.Time, error)) *definition {
+	return &definition{
+		most: 1,
+		bind: func(args []Operand) ([]Operand, Type) {
+			digits, _ := append(args, integerConstant(0))[0].literal()
+			t := result
+			if t.Kind != Date {
+				t.Scale = int(max(0, min(as[int64](digits), timeScale)))
+			}
+			return nil, t
+		},
+		eval: func(ctx *sql.Context, c *Call, _ []Value) (Value, error) {
+			t, err := now(ctx)
+			switch t = t.Truncate(time.Duration(math.Pow10(9 - c.typ.Scale))); {
+			case c.typ.Kind == Date:
+				return calendar.Midnight(t), err
+			case c.typ.IsClock():
+				return clockValue(t.Sub(calendar.Midnight(t))), err
+			}
+			return t, err
+		},
+	}
 }
 
 func bindConvertZone(args []Operand) ([]Operand, Type) {

@@ -76,6 +76,8 @@ func bindShift(args []Operand) ([]Operand, Type) {
 	switch {
 	case from.Type.IsClock() && !unit.WholeDays():
 		from, result = from.to(Text), clockType()
+	case from.Type.IsJSON():
+		from, result = from.to(DateTime), typeFor(DateTime)
 	case !from.Type.IsTime():
 		from, result = from.to(Text), typeFor(Text)
 	case unit.Microseconds == 1:

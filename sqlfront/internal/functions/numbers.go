@@ -31,7 +31,7 @@ func numbers() map[string]*definition {
 
 		"sqrt":  partial(math.Sqrt, func(x float64) bool { return x >= 0 }),
 		"ln":    partial(math.Log, positive),
-		"log":   partial(math.Log, positive),
+		"log":   logarithm(partial(math.Log, positive)),
 		"log2":  partial(math.Log2, positive),
 		"log10": partial(log10, positive),
 		"exp":   plain(double, takes(Double), func(v []Value) Value { return math.Exp(as[float64](v[0])) }),
@@ -39,6 +39,12 @@ func numbers() map[string]*definition {
 			return math.Pow(as[float64](v[0]), as[float64](v[1]))
 		}),
 	}
+}
+
+// logarithm is LOG, which with a base is go-mysql-server's.
+func logarithm(natural *definition) *definition {
+	natural.readings = []reading{Operand.Counted}
+	return natural
 }
 
 // log10 is exact for powers of ten, as C's is and Go's is not.

@@ -78,7 +78,9 @@ func (t Type) load(ctx *sql.Context, v Value) (Value, error) {
 		}
 		as = types.LongText
 	default:
-		return v, nil
+		if as = types.Time; !t.IsClock() {
+			return v, nil
+		}
 	}
 	v, _, err := as.Convert(ctx, v)
 	if err != nil {
@@ -117,7 +119,7 @@ func toInt64(v Value) int64 {
 }
 
 // as returns a value that binding has given the Go type T.
-func as[T int64 | float64 | string | time.Time | *apd.Decimal](v Value) T {
+func as[T int64 | float64 | string | time.Time | types.Timespan | *apd.Decimal](v Value) T {
 	typed, _ := v.(T)
 	return typed
 }
@@ -158,6 +160,8 @@ func compare(a, b Value) int {
 		return a.Cmp(as[*apd.Decimal](b))
 	case time.Time:
 		return a.Compare(as[time.Time](b))
+	case types.Timespan:
+		return a.Compare(as[types.Timespan](b))
 	}
 	return strings.Compare(as[string](a), as[string](b))
 }

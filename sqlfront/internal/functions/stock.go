@@ -1,11 +1,60 @@
 package functions
 
 import (
+	"slices"
+
 	"github.com/dolthub/go-mysql-server/sql"
 )
 
-// A stockCall is go-mysql-server's own function, standing in for one of ours.
-// It gives way once its arguments allow, which they often do after they have
+// A reading makes of an argument what a function takes it for.
+type reading func(Operand) Operand
+
+// Spelled is the operand as text, with the collation or the bytes that it has.
+func (o Operand) Spelled() Operand {
+	if o.Type.IsOpaque() || o.Type.IsCollated() || o.Type.Kind == Null {
+		return o
+	}
+	return o.to(Text)
+}
+
+// Counted is the operand as a number, unless it is opaque.
+func (o Operand) Counted() Operand {
+	if o.Type.IsOpaque() {
+		return o
+	}
+	return o.number()
+}
+
+// borrowed defines those of go-mysql-server's functions that are right once their arguments
+// are text or numbers. It would read a date as a time with seconds, or as seconds since 1970.
+func borrowed() map[string]*definition {
+	text, number := Operand.Spelled, Operand.Counted
+	textOrNumber := func(o Operand) Operand {
+		if o.Type.IsNumber() {
+			return o
+		}
+		return o.Spelled()
+	}
+	definitions := map[string]*definition{}
+	define := func(readings []reading, names ...string) {
+		for _, name := range names {
+			definitions[name] = &definition{readings: readings}
+		}
+	}
+	define([]reading{text},
+		"ascii", "ord", "bit_length", "strcmp", "find_in_set", "md5", "sha", "sha1", "crc32", "compress",
+		"to_base64", "from_base64", "unhex", "inet_aton", "json_overlaps", "json_contains")
+	define([]reading{number}, "sin", "cos", "tan", "cot", "asin", "acos", "atan", "atan2", "degrees", "radians", "inet_ntoa")
+	define([]reading{text, number}, "sha2", "conv")
+	define([]reading{number, text}, "elt", "make_set")
+	define([]reading{number, number, text}, "format")
+	define([]reading{number, text, text, text, number}, "export_set")
+	define([]reading{textOrNumber}, "hex")
+	return definitions
+}
+
+// A stockCall is go-mysql-server's own function. One that stands in for ours
+// gives way once its arguments allow, which they often do after they have
 // been mended: the binder gives a CASE the collation of its constants.
 type stockCall struct {
 	sql.Expression
@@ -14,7 +63,11 @@ type stockCall struct {
 }
 
 func (d *definition) callStock(ctx *sql.Context, args []sql.Expression) (sql.Expression, error) {
-	stock, err := d.stock.NewInstance(ctx, args)
+	read := slices.Clone(args)
+	for i := 0; i < len(args) && len(d.readings) > 0; i++ {
+		read[i] = d.readings[min(i, len(d.readings)-1)](Typed(ctx, args[i])).Expr
+	}
+	stock, err := d.stock.NewInstance(ctx, read)
 	if err != nil || len(args) == 0 {
 		return stock, err
 	}

@@ -27,7 +27,7 @@ func texts() map[string]*definition {
 			return string(f(s, max(0, min(as[int64](v[1]), int64(len(s))))))
 		})
 	}
-	return map[string]*definition{
+	return collating(map[string]*definition{
 		"concat":    {least: 1, most: many, bind: bindTexts, eval: concat},
 		"concat_ws": {least: 2, most: many, bind: bindTexts, choose: concatWithSeparator},
 
@@ -54,17 +54,11 @@ func texts() map[string]*definition {
 		"replace":   plain(text, takes(Text, Text, Text), replace),
 		"insert":    plain(text, takes(Text, Integer, Integer, Text), insert),
 
-		"locate": plain(count, takes(Text, Text, Integer), func(v []Value) Value {
-			return locate(as[string](v[0]), as[string](v[1]), as[int64](v[2]))
-		}, integerConstant(1)),
-		"instr": plain(count, takes(Text, Text), func(v []Value) Value {
-			return locate(as[string](v[1]), as[string](v[0]), 1)
-		}),
-		"like": plain(booleanType(), takes(Text, Text, Text), func(v []Value) Value {
-			escape, _ := utf8.DecodeRuneInString(as[string](v[2]))
-			return truth(like([]rune(as[string](v[0])), []rune(as[string](v[1])), escape))
-		}, Constant(`\`, text)),
-	}
+		"repeat":  plain(text, takes(Text, Integer), func(v []Value) Value { return repeat(as[string](v[0]), as[int64](v[1])) }),
+		"space":   plain(text, takes(Integer), func(v []Value) Value { return repeat(" ", as[int64](v[0])) }),
+		"quote":   {least: 1, most: 1, bind: bindTexts, choose: quote},
+		"soundex": mapped(soundex),
+	})
 }
 
 func bindTexts(args []Operand) ([]Operand, Type) { return castAll(args, typeFor(Text)), typeFor(Text) }
@@ -171,43 +165,45 @@ func insert(v []Value) Value {
 	return string(s[:from-1]) + as[string](v[3]) + string(rest[length:])
 }
 
-func locate(wanted, s string, from int64) int64 {
-	runes := []rune(s)
-	if from < 1 || from > int64(len(runes))+1 {
-		return 0
+// repeat is NULL past a gigabyte, as it is in MySQL past max_allowed_packet.
+func repeat(s string, times int64) Value {
+	if s != "" && times > 1<<30/int64(len(s)) {
+		return nil
 	}
-	before, _, found := strings.Cut(string(runes[from-1:]), wanted)
-	if !found {
-		return 0
-	}
-	return from + int64(utf8.RuneCountInString(before))
+	return strings.Repeat(s, int(max(times, 0)))
 }
 
-// like needs to go back only to the last percent sign, which then takes one
-// character more.
-func like(s, pattern []rune, escape rune) bool {
-	var afterPercent, retry []rune
-	canRetry := false
-	for len(s) > 0 || len(pattern) > 0 {
-		if len(pattern) > 0 {
-			want, escaped := pattern[0], pattern[0] == escape && len(pattern) > 1
-			if pattern = pattern[1:]; escaped {
-				want, pattern = pattern[0], pattern[1:]
-			}
-			if want == '%' && !escaped {
-				afterPercent, retry, canRetry = pattern, s, true
-				continue
-			}
-			if len(s) > 0 && (s[0] == want || want == '_' && !escaped) {
-				s = s[1:]
-				continue
-			}
-		}
-		if !canRetry || len(retry) == 0 {
-			return false
-		}
-		retry = retry[1:]
-		s, pattern = retry, afterPercent
+var escapes = strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\x00", `\0`, "\x1a", `\Z`)
+
+func quote(ctx *sql.Context, operands []Operand, row sql.Row) (Value, error) {
+	v, err := operands[0].Eval(ctx, row)
+	if v == nil {
+		return "NULL", err
 	}
-	return true
+	return "'" + escapes.Replace(as[string](v)) + "'", nil
+}
+
+// soundex drops vowels before it drops repeats, and has no greatest length.
+func soundex(s string) string {
+	const sounds = "01230120022455012623010202" // of A to Z
+	var code []rune
+	last := '0'
+	for _, r := range s {
+		sound := '0'
+		if 'a' <= r|0x20 && r|0x20 <= 'z' {
+			r &^= 0x20
+			sound = rune(sounds[r-'A'])
+		} else if r < 'À' {
+			continue
+		}
+		if len(code) == 0 {
+			code, last = append(code, r), sound
+		} else if sound != '0' && sound != last {
+			code, last = append(code, sound), sound
+		}
+	}
+	if len(code) == 0 {
+		return ""
+	}
+	return string(code) + "000"[:max(4-len(code), 0)]
 }

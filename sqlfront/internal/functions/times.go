@@ -12,6 +12,9 @@ import (
 // MaxDays is more days than lie between any two dates.
 const MaxDays = 4_000_000
 
+// YearOf is CAST(… AS YEAR).
+const YearOf = "as year"
+
 func times() map[string]*definition {
 	number, text, date := integerType(7), typeFor(Text), typeFor(Date)
 	ofDate := func(f func(time.Time) int) *definition {
@@ -42,6 +45,7 @@ func times() map[string]*definition {
 
 		"date":      plain(date, takes(Date), func(v []Value) Value { return v[0] }),
 		"timestamp": {least: 1, most: 1, bind: bindTimestamp, choose: chooseFirst},
+		YearOf:      {least: 1, most: 1, bind: bindYear, eval: year},
 		"last_day":  plain(date, takes(Date), func(v []Value) Value { return calendar.LastDay(as[time.Time](v[0])) }),
 		"makedate":  plain(date, takes(Integer, Integer), makeDate),
 		"from_days": plain(date, takes(Integer), func(v []Value) Value {
@@ -95,6 +99,27 @@ func instantOf(o Operand) Operand {
 func bindTimestamp(args []Operand) ([]Operand, Type) {
 	t := instantOf(args[0])
 	return []Operand{t}, Type{Kind: DateTime, Scale: t.Type.Scale}
+}
+
+func bindYear(args []Operand) ([]Operand, Type) {
+	if t := args[0].Type; t.IsTime() || t.IsClock() {
+		return []Operand{args[0].to(Date)}, integerType(4)
+	}
+	return []Operand{args[0].to(Integer)}, integerType(4)
+}
+
+// year is NULL outside the range of MySQL's YEAR.
+func year(_ *sql.Context, _ *Call, v []Value) (Value, error) {
+	n := as[int64](v[0])
+	if t, ok := v[0].(time.Time); ok {
+		n = int64(t.Year())
+	} else if n > 0 && n < 100 {
+		n = int64(calendar.Century(int(n)))
+	}
+	if n != 0 && (n < 1901 || n > 2155) {
+		return nil, nil
+	}
+	return n, nil
 }
 
 // monthsOf counts the months before a period, which is a YYYYMM or a YYMM.

@@ -195,7 +195,7 @@ func Common(a, b Type) Type {
 		return b
 	case b.Kind == Null, a.Declared != nil && b.Declared != nil && a.Declared.Equals(b.Declared):
 		return a
-	case a.Kind == Other || b.Kind == Other:
+	case a.IsOpaque() || b.IsOpaque():
 		return Type{}
 	case a.Kind == Integer && b.Kind == Integer:
 		return integerType(max(a.Digits, b.Digits))
@@ -205,7 +205,7 @@ func Common(a, b Type) Type {
 		return Type{Kind: Double}
 	case a.Kind == Date && b.Kind == Date:
 		return Type{Kind: Date}
-	case a.IsTime() && b.IsTime():
+	case (a.IsTime() || a.IsClock()) && (b.IsTime() || b.IsClock()):
 		return Type{Kind: DateTime, Scale: max(a.Scale, b.Scale)}
 	}
 	return Type{Kind: Text}

@@ -11,7 +11,7 @@ import (
 func Respelled(result *sqltypes.Result) *sqltypes.Result {
 	for column, field := range result.Fields {
 		switch field.Type {
-		case sqltypes.Float64, sqltypes.Time, sqltypes.Date, sqltypes.Datetime, sqltypes.Timestamp:
+		case sqltypes.Float32, sqltypes.Float64, sqltypes.Time, sqltypes.Date, sqltypes.Datetime, sqltypes.Timestamp:
 			for _, row := range result.Rows {
 				row[column] = Respell(row[column])
 			}
@@ -26,7 +26,7 @@ func Respelled(result *sqltypes.Result) *sqltypes.Result {
 func Respell(v sqltypes.Value) sqltypes.Value {
 	text := v.Raw()
 	switch v.Type() {
-	case sqltypes.Float64:
+	case sqltypes.Float32, sqltypes.Float64:
 		if bytes.IndexByte(text, 'e') >= 0 {
 			f, _ := strconv.ParseFloat(string(text), 64) // strconv wrote it
 			text = []byte(SpellDouble(f))

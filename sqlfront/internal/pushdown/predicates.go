@@ -1,13 +1,10 @@
 package pushdown
 
 import (
-	"regexp"
-	"regexp/syntax"
 	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
-	"github.com/dolthub/go-mysql-server/sql/expression/function"
 	"github.com/dolthub/go-mysql-server/sql/plan"
 
 	"github.com/prism/prism/catalog"
@@ -57,12 +54,6 @@ func (t *translator) predicate(expr sql.Expression) query.Expr {
 		}
 	case *rewrite.Any:
 		return t.anyRow(e)
-	case *function.RegexpLike:
-		if e.Flags == nil && functions.TypeOf(t.ctx, e.Text).Kind == functions.Text {
-			if pattern, ok := constantText(t.value(e.Pattern)); ok && isPlainRegexp(pattern) {
-				return query.Test(query.Matches, t.value(e.Text), literal(pattern))
-			}
-		}
 	case sql.FunctionExpression:
 		if e.FunctionName() == "isnull" {
 			return query.Test(query.IsNull, t.expr(e.Children()[0]))
@@ -79,15 +70,6 @@ func chain(op query.Op, terms []sql.Expression, translate func(sql.Expression) q
 	}
 	return query.Test(op, args...)
 }
-
-// isPlainRegexp reports whether a pattern means the same to RE2 as to MySQL's
-// ICU, whose named classes take in all of Unicode.
-func isPlainRegexp(pattern string) bool {
-	_, err := syntax.Parse(pattern, syntax.Perl)
-	return err == nil && pattern != "" && !unicodeAware.MatchString(pattern)
-}
-
-var unicodeAware = regexp.MustCompile(`\\\w|\[:|\(\?`)
 
 func (t *translator) subquery(e *plan.Subquery, oneColumn bool) query.Expr {
 	s := dropIdleOrder(t.finish(t.relation(e.Query)))

@@ -14,7 +14,7 @@ import (
 // compared casts expressions to the kind in which MySQL compares them.
 // Comparisons stay go-mysql-server's own, which it can plan joins by.
 func (m *mender) compared(exprs ...sql.Expression) []sql.Expression {
-	if m.foreign(exprs...) {
+	if exprs = m.besideNumbers(exprs); m.foreign(exprs...) {
 		return exprs
 	}
 	operands := functions.Compared(each(exprs, func(e sql.Expression) functions.Operand { return functions.Typed(m.ctx, e) })...)
@@ -68,13 +68,14 @@ func (m *mender) equal(left, right sql.Expression) sql.Expression {
 }
 
 // inList becomes a choice of equalities where they would not all compare alike,
-// or under COLLATE, which go-mysql-server's search of a list ignores.
+// or in another collation, which go-mysql-server's search of a list ignores.
 func (m *mender) inList(left, right sql.Expression) sql.Expression {
 	list, ok := right.(expression.Tuple)
 	if !ok {
 		return nil
 	}
 	_, collated := left.(*expression.CollatedExpression)
+	collated = collated || functions.TypeOf(m.ctx, left).IsCollated()
 	if _, ofRows := left.(expression.Tuple); ofRows || collated || m.mixesTextAndNumbers(list) {
 		return expression.JoinOr(each(list, func(item sql.Expression) sql.Expression { return m.equal(left, item) })...)
 	}

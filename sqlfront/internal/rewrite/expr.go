@@ -7,7 +7,6 @@ import (
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/plan"
-	"github.com/dolthub/go-mysql-server/sql/types"
 
 	"github.com/prism/prism/sqlfront/internal/functions"
 	"github.com/prism/prism/sqlfront/internal/syntax"
@@ -72,12 +71,7 @@ func (m *mender) expr(expr sql.Expression, s scope) sql.Expression {
 			return args[0]
 		}
 	}
-	if f, ok := expr.(sql.FunctionExpression); ok && slices.Contains([]string{"if", "ifnull", "coalesce"}, f.FunctionName()) {
-		args = each(args, m.named)
-	}
-	if f, ok := expr.(sql.FunctionExpression); ok && strings.HasPrefix(f.FunctionName(), "json_") {
-		args = each(args, func(arg sql.Expression) sql.Expression { return m.spelled(arg, functions.Date) })
-	}
+	args = m.readable(expr, args)
 	if mended := m.operator(expr, args); mended != nil {
 		return m.fold(mended)
 	}
@@ -100,24 +94,6 @@ func (m *mender) withChildren(e sql.Expression, children []sql.Expression) sql.E
 		return after.WithId(before.Id())
 	}
 	return changed
-}
-
-// named makes text of an ENUM, such as information_schema has, of which
-// go-mysql-server's functions would otherwise pass on the number.
-func (m *mender) named(e sql.Expression) sql.Expression {
-	if isReference(e) && types.IsEnum(e.Type(m.ctx)) {
-		return expression.NewEnumToString(e)
-	}
-	return e
-}
-
-// spelled makes text of a value of one of some kinds. In a user variable or in
-// JSON, go-mysql-server would give a date a time of day and six more digits.
-func (m *mender) spelled(e sql.Expression, kinds ...functions.Kind) sql.Expression {
-	if o := functions.Typed(m.ctx, e); slices.Contains(kinds, o.Type.Kind) {
-		return m.fold(o.Cast(functions.Type{Kind: functions.Text}).Expr)
-	}
-	return e
 }
 
 // signed makes a BIGINT of an integer constant, to which the binder gives the
@@ -147,16 +123,15 @@ func (m *mender) fold(e sql.Expression) sql.Expression {
 	return expression.NewLiteral(v, c.Type(m.ctx))
 }
 
-// apply calls one of package functions'. It is nil where an argument is of a
-// kind that only go-mysql-server knows.
+// apply calls one of package functions'. It is nil where that leaves the arguments to go-mysql-server.
 func (m *mender) apply(name string, args ...sql.Expression) sql.Expression {
-	if m.foreign(args...) {
+	if !m.provider.Accepts(m.ctx, name, args...) {
 		return nil
 	}
 	return m.applyToAny(name, args...)
 }
 
-// applyToAny is apply for a function that can read such an argument.
+// applyToAny is apply for a function that can read any argument.
 func (m *mender) applyToAny(name string, args ...sql.Expression) sql.Expression {
 	e, err := m.provider.Apply(m.ctx, name, args...)
 	if m.failed(err) {

@@ -25,6 +25,8 @@ func (m *mender) operator(expr sql.Expression, args []sql.Expression) sql.Expres
 		return m.arithmetic("+", args[0], args[1])
 	case *function.DateSub:
 		return m.arithmetic("-", args[0], args[1])
+	case *expression.BitOp:
+		return m.apply(e.Op, each(args, m.hexadecimal)...)
 	case *expression.Interval:
 		return m.interval(e.Unit, args[0])
 	case *expression.UnaryMinus:
@@ -34,12 +36,16 @@ func (m *mender) operator(expr sql.Expression, args []sql.Expression) sql.Expres
 	case expression.Comparer:
 		return m.comparison(e, args[0], args[1])
 	case *expression.Between:
-		return m.apply("between", args...)
+		return m.apply("between", m.besideNumbers(args)...)
 	case *expression.Like:
 		if e.Escape != nil {
 			args = append(args[:2:2], e.Escape)
 		}
 		return m.apply("like", args...)
+	case *function.RegexpLike:
+		return m.apply(functions.RegexpLike, args...)
+	case *expression.ConvertUsing:
+		return m.using(e.TargetCharSet, args[0])
 	case *expression.Case:
 		return m.cases(e, args)
 	case *expression.Convert:
@@ -75,7 +81,7 @@ func (m *mender) arithmetic(operator string, left, right sql.Expression) sql.Exp
 	}
 	interval, ok := right.(*expression.Interval)
 	if !ok {
-		return m.apply(operator, left, right)
+		return m.apply(operator, m.hexadecimal(left), m.hexadecimal(right))
 	}
 	count, unit := interval.Child, interval.Unit
 	length, ok := functions.UnitNamed(unit)
@@ -86,11 +92,10 @@ func (m *mender) arithmetic(operator string, left, right sql.Expression) sql.Exp
 		count, unit = m.fold(m.apply("*", count, expression.NewLiteral(int64(1e6), types.Int64))), "MICROSECOND"
 	}
 	name := map[string]string{"+": "plus interval", "-": "minus interval"}[operator]
-	args := []sql.Expression{left, count, expression.NewLiteral(unit, types.LongText)}
-	if functions.TypeOf(m.ctx, left).IsClock() && !length.WholeDays() {
-		return m.applyToAny(name, args...)
+	if functions.TypeOf(m.ctx, left).IsClock() && length.WholeDays() {
+		return nil
 	}
-	return m.apply(name, args...)
+	return m.apply(name, left, count, expression.NewLiteral(unit, types.LongText))
 }
 
 // interval counts a compound unit in its last field.
@@ -144,19 +149,43 @@ func (m *mender) cast(e *expression.Convert, arg sql.Expression) sql.Expression 
 		}
 		to = functions.Type{Kind: functions.Decimal, Digits: size - scale, Scale: scale}
 	case expression.ConvertToTime:
-		if size == 0 && !m.foreign(arg) {
+		if size == 0 {
 			return m.apply(functions.ClockOf, arg)
 		}
-	case expression.ConvertToUnsigned, expression.ConvertToFloat:
-		return nil
+	case expression.ConvertToUnsigned:
+		return m.apply(functions.Unsigned, m.hexadecimal(arg))
+	case expression.ConvertToSigned:
+		if arg = m.hexadecimal(arg); arg.Type(m.ctx).Equals(types.Uint64) {
+			return m.apply(functions.Signed, arg)
+		}
+	case expression.ConvertToYear:
+		return m.apply(functions.YearOf, arg)
+	case expression.ConvertToFloat:
+		return m.withChildren(e, []sql.Expression{m.number(arg)})
+	case expression.ConvertToBinary:
+		return m.withChildren(e, []sql.Expression{m.text(arg)})
 	}
-	spellsClock := to.Kind == functions.Text && functions.TypeOf(m.ctx, arg).IsClock()
-	if to.Kind == functions.Other || m.foreign(arg) && !spellsClock {
+	if to.Kind == functions.Other || functions.TypeOf(m.ctx, arg).IsOpaque() {
 		return nil
 	}
 	converted := m.fold(functions.Typed(m.ctx, arg).Cast(to).Expr)
 	if to.Kind == functions.Text && size > 0 {
 		return m.apply("left", converted, expression.NewLiteral(int64(size), types.Int64))
+	}
+	return converted
+}
+
+func (m *mender) using(set sql.CharacterSetID, arg sql.Expression) sql.Expression {
+	if set == sql.CharacterSet_binary {
+		return expression.NewBinary(m.text(arg))
+	}
+	if set.Encoder() == nil {
+		m.failed(sql.ErrCharSetNotYetImplementedTemp.New(set.Name()))
+		return arg
+	}
+	converted, err := functions.Typed(m.ctx, m.named(arg)).Using(m.ctx, set)
+	if m.failed(err) {
+		return nil
 	}
 	return converted
 }
@@ -184,6 +213,14 @@ func (m *mender) extract(unit, from sql.Expression) sql.Expression {
 func (m *mender) aggregate(name string, e sql.Aggregation, children []sql.Expression, distinct bool) sql.Expression {
 	split := len(children) - len(e.Window().ToExpressions())
 	args := each(children[:split], m.shown)
+	if distinct { // which a TIME is as its text is
+		args = each(args, func(arg sql.Expression) sql.Expression {
+			if functions.TypeOf(m.ctx, arg).IsClock() {
+				return m.text(arg)
+			}
+			return arg
+		})
+	}
 	if m.foreign(args...) {
 		return nil
 	}

@@ -120,6 +120,11 @@ func (m *mender) node(node sql.Node, outer scope, final bool) (sql.Node, []slot)
 			m.distinct = distinct.Child
 		}
 		child, slots := m.node(n.Children()[0], outer, final)
+		if isA[*plan.Into](n) {
+			child, slots = m.convertColumns(child, slots, each(child.Schema(m.ctx), func(c *sql.Column) sql.Type {
+				return m.kept(expression.NewGetField(0, c.Type, c.Name, true)).Type(m.ctx)
+			}))
+		}
 		var exprs []sql.Expression
 		if e, ok := n.(sql.Expressioner); ok {
 			exprs = m.values(e.Expressions(), outer.with(child.Schema(m.ctx), slots))
@@ -194,7 +199,7 @@ func (m *mender) assignments(n *plan.Set) sql.Node {
 	for i, e := range exprs {
 		if set, ok := e.(*expression.SetField); ok {
 			if _, ok := set.LeftChild.(*expression.UserVar); ok {
-				exprs[i] = expression.NewSetField(set.LeftChild, m.spelled(m.value(set.RightChild, nil), functions.Date, functions.DateTime))
+				exprs[i] = expression.NewSetField(set.LeftChild, m.kept(m.value(set.RightChild, nil)))
 			}
 		}
 	}

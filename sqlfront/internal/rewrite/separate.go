@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -66,7 +67,8 @@ func operandOf(f *ast.FuncExpr) *ast.Expr {
 }
 
 // separateSides keeps a UNION from taking over the LIMIT of one on its left,
-// and from sorting by the first of two equal columns where the second is meant.
+// and from sorting by the first of two equal columns where the second is meant,
+// or by its first side's constant where that column is.
 func separateSides(s *ast.SetOp) {
 	left := s.Left
 	for {
@@ -81,7 +83,7 @@ func separateSides(s *ast.SetOp) {
 			}
 		case *ast.Select:
 			if len(s.OrderBy) > 0 {
-				aliasRepeats(n.SelectExprs)
+				separateColumns(n.SelectExprs)
 			}
 			return
 		default:
@@ -90,15 +92,20 @@ func separateSides(s *ast.SetOp) {
 	}
 }
 
-func aliasRepeats(items ast.SelectExprs) {
+func separateColumns(items ast.SelectExprs) {
 	seen := map[string]bool{}
 	for _, e := range items {
 		if item, ok := e.(*ast.AliasedExpr); ok && item.As.IsEmpty() {
-			if column, ok := item.Expr.(*ast.ColName); ok {
+			switch column := item.Expr.(type) {
+			case *ast.ColName:
 				if seen[column.Name.Lowered()] {
 					item.As = column.Name
 				}
 				seen[column.Name.Lowered()] = true
+			case *ast.SQLVal:
+				if item.As = ast.NewColIdent(item.InputExpression); column.Type == ast.StrVal || item.As.IsEmpty() {
+					item.As = ast.NewColIdent(cmp.Or(string(column.Val), " "))
+				}
 			}
 		}
 	}

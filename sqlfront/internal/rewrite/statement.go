@@ -8,11 +8,15 @@
 package rewrite
 
 import (
+	"math"
+	"slices"
+	"strconv"
 	"strings"
 
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/prism/prism/sqlfront/internal/functions"
+	"github.com/prism/prism/sqlfront/internal/syntax"
 )
 
 // Statement rewrites the queries in a statement in place, and returns it or
@@ -43,7 +47,17 @@ func mendSyntax(node ast.SQLNode) bool {
 		separateSides(n)
 		walk(n.With, mendSyntax) // which ast.Walk passes over
 	case *ast.ComparisonExpr:
+		spellMember(n)
 		n.Left, n.Right = keepDigits(n.Left), keepDigits(n.Right)
+	case *ast.UnaryExpr:
+		if n.Operator == ast.TildaStr {
+			allBits := ast.NewIntVal(strconv.AppendUint(nil, math.MaxUint64, 10))
+			n.Operator, n.Expr = ast.UPlusStr, &ast.ParenExpr{Expr: &ast.BinaryExpr{Operator: ast.BitXorStr, Left: n.Expr, Right: allBits}}
+		}
+	case *ast.ParenTableExpr:
+		for len(n.Exprs) > 1 {
+			n.Exprs = slices.Replace(n.Exprs, 0, 2, ast.TableExpr(&ast.JoinTableExpr{LeftExpr: n.Exprs[0], Join: ast.JoinStr, RightExpr: n.Exprs[1]}))
+		}
 	case *ast.ConvertExpr:
 		// The binder drops a cast to the type that it believes the operand has,
 		// and is often wrong about these.
@@ -55,8 +69,20 @@ func mendSyntax(node ast.SQLNode) bool {
 		if n.Distinct && n.Over != nil {
 			*n = *call(functions.DistinctWindow)
 		}
+		if n.Name.EqualString("timestamp") && len(n.Exprs) == 2 {
+			n.Exprs[0] = &ast.AliasedExpr{Expr: &ast.FuncExpr{Name: n.Name, Exprs: ast.SelectExprs{n.Exprs[0]}}}
+			n.Name = ast.NewColIdent("addtime")
+		}
 	}
 	return true
+}
+
+// spellMember puts JSON_OVERLAPS in the place of MEMBER OF.
+func spellMember(n *ast.ComparisonExpr) {
+	if of, ok := n.Right.(*ast.FuncExpr); ok && of.Name.EqualString(syntax.MemberOf) && len(of.Exprs) == 1 {
+		of.Name, of.Exprs = ast.NewColIdent("json_overlaps"), append(of.Exprs, &ast.AliasedExpr{Expr: call("json_array", n.Left)})
+		n.Left = call("nullif", &ast.IsExpr{Operator: ast.IsNotNullStr, Expr: n.Left}, ast.BoolVal(false)) // 1, or NULL
+	}
 }
 
 // walk visits a tree from the top, going below the nodes for which visit is true.

@@ -107,6 +107,9 @@ func (p *Parser) parse(ctx context.Context, text string, parameters int, options
 	case own != nil:
 		return p.inject(0, func(x *execution) (result, error) { return x.own(own) }), nil
 	}
+	if first := (&syntax.Lexer{Text: text}).Next(); first.Is("DO") {
+		return p.inject(parameters, func(x *execution) (result, error) { return x.do(text[first.End:]) }), nil
+	}
 	statement, err := planner.ParseWithOptions(ctx, text, options)
 	if err != nil {
 		return nil, cmp.Or(misspelled(text), err)

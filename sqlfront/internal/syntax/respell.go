@@ -13,6 +13,8 @@ const (
 	// AnyRow and AllRows are ANY and ALL, around their subquery.
 	AnyRow  = "any row"
 	AllRows = "all rows"
+	// MemberOf is the right side of MEMBER OF, which stands as an equality.
+	MemberOf = "member of"
 	// Rollup is WITH ROLLUP, as the last key of a GROUP BY.
 	Rollup = "with rollup"
 )
@@ -87,7 +89,9 @@ func mysqlEdits(l Lexer) (edits []edit) {
 		case substrings.separates(t, recent[0]):
 			found = []edit{{t.Start, t.End, ","}}
 		case t.isAny("("):
-			depth++
+			if depth++; t == first {
+				found = sortedAgain(t, l)
+			}
 		case t.isAny(")"):
 			depth--
 		case t.isAny("{"):
@@ -141,6 +145,10 @@ func wordEdits(t Token, recent [4]Token, ahead Lexer) []edit {
 		if !recent[0].Is("(") && !ahead.Next().isAny("PRECEDING", "FOLLOWING") {
 			return []edit{{t.Start, t.End, Quote(t.Text)}}
 		}
+	case t.isAny("OF") && recent[0].isAny("MEMBER") && ahead.Next().Is("("):
+		return []edit{{recent[0].Start, t.End, "= " + Quote(MemberOf)}}
+	default:
+		return advice(t, recent, ahead)
 	}
 	return nil
 }

@@ -33,3 +33,11 @@ func rowConstructor(row, before Token, ahead Lexer) []edit {
 	}
 	return []edit{{row.Start, row.End, ""}}
 }
+
+// sortedAgain makes a derived table of a statement's query in parentheses, if an ORDER BY or a LIMIT follows it.
+func sortedAgain(open Token, ahead Lexer) []edit {
+	if end := ahead.closing().End; ahead.Next().isAny("ORDER", "LIMIT") {
+		return []edit{{open.Start, open.Start, "SELECT * FROM "}, {end, end, " AS `sorted`"}}
+	}
+	return nil
+}

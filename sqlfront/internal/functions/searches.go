@@ -1,0 +1,66 @@
+package functions
+
+import (
+	"slices"
+	"unicode/utf8"
+
+	"github.com/dolthub/go-mysql-server/sql"
+)
+
+// searches defines the functions that look for one text in another.
+func searches() map[string]*definition {
+	matches := plain(booleanType(), takes(Text, Text, Text), func(v []Value) Value {
+		escape, _ := utf8.DecodeRuneInString(as[string](v[2]))
+		return truth(like([]rune(as[string](v[0])), []rune(as[string](v[1])), escape))
+	}, Constant(`\`, typeFor(Text)))
+	matches.leaves = anyCollated
+
+	locate := plain(integerType(10), takes(Text, Text, Integer), nil, integerConstant(1))
+	locate.eval = func(_ *sql.Context, c *Call, v []Value) (Value, error) {
+		return c.collation.locate(as[string](v[0]), as[string](v[1]), as[int64](v[2])), nil
+	}
+	instr := plain(integerType(10), takes(Text, Text), nil)
+	instr.eval = func(_ *sql.Context, c *Call, v []Value) (Value, error) {
+		return c.collation.locate(as[string](v[1]), as[string](v[0]), 1), nil
+	}
+	return collating(map[string]*definition{"like": matches, "locate": locate, "instr": instr})
+}
+
+func (c collation) locate(wanted, s string, from int64) int64 {
+	part, whole := c.weigh(wanted), c.weigh(s)
+	for at := from - 1; from > 0 && at <= int64(len(whole)-len(part)); at++ {
+		if slices.Equal(whole[at:][:len(part)], part) {
+			return at + 1
+		}
+	}
+	return 0
+}
+
+// like needs to go back only to the last percent sign, which then takes one
+// character more.
+func like(s, pattern []rune, escape rune) bool {
+	var afterPercent, retry []rune
+	canRetry := false
+	for len(s) > 0 || len(pattern) > 0 {
+		if len(pattern) > 0 {
+			want, escaped := pattern[0], pattern[0] == escape && len(pattern) > 1
+			if pattern = pattern[1:]; escaped {
+				want, pattern = pattern[0], pattern[1:]
+			}
+			if want == '%' && !escaped {
+				afterPercent, retry, canRetry = pattern, s, true
+				continue
+			}
+			if len(s) > 0 && (s[0] == want || want == '_' && !escaped) {
+				s = s[1:]
+				continue
+			}
+		}
+		if !canRetry || len(retry) == 0 {
+			return false
+		}
+		retry = retry[1:]
+		s, pattern = retry, afterPercent
+	}
+	return true
+}
