@@ -80,6 +80,12 @@ func TestSyntaxThatVitessLacksCanBePrepared(t *testing.T) {
 	}
 }
 
+func TestOnlyAWholeLineIsACommentWithoutASpace(t *testing.T) {
+	db := startServer(t, engine.Config{}).connect(t)
+	assert.Equal(t, [][]string{{"2", "3"}}, db.rows("--it's a note; no more\nSELECT 1\n  --1,\n  --old,\n//and another\n-----\n3"))
+	assert.Equal(t, [][]string{{"7", "1"}}, db.rows(`SELECT 2--?, ? LIKE 'a\_b'`, 5, "a_b"))
+}
+
 // The numbers of an upload's packets wrap around to that of a command.
 func TestAnUploadIsNeverTakenForAStatement(t *testing.T) {
 	const packet, packets = 64, 300

@@ -66,6 +66,9 @@ func asWritten(statement ast.Statement, text string, respelled syntax.Respelling
 		if item, ok := node.(*ast.AliasedExpr); ok && item.InputExpression != "" {
 			if written := text[place(item.StartParsePos):place(item.EndParsePos)]; written != respelled.Text[item.StartParsePos:item.EndParsePos] {
 				item.InputExpression = strings.TrimSpace(written)
+				if constant, ok := item.Expr.(*ast.SQLVal); ok && constant.Type == ast.StrVal && strings.IndexAny(item.InputExpression, `'"`) == 0 {
+					item.InputExpression = string(constant.Val)
+				}
 			}
 		}
 		return true

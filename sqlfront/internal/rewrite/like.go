@@ -3,8 +3,38 @@ package rewrite
 import (
 	"strings"
 
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql/transform"
+	"github.com/dolthub/go-mysql-server/sql/types"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 )
+
+// like always names its escape. Without one, go-mysql-server makes an
+// equality or a range of a pattern such as a\_b, backslash and all.
+func (m *mender) like(text, pattern, escape sql.Expression) sql.Expression {
+	if escape == nil {
+		escape = backslash()
+	}
+	if own := m.apply("like", text, pattern, escape); own != nil {
+		return own
+	}
+	return expression.NewLike(m.shown(text), m.shown(pattern), escape)
+}
+
+// listing does the same for the LIKE of a SHOW.
+func (m *mender) listing(root sql.Node) sql.Node {
+	mended, _, err := transform.NodeExprs(m.ctx, root, func(_ *sql.Context, e sql.Expression) (sql.Expression, transform.TreeIdentity, error) {
+		if like, ok := e.(*expression.Like); ok && like.Escape == nil {
+			return expression.NewLike(like.LeftChild, like.RightChild, backslash()), transform.NewTree, nil
+		}
+		return e, transform.SameTree, nil
+	})
+	m.failed(err)
+	return mended
+}
+
+func backslash() sql.Expression { return expression.NewLiteral(`\`, types.LongText) }
 
 // mendLike gives the LIKE of a SHOW its meaning. go-mysql-server takes an empty
 // pattern for none, and minds the case of names in which MySQL does not.

@@ -38,10 +38,7 @@ func (m *mender) operator(expr sql.Expression, args []sql.Expression) sql.Expres
 	case *expression.Between:
 		return m.apply("between", m.besideNumbers(args)...)
 	case *expression.Like:
-		if e.Escape != nil {
-			args = append(args[:2:2], e.Escape)
-		}
-		return m.apply("like", args...)
+		return m.like(args[0], args[1], e.Escape)
 	case *function.RegexpLike:
 		return m.apply(functions.RegexpLike, args...)
 	case *expression.ConvertUsing:

@@ -15,7 +15,7 @@ import (
 // Plan mends a bound query. In the result every column has an id and every
 // reference has its column's id and type; the two sides of a comparison or of
 // a set operation have one kind; and the query's own columns hide no digits.
-// Any other statement is returned as it is.
+// Of any other statement, only a LIKE is mended.
 func Plan(ctx *sql.Context, provider *functions.Provider, root sql.Node) (sql.Node, error) {
 	// The type of a variable may depend on itself, as in @n := @n + 0.5, so a
 	// statement that assigns to any is mended until their types stay as they are.
@@ -38,8 +38,9 @@ func (m *mender) statement(root sql.Node) sql.Node {
 	}
 	if IsQuery(root) {
 		root, _ = m.node(root, nil, true)
+		return root
 	}
-	return root
+	return m.listing(root)
 }
 
 // IsQuery reports whether Plan mends a statement: a SELECT, or the values of a SET.
@@ -103,6 +104,7 @@ func (m *mender) node(node sql.Node, outer scope, final bool) (sql.Node, []slot)
 	case *plan.GroupBy:
 		n = m.subqueriesFirst(n)
 		child, s := m.input(n.Child, outer)
+		m.refuseOuterAggregates(n.SelectDeps, outer, s[len(outer):])
 		exprs, slots := m.outputs(n.SelectDeps, n.Schema(m.ctx), s, false)
 		exprs, slots = m.passOn(exprs, slots, s[len(outer):])
 		keys := m.values(n.GroupByExprs, s)

@@ -3,11 +3,13 @@ package rewrite
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/plan"
 	"github.com/dolthub/go-mysql-server/sql/transform"
+	"github.com/dolthub/vitess/go/mysql"
 )
 
 // HasSubquery reports whether there is one in any of the expressions.
@@ -55,6 +57,24 @@ func (m *mender) passOn(exprs []sql.Expression, slots []slot, input scope) ([]sq
 		}
 	}
 	return exprs, slots
+}
+
+// refuseOuterAggregates refuses an aggregate of only an outer query's columns. In MySQL
+// it is one of that query, and go-mysql-server would compute it in the subquery.
+func (m *mender) refuseOuterAggregates(exprs []sql.Expression, outer, own scope) {
+	var outside sql.ColSet
+	for _, c := range outer {
+		if _, shadowed := own.byID(c.id); c.id != 0 && !shadowed {
+			outside.Add(c.id)
+		}
+	}
+	for _, e := range exprs {
+		_, aggregates := e.(sql.Aggregation)
+		if used := ColumnsIn(m.ctx, e); aggregates && !used.Empty() && used.SubsetOf(outside) {
+			m.failed(mysql.NewSQLError(mysql.ERNotSupportedYet, mysql.SSClientError,
+				"%s in a subquery aggregates the outer query's rows; compute it in a derived table", strings.TrimSpace(e.String())))
+		}
+	}
 }
 
 // subqueriesFirst computes a grouping's subqueries in a projection below it.

@@ -7,6 +7,8 @@ func advice(t Token, recent [4]Token, ahead Lexer) []edit {
 		return []edit{{t.Start, t.End, "DISTINCT"}}
 	case t.isAny(selectHints...) && (before.isAny(selectOptions...) || before.isAny(selectHints...)):
 		return []edit{{t.Start, t.End, ""}}
+	case t.isAny("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED") && before.isAny("INSERT", "REPLACE", "UPDATE", "DELETE"):
+		return []edit{{t.Start, t.End, ""}}
 	case t.isAny("PRIMARY") && before.isAny("(", ",") && ahead.Next().isAny(")", ","): // in a hint of indexes
 		return []edit{{t.Start, t.End, Quote(t.Text)}}
 	case t.isAny("SHARE") && before.isAny("FOR") && endsQuery(ahead):

@@ -128,6 +128,17 @@ func (l *Lexer) quoted(kind Kind) Token {
 	return l.token(Unclosed, len(text))
 }
 
+// startsRemark finds a line that starts with --note or //note. MySQL has no such
+// comment, but nobody means arithmetic by it, as they may by --1 or --(x).
+func (l *Lexer) startsRemark() bool {
+	rest := l.Text[l.pos:]
+	if !strings.HasPrefix(rest, "--") && !strings.HasPrefix(rest, "//") || strings.IndexAny(rest[2:min(3, len(rest))], digits+".(?@") == 0 {
+		return false
+	}
+	before := strings.TrimRight(l.Text[:l.pos], " \t")
+	return before == "" || strings.HasSuffix(before, "\n")
+}
+
 // skip passes spaces and comments, and returns false in one that is not closed.
 func (l *Lexer) skip() bool {
 	for l.pos < len(l.Text) {
@@ -135,7 +146,7 @@ func (l *Lexer) skip() bool {
 		switch c := rest[0]; {
 		case c <= ' ':
 			l.pos++
-		case c == '#', strings.HasPrefix(rest, "--") && (len(rest) == 2 || rest[2] <= ' '):
+		case c == '#', strings.HasPrefix(rest, "--") && (len(rest) == 2 || rest[2] <= ' '), l.startsRemark():
 			line, _, _ := strings.Cut(rest, "\n")
 			l.pos += len(line)
 		case l.running && strings.HasPrefix(rest, "*/"):

@@ -78,7 +78,12 @@ func mysqlEdits(l Lexer) (edits []edit) {
 	var ends []int      // of the respellings around t
 	var substrings substrings
 	depth, listsRows := 0, false
-	for t := l.Next(); t.Kind != End; t = l.Next() {
+	for {
+		t := l.Next()
+		if edits = append(edits, gapEdits(l.Text, recent[0].End, t.Start)...); t.Kind == End {
+			return edits
+		}
+		edits = append(edits, tokenEdits(l.Text, recent[0], t)...)
 		first = cmp.Or(first, t)
 		for len(ends) > 0 && ends[len(ends)-1] <= t.Start {
 			ends = ends[:len(ends)-1]
@@ -114,7 +119,6 @@ func mysqlEdits(l Lexer) (edits []edit) {
 		}
 		recent = [4]Token{t, recent[0], recent[1], recent[2]}
 	}
-	return edits
 }
 
 // isWholeValue finds a DATE '2024-01-01' that is all of a value in a row, which is stored faster as text.
@@ -147,6 +151,8 @@ func wordEdits(t Token, recent [4]Token, ahead Lexer) []edit {
 		}
 	case t.isAny("OF") && recent[0].isAny("MEMBER") && ahead.Next().Is("("):
 		return []edit{{recent[0].Start, t.End, "= " + Quote(MemberOf)}}
+	case t.isAny("FROM") && recent[0].isAny("DELETE"):
+		return aliasedDelete(t, ahead)
 	default:
 		return advice(t, recent, ahead)
 	}

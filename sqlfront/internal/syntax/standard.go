@@ -41,3 +41,20 @@ func sortedAgain(open Token, ahead Lexer) []edit {
 	}
 	return nil
 }
+
+// aliasedDelete respells DELETE FROM t AS a as DELETE a FROM t AS a, given its FROM.
+func aliasedDelete(from Token, ahead Lexer) []edit {
+	ahead.Next()
+	alias := ahead.Next()
+	if alias.Is(".") {
+		ahead.Next()
+		alias = ahead.Next()
+	}
+	if alias.Is("AS") {
+		alias = ahead.Next()
+	}
+	if alias.Kind != Quoted && (alias.Kind != Word || alias.isAny("WHERE", "ORDER", "LIMIT", "USING", "PARTITION", "RETURNING")) {
+		return nil
+	}
+	return []edit{{from.Start, from.Start, alias.Text + " "}}
+}

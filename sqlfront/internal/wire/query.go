@@ -110,6 +110,16 @@ func (h *handler) query(ctx *sql.Context, r request) (last *sqltypes.Result, res
 	if err := h.ready(ctx, statement); err != nil {
 		return nil, "", err
 	}
+	if limit := timeLimit(ctx, statement); limit > 0 {
+		limited, cancel := context.WithTimeoutCause(ctx.Context, limit, errTimeLimit)
+		defer cancel()
+		defer func() {
+			if err != nil && errors.Is(context.Cause(limited), errTimeLimit) {
+				err = sqlerr.New(3024, "HY000", "%v", errTimeLimit)
+			}
+		}()
+		ctx = ctx.WithContext(limited)
+	}
 	schema, rows, _, err := h.sql.QueryWithBindings(ctx, r.text, statement, bindings, nil)
 	if err != nil {
 		return nil, "", err
