@@ -68,6 +68,14 @@ func (m *mender) kept(e sql.Expression) sql.Expression {
 	return e
 }
 
+// keptType is the type in which INTO gives a column to a user variable.
+func keptType(c *sql.Column) sql.Type {
+	if functions.Describe(c.Type).IsTime() {
+		return functions.Type{Kind: functions.Text}.SQL()
+	}
+	return c.Type
+}
+
 // named makes text of an ENUM, such as information_schema has, of which
 // go-mysql-server's functions would otherwise pass on the number.
 func (m *mender) named(e sql.Expression) sql.Expression {

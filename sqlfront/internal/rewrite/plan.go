@@ -123,9 +123,7 @@ func (m *mender) node(node sql.Node, outer scope, final bool) (sql.Node, []slot)
 		}
 		child, slots := m.node(n.Children()[0], outer, final)
 		if isA[*plan.Into](n) {
-			child, slots = m.convertColumns(child, slots, each(child.Schema(m.ctx), func(c *sql.Column) sql.Type {
-				return m.kept(expression.NewGetField(0, c.Type, c.Name, true)).Type(m.ctx)
-			}))
+			child, slots = m.convertColumns(child, slots, each(child.Schema(m.ctx), keptType))
 		}
 		var exprs []sql.Expression
 		if e, ok := n.(sql.Expressioner); ok {
@@ -133,6 +131,8 @@ func (m *mender) node(node sql.Node, outer scope, final bool) (sql.Node, []slot)
 		}
 		if isA[*plan.Sort](n) {
 			m.refuseAssignments("ORDER BY", exprs)
+		} else if isA[*plan.Filter](n) || isA[*plan.Having](n) {
+			exprs = each(exprs, m.truth)
 		}
 		return m.skipFirst(m.rebuild(n, exprs, child)), slots
 	case *plan.JoinNode:

@@ -103,6 +103,8 @@ func mysqlEdits(l Lexer) (edits []edit) {
 			depth, found = depth+1, escape(t, l)
 		case t.isAny("}"):
 			depth, found = depth-1, []edit{{t.Start, t.End, ")"}}
+		case isFreeName(first, t, recent, l):
+			found = []edit{{t.Start, t.End, Quote(t.Text)}}
 		case len(ends) == maxEnclosing:
 		case t.Kind == Word && first.isAny("INSERT", "REPLACE") && isWholeValue(t, recent[0], l):
 		case t.isAny("ROW") && (!listsRows || !recent[0].isAny(",")):
