@@ -96,7 +96,7 @@ func TestNobodyLearnsOfWhatIsNotTheirs(t *testing.T) {
 		result, err := ann.try(statement)
 		assert.NotContains(t, spell(result.rows)+fmt.Sprint(err), "secret_", statement)
 	}
-	for _, form := range []string{"SELECT * FROM %s", "DESCRIBE %s", "DELETE FROM %s", "DROP TABLE %s", "TRUNCATE %s", "GRANT SELECT ON %s TO ann"} {
+	for _, form := range []string{"SELECT * FROM %s", "DO (SELECT COUNT(*) FROM %s)", "DESCRIBE %s", "DELETE FROM %s", "DROP TABLE %s", "TRUNCATE %s", "GRANT SELECT ON %s TO ann"} {
 		assert.Equal(t, strings.ReplaceAll(ann.fails(fmt.Sprintf(form, "no_such_table")), "no_such", "secret"), ann.fails(fmt.Sprintf(form, "secret_table")))
 	}
 	assert.Equal(t, "500", ann.value("SELECT total FROM outer_totals"), "a view reads as the user who saved it")

@@ -12,10 +12,14 @@ import (
 	"github.com/dolthub/vitess/go/mysql"
 )
 
-// Limits on a search, which can take exponential time, and on what Replace makes.
 const (
-	timeout   = 5 * time.Second
-	maxResult = 64 << 20
+	// The compiler recurses, and a stack that overflows ends the process.
+	maxPattern  = 1 << 20
+	maxBrackets = 10_000
+	// A search can take exponential time.
+	timeout      = 5 * time.Second
+	maxBacktrack = 2 << 20 // words of memory
+	maxResult    = 64 << 20
 )
 
 // MySQL's numbers for errors.
@@ -57,11 +61,14 @@ func Compile(source, flags string) (*Pattern, error) {
 	if source == "" {
 		return nil, fail(illegalArgument, "a regular expression cannot be empty")
 	}
+	if len(source) > maxPattern || strings.Count(source, "(")+strings.Count(source, "[") > maxBrackets {
+		return nil, fail(illegalArgument, "a regular expression has at most 1 MiB, and 10,000 groups and sets")
+	}
 	translated, err := translate(source)
 	if err != nil {
 		return nil, err
 	}
-	compiled, err := regexp2.Compile(translated, options, regexp2.OptionMaintainCaptureOrder())
+	compiled, err := regexp2.Compile(translated, options, regexp2.OptionMaintainCaptureOrder(), regexp2.OptionMaxBacktrackingStackSize(maxBacktrack))
 	if err != nil {
 		cause, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "error parsing regexp: "), " in `")
 		return nil, fail(badSyntax, "syntax error in the regular expression %.80q: %s", source, cause)
