@@ -91,7 +91,8 @@ func replay(t *testing.T, name string, connect func(*testing.T) client) {
 		lines := strings.Split(text, "\n")
 		t.Run(lines[0], func(t *testing.T) {
 			c := &scriptCase{t: t, client: connect(t)}
-			c.run(fmt.Sprint("CREATE DATABASE replay_", i), fmt.Sprint("USE replay_", i))
+			database := fmt.Sprint(strings.NewReplacer("-", "_", ".", "_").Replace(name), i)
+			c.run("CREATE DATABASE "+database, "USE "+database)
 			for j := 1; j < len(lines); j++ {
 				c.step(lines[j:], lines[j-1])
 			}
