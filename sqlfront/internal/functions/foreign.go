@@ -7,6 +7,8 @@ import (
 
 	"github.com/cockroachdb/apd/v3"
 	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/plan"
+	"github.com/dolthub/go-mysql-server/sql/transform"
 	"github.com/dolthub/go-mysql-server/sql/types"
 
 	"github.com/prism/prism/sqlfront/internal/functions/calendar"
@@ -88,7 +90,7 @@ func collationOf(ctx *sql.Context, args, operands []Operand) (found collation) {
 		if operands[i].Type.Kind != Text && !operands[i].Type.IsCollated() {
 			continue
 		}
-		_, coercibility := sql.GetCoercibility(ctx, arg.Expr)
+		coercibility := coercibilityOf(ctx, arg.Expr)
 		if text, ok := arg.Type.Declared.(sql.StringType); ok && arg.Type.IsCollated() && coercibility < firmest {
 			found, firmest = collation{text.Collation(), coercibility}, coercibility
 		} else if arg.Type.Kind == Text && coercibility <= firmest {
@@ -96,6 +98,20 @@ func collationOf(ctx *sql.Context, args, operands []Operand) (found collation) {
 		}
 	}
 	return found
+}
+
+// coercibilityOf does not ask an expression that is rebuilt only to be printed, whose subqueries would panic.
+func coercibilityOf(ctx *sql.Context, e sql.Expression) (coercibility byte) {
+	printed := transform.InspectExpr(ctx, e, func(_ *sql.Context, e sql.Expression) (found bool) {
+		if subquery, ok := e.(*plan.Subquery); ok {
+			_, found = subquery.Query.(*plan.StrExpr)
+		}
+		return found
+	})
+	if !printed {
+		_, coercibility = sql.GetCoercibility(ctx, e)
+	}
+	return coercibility
 }
 
 // weigh replaces each character of a text by one that stands for all that equal it.
