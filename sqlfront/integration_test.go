@@ -69,7 +69,7 @@ func startMySQL(t *testing.T) func(*testing.T) client {
 
 func TestRealMySQLGivesTheSameAnswers(t *testing.T) {
 	connect := startMySQL(t)
-	for _, name := range []string{"queries.cases", "functions.cases"} {
+	for _, name := range []string{"queries.cases", "functions.cases", "modes.cases"} {
 		t.Run(name, func(t *testing.T) { replay(t, name, connect) })
 	}
 

@@ -101,7 +101,7 @@ func replay(t *testing.T, name string, connect func(*testing.T) client) {
 }
 
 func TestScriptedQueriesWithoutPushdown(t *testing.T) {
-	for _, name := range []string{"queries.cases", "queries-prism.cases", "functions.cases", "bi.cases"} {
+	for _, name := range []string{"queries.cases", "queries-prism.cases", "functions.cases", "modes.cases", "bi.cases"} {
 		server := startServer(t, engine.Config{})
 		replay(t, name, func(t *testing.T) client {
 			t.Helper()

@@ -10,7 +10,7 @@ import (
 
 // ParseTable reads what SHOW CREATE TABLE gives for a table of a database.
 func ParseTable(text, database string) (*catalog.Table, error) {
-	statement, err := syntax.Parse(text, database, false)
+	statement, err := syntax.Parse(text, database, syntax.Mode{})
 	s, ok := statement.(syntax.CreateTable)
 	if !ok {
 		return nil, cmp.Or(err, errors.New("it is not a table"))
@@ -21,7 +21,7 @@ func ParseTable(text, database string) (*catalog.Table, error) {
 
 // ParseTask reads what SHOW CREATE DATA CHANGE TASK gives for a task of a database.
 func ParseTask(text, database string) (*catalog.Task, error) {
-	statement, err := syntax.Parse(text, database, false)
+	statement, err := syntax.Parse(text, database, syntax.Mode{})
 	s, ok := statement.(syntax.CreateTask)
 	if !ok {
 		return nil, cmp.Or(err, errors.New("it is not a data change task"))

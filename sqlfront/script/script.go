@@ -29,7 +29,7 @@ func Statements(script string) iter.Seq[Statement] {
 		line, counted := 1, 0
 		for start := 0; start < len(script); {
 			rest := script[start:]
-			span, _ := syntax.Measure(rest, false) // the server refuses what is too deep
+			span, _ := syntax.Measure(rest, syntax.Mode{}) // the server refuses what is too deep
 			if first := (&syntax.Lexer{Text: rest[:span.End]}).Next(); first.Kind != syntax.End {
 				line, counted = line+strings.Count(script[counted:start+first.Start], "\n"), start+first.Start
 				if !yield(Statement{strings.TrimSpace(rest[:span.End]), line, span.Next > span.End}) {

@@ -9,6 +9,7 @@ import (
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/sqlfront/internal/syntax"
 )
 
 // maxLine is the most text that is held to find the end of one line.
@@ -26,8 +27,10 @@ type lineReader struct {
 	err   error
 }
 
-func (r *lineReader) punctuate(s *ast.Load) error {
-	r.delimiter, r.terminator, r.escape = "\t", "\n", `\`
+func (r *lineReader) punctuate(s *ast.Load, mode syntax.Mode) error {
+	if r.delimiter, r.terminator = "\t", "\n"; !mode.NoBackslashEscapes {
+		r.escape = `\`
+	}
 	set := func(to *string, given *ast.SQLVal) {
 		if given != nil {
 			*to = string(given.Val)

@@ -18,6 +18,7 @@ import (
 	"github.com/prism/prism/connectors/source"
 	"github.com/prism/prism/engine"
 	"github.com/prism/prism/sqlfront/internal/planner"
+	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/sqltype"
 )
 
@@ -42,7 +43,7 @@ func (l Lowerer) LoadData(s *ast.Load, fetch engine.Upload) (*engine.Edit, error
 	}
 	f := &fileLoad{ctx: l.Ctx, formulas: map[int]*planner.Formula{}}
 	fields, err := f.bind(l, table, s)
-	if err = cmp.Or(err, checkGiven(table, fields), f.lines.punctuate(s)); err != nil {
+	if err = cmp.Or(err, checkGiven(table, fields), f.lines.punctuate(s, session.Of(l.Ctx).Mode())); err != nil {
 		return nil, err
 	}
 	decode, err := decoder(s.Charset)

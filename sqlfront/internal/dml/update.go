@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dolthub/go-mysql-server/sql"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/prism/prism/catalog"
@@ -165,18 +166,27 @@ func reads(tree ast.SQLNode, matters func(*ast.ColName) bool) (found bool) {
 	return found
 }
 
+func updatesSafely(ctx *sql.Context) bool {
+	setting, _ := ctx.GetSessionVariable(ctx, "sql_safe_updates") // which every session has
+	return setting == int8(1)
+}
+
 // selectRows completes a query for the new values and the rows that get them.
 func (l Lowerer) selectRows(edit *engine.Edit, target joined, values []ast.Expr, query *ast.Select) error {
 	anything := func(*ast.ColName) bool { return true }
-	if len(query.From) == 1 && isTable(query.From[0]) && query.With == nil &&
-		!reads(ast.Exprs(values), anything) && !reads(query.Where, anything) && !reads(query.OrderBy, anything) {
+	joins := len(query.From) > 1 || !isTable(query.From[0])
+	unfiltered := !joins && !reads(query.Where, anything)
+	if unfiltered && query.Limit == nil && updatesSafely(l.Ctx) {
+		return sqlerr.New(1175, "HY000", "sql_safe_updates is on, so the statement needs a WHERE that names a column, or a LIMIT")
+	}
+	if unfiltered && query.With == nil && !reads(ast.Exprs(values), anything) && !reads(query.OrderBy, anything) {
 		s := session.Of(l.Ctx)
 		s.Blind, _ = s.Tx.Table(l.Ctx, edit.Table)
 	}
 	for i, e := range append(values, column(target.alias, rowID), ast.BoolVal(edit.Operation == catalog.Delete)) {
 		query.SelectExprs = append(query.SelectExprs, &ast.AliasedExpr{Expr: e, As: ast.NewColIdent(fmt.Sprint("value ", i))})
 	}
-	if !isTable(query.From[0]) || len(query.From) > 1 { // an outer join may find no row to change
+	if joins { // an outer join may find no row to change
 		var found ast.Expr = &ast.IsExpr{Expr: column(target.alias, rowID), Operator: ast.IsNotNullStr}
 		if query.Where != nil {
 			found = &ast.AndExpr{Left: &ast.ParenExpr{Expr: query.Where.Expr}, Right: found}

@@ -10,7 +10,10 @@ import (
 // searches defines the functions that look for one text in another.
 func searches() map[string]*definition {
 	matches := plain(booleanType(), takes(Text, Text, Text), func(v []Value) Value {
-		escape, _ := utf8.DecodeRuneInString(as[string](v[2]))
+		escape, size := utf8.DecodeRuneInString(as[string](v[2]))
+		if size == 0 {
+			escape = -1 // which no pattern has
+		}
 		return truth(like([]rune(as[string](v[0])), []rune(as[string](v[1])), escape))
 	}, Constant(`\`, typeFor(Text)))
 	matches.leaves = anyCollated

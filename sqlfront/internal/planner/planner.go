@@ -31,17 +31,12 @@ type Planner struct {
 }
 
 // Parse reads one of MySQL's statements.
-func Parse(ctx *sql.Context, text string) (ast.Statement, error) {
-	return ParseWithOptions(ctx, text, sql.LoadSqlMode(ctx).ParserOptions())
-}
-
-// ParseWithOptions is Parse in another SQL mode than the session's.
-func ParseWithOptions(ctx context.Context, text string, options ast.ParserOptions) (ast.Statement, error) {
-	respelled, err := syntax.ForVitess(text, options.AnsiQuotes)
+func Parse(ctx context.Context, text string, mode syntax.Mode) (ast.Statement, error) {
+	respelled, err := syntax.ForVitess(text, mode)
 	if err != nil {
 		return nil, err
 	}
-	statement, err := ast.ParseWithOptions(ctx, respelled.Text, options)
+	statement, err := ast.ParseWithOptions(ctx, respelled.Text, ast.ParserOptions{AnsiQuotes: mode.ANSIQuotes, PipesAsConcat: mode.PipesAsConcat})
 	if err != nil {
 		return nil, catalog.Syntax.Errorf("%s", strings.ToValidUTF8(err.Error(), "\uFFFD"))
 	}
@@ -78,7 +73,7 @@ func asWritten(statement ast.Statement, text string, respelled syntax.Respelling
 
 // ParseSelect reads a query that only reads.
 func ParseSelect(ctx *sql.Context, text string) (ast.SelectStatement, error) {
-	statement, err := Parse(ctx, text)
+	statement, err := Parse(ctx, text, session.Of(ctx).Mode())
 	selection, ok := statement.(ast.SelectStatement)
 	if err == nil && (!ok || selection.GetInto() != nil) {
 		err = catalog.Syntax.Errorf("expected a SELECT without INTO, and found '%.40s'", text)

@@ -25,6 +25,7 @@ const headerSize = 4
 // A Filter stands between a client's packets and vitess.
 type Filter struct {
 	client  *bufio.Reader
+	mode    func() syntax.Mode
 	passing int          // bytes of the client's packet that are yet to be read
 	held    bytes.Reader // or the packet that is read in its place
 	written string       // the statement that the last stand-in is for
@@ -32,10 +33,10 @@ type Filter struct {
 }
 
 // Install filters what a connection reads from now on, which must be the start of a packet.
-func Install(c *mysql.Conn) *Filter {
+func Install(c *mysql.Conn, mode func() syntax.Mode) *Filter {
 	// Only this private reader sees the packets after TLS has decrypted them.
 	reader := (*bufio.Reader)(reflect.ValueOf(c).Elem().FieldByName("bufferedReader").UnsafePointer())
-	f := &Filter{client: new(*reader)}
+	f := &Filter{client: new(*reader), mode: mode}
 	*reader = *bufio.NewReader(f)
 	return f
 }
@@ -46,11 +47,10 @@ func (f *Filter) Pause() (resume func()) {
 	return func() { f.paused.Add(-1) }
 }
 
-// Restore gives a statement that vitess is preparing the text that the client
-// sent, if it has a stand-in's, and returns the text to prepare.
-func (f *Filter) Restore(text string, p *mysql.PrepareData) string {
+// Restore returns what the client sent, given the text that vitess is preparing.
+func (f *Filter) Restore(text string) string {
 	if f.written != "" {
-		text, p.PrepareStmt, f.written = f.written, f.written, ""
+		text, f.written = f.written, ""
 	}
 	return text
 }
@@ -95,10 +95,10 @@ func (f *Filter) hold(size int) error {
 		return err
 	}
 	f.written = ""
-	text := string(packet[headerSize+1:])
-	span, _ := syntax.Measure(text, false) // the handler reports what is wrong with the statement
+	text, mode := string(packet[headerSize+1:]), f.mode()
+	span, _ := syntax.Measure(text, mode) // the handler reports what is wrong with the statement
 	rest := syntax.Lexer{Text: text[span.Next:]}
-	if respelled, _ := syntax.ForVitess(text, false); respelled.Changed() && rest.Next().Kind == syntax.End && span.Parameters <= maxParameters {
+	if respelled, _ := syntax.ForVitess(mode.Escaped(text), mode); respelled.Text != text && rest.Next().Kind == syntax.End && span.Parameters <= maxParameters {
 		standIn := "SELECT 0" + strings.Repeat(", ?", span.Parameters)
 		packet = binary.LittleEndian.AppendUint32(nil, uint32(1+len(standIn)))
 		packet, f.written = append(append(packet, mysql.ComPrepare), standIn...), text[:span.End]

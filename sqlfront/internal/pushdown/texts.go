@@ -99,13 +99,13 @@ func like(s, pattern, escape query.Expr) query.Expr {
 	if c, ok := pattern.(query.Call); ok && c.Op == query.Concat {
 		end = c.Args[len(c.Args)-1]
 	}
-	character, known := constantCharacter(escape)
+	character, known := constantText(escape)
 	ending, _ := constantText(end)
 	whole, constant := constantText(pattern)
 	switch {
 	case !known || len(character) > 1:
 		return nil
-	case constant && !strings.Contains(whole, character):
+	case character == "", constant && !strings.Contains(whole, character):
 		return query.Test(query.Like, s, pattern) // which a store runs much faster
 	case ending == "" || strings.HasSuffix(ending, character):
 		return nil

@@ -19,6 +19,9 @@ func (m *mender) like(text, pattern, escape sql.Expression) sql.Expression {
 	if own := m.apply("like", text, pattern, escape); own != nil {
 		return own
 	}
+	if constant, ok := escape.(*expression.Literal); ok && constant.Value() == "" {
+		escape = expression.NewLiteral("%", types.LongText) // it needs a character, and looks for wildcards first
+	}
 	return expression.NewLike(m.shown(text), m.shown(pattern), escape)
 }
 

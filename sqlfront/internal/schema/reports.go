@@ -196,7 +196,7 @@ func ListDatasets(tx *engine.Tx) (list []Dataset) {
 	}
 	for _, v := range tx.Views() {
 		if v.IsDataset {
-			list = append(list, Dataset{v.Name, v.Label(), "derived", tx.Shown(v).Select, tx.Snapshots(v.Name)})
+			list = append(list, Dataset{v.Name, v.Label(), "derived", syntax.PlainView(tx.Shown(v)).Select, tx.Snapshots(v.Name)})
 		}
 	}
 	slices.SortFunc(list, func(a, b Dataset) int { return strings.Compare(a.Name.Key(), b.Name.Key()) })

@@ -47,6 +47,7 @@ type Session struct {
 	conn      *mysql.Conn
 	temporary map[string]catalog.Name // by the key of the name that the client uses
 	database  *string                 // set in a fork
+	plain     bool                    // set in a fork that reads saved SQL, or that no client attends
 	readOnly  bool
 	edits     int            // in this transaction
 	savepoint map[string]int // edits at each
@@ -61,6 +62,7 @@ func New(base *sql.BaseSession, e *engine.Engine, conn *mysql.Conn) *Session {
 	// information_schema shows only what a session has privileges on.
 	base.SetPrivilegeSet(mysql_db.NewPrivilegeSetWithAllPrivileges(), 1)
 	tx := e.Begin(base.Client().User)
+	dropInheritedMode(base)
 	return &Session{
 		BaseSession: base, Engine: e, Tx: tx, conn: conn, idle: new(idleTimer), locks: locks{forUpdate: tx.NewHold(), tables: tx.NewHold()},
 		temporary: map[string]catalog.Name{}, savepoint: map[string]int{},
@@ -83,7 +85,7 @@ func (s *Session) User() string { return s.Client().User }
 // has the session's variables, but a transaction and database of its own.
 func (s *Session) Fork(ctx context.Context, tx *engine.Tx, database string) *sql.Context {
 	fork := *s
-	fork.Tx, fork.database, fork.views = tx, &database, expansions{}
+	fork.Tx, fork.database, fork.views, fork.plain = tx, &database, expansions{}, s.conn == nil
 	return sql.NewContext(ctx, sql.WithSession(&fork))
 }
 
@@ -102,6 +104,9 @@ func (s *Session) GetSessionVariable(ctx *sql.Context, name string) (any, error)
 		return count, nil
 	}
 	value, err := s.BaseSession.GetSessionVariable(ctx, name)
+	if mode, ok := value.(string); ok && s.plain && strings.EqualFold(name, sql.SqlModeSessionVar) {
+		return without(mode, sql.ANSI, sql.ANSIQuotes, sql.PipesAsConcat), nil
+	}
 	if limit, _ := value.(int64); (s.database != nil || limit < 0) && strings.EqualFold(name, "sql_select_limit") {
 		if variable, _, ok := sql.SystemVariables.GetGlobal(name); ok {
 			return variable.GetDefault(), nil

@@ -18,26 +18,29 @@ func (x *execution) createDataset(s syntax.CreateDataset) (result, error) {
 		return done(), nil
 	}
 	if s.Select != "" {
-		return x.define(func() error { return x.derive(s.Name, s.DisplayName, s.Select, s.OrReplace) })
+		return x.define(func() error { return x.derive(x.derived(s.Name, s.DisplayName, s.Select), s.OrReplace) })
 	}
 	return x.record(func() (*catalog.Activity, error) {
 		return x.Tx.CreateDataset(x.ctx, s.Name, s.DisplayName, x.request(s.Change))
 	}, answer(&catalog.Source{Kind: catalog.LocalFile}))
 }
 
-// derive saves a derived dataset, which is a view to the planner.
-func (x *execution) derive(name catalog.Name, displayName, query string, replace bool) error {
-	view := &catalog.View{
+// derived makes a derived dataset, which is a view to the planner.
+func (x *execution) derived(name catalog.Name, displayName, query string) *catalog.View {
+	return &catalog.View{
 		Name: name, DisplayName: displayName, Select: query, IsDataset: true, SQLMode: sql.LoadSqlMode(x.ctx).String(),
 		Create: fmt.Sprintf("CREATE VIEW %s AS %s", syntax.Quote(name.Name), query),
 	}
+}
+
+func (x *execution) derive(view *catalog.View, replace bool) error {
 	return x.sparing(func() error {
 		defer x.Intend(session.Checking)()
-		if err := cmp.Or(x.Tx.SaveView(x.ctx, view, replace), x.checkDataset(x.Tx, name)); err != nil {
+		if err := cmp.Or(x.Tx.SaveView(x.ctx, view, replace), x.checkDataset(x.Tx, view.Name)); err != nil {
 			return err
 		}
 		x.Intend(session.Listing)
-		_, err := x.planner.Select(x.fork(), "SELECT * FROM "+syntax.QuoteName(name))
+		_, err := x.planner.Select(x.fork(), "SELECT * FROM "+syntax.QuoteName(view.Name))
 		return err
 	})
 }
@@ -47,9 +50,11 @@ func (x *execution) alterDataset(s syntax.AlterDataset) (result, error) {
 		view := x.Tx.View(s.Name)
 		switch derived := view != nil && view.IsDataset; {
 		case derived && s.DisplayName != nil:
-			return x.derive(s.Name, *s.DisplayName, view.Select, true)
+			renamed := x.derived(s.Name, *s.DisplayName, view.Select)
+			renamed.SQLMode = view.SQLMode
+			return x.derive(renamed, true)
 		case derived && s.Select != "":
-			return x.derive(s.Name, view.DisplayName, s.Select, true)
+			return x.derive(x.derived(s.Name, view.DisplayName, s.Select), true)
 		case s.Select != "":
 			return fmt.Errorf("%s is not a derived dataset, so it has no SELECT to change", s.Name.Name)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/prism/prism/engine"
 	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/sqlerr"
+	"github.com/prism/prism/sqlfront/internal/syntax"
 )
 
 // A dependent is a task or derived dataset, which a change to others may break.
@@ -40,7 +41,7 @@ func (x *execution) checkDataset(tx *engine.Tx, name catalog.Name) error {
 	if view == nil {
 		return nil
 	}
-	_, err := x.planner.Select(x.Fork(x.ctx, tx, name.Database), view.Select)
+	_, err := x.planner.Select(x.ForkPlain(x.ctx, tx, name.Database), syntax.PlainView(view).Select)
 	return err
 }
 

@@ -23,7 +23,7 @@ const fileColumn = "the source file"
 // has a transaction of its own, which ends with ctx.
 func (r resolver) Expression(ctx context.Context, busy *engine.Tx, database, text string, over *catalog.Mapping) (*batch.Expression, error) {
 	tx := busy.Beside()
-	fork := r.session.Fork(ctx, tx, database)
+	fork := r.session.ForkPlain(ctx, tx, database)
 	m := &mapExpression{ctx: fork}
 	m.busy.Lock()
 	defer m.busy.Unlock()

@@ -11,6 +11,7 @@ import (
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/sqlfront/internal/planner"
 	"github.com/prism/prism/sqlfront/internal/session"
+	"github.com/prism/prism/sqlfront/internal/syntax"
 )
 
 // Ready takes and frees the locks that a statement asks to. That comes before
@@ -79,7 +80,7 @@ func (f *tableFinder) within(root ast.SQLNode, database string) {
 		}
 		f.names = append(f.names, name)
 		if view := s.Tx.View(name); view != nil {
-			if selection, err := planner.ParseSelect(f.ctx, view.Select); err == nil { // or else reading it fails
+			if selection, err := planner.Parse(f.ctx, syntax.PlainView(view).Select, syntax.Mode{}); err == nil { // or else reading it fails
 				f.within(selection, name.Database)
 			}
 		}

@@ -37,15 +37,23 @@ func (p *Parser) ParseSimple(text string) (ast.Statement, error) {
 	return statement, err
 }
 
-// Parse implements sql.Parser.
+// Parse implements sql.Parser, for a text as its client wrote it.
 func (p *Parser) Parse(ctx *sql.Context, text string, multi bool) (ast.Statement, string, string, error) {
-	return p.ParseWithOptions(ctx, text, ';', multi, sql.LoadSqlMode(ctx).ParserOptions())
+	return p.parseFirst(ctx, text, multi, session.Of(ctx).Mode())
 }
 
-// ParseWithOptions implements sql.Parser.
-func (p *Parser) ParseWithOptions(ctx context.Context, text string, _ rune, multi bool, options ast.ParserOptions) (statement ast.Statement, parsed, rest string, err error) {
-	span, err := syntax.Measure(text, options.AnsiQuotes)
-	parsed, rest = strings.TrimSpace(text[:span.End]), text[span.Next:]
+// ParseWithOptions implements sql.Parser, for a view or a prepared statement, whose text is escaped.
+func (p *Parser) ParseWithOptions(ctx context.Context, text string, _ rune, multi bool, options ast.ParserOptions) (ast.Statement, string, string, error) {
+	return p.parseFirst(ctx, text, multi, modeOf(options))
+}
+
+func modeOf(options ast.ParserOptions) syntax.Mode {
+	return syntax.Mode{ANSIQuotes: options.AnsiQuotes, PipesAsConcat: options.PipesAsConcat}
+}
+
+func (p *Parser) parseFirst(ctx context.Context, text string, multi bool, mode syntax.Mode) (statement ast.Statement, parsed, rest string, err error) {
+	span, err := syntax.Measure(text, mode)
+	parsed, rest = mode.Escaped(strings.TrimSpace(text[:span.End])), text[span.Next:]
 	// To MySQL this is a comment, and vitess would run it. MariaDB's dumps start with one.
 	for closed := true; closed && strings.HasPrefix(parsed, "/*M!"); parsed = strings.TrimSpace(parsed) {
 		_, parsed, closed = strings.Cut(parsed, "*/")
@@ -56,19 +64,19 @@ func (p *Parser) ParseWithOptions(ctx context.Context, text string, _ rune, mult
 		err = catalog.Syntax.Errorf("syntax error near '%.40s': this connection takes one statement at a time", syntax.Redact(strings.TrimSpace(rest)))
 	}
 	if err == nil {
-		statement, err = p.parse(ctx, parsed, span.Parameters, options)
+		statement, err = p.parse(ctx, parsed, span.Parameters, mode)
 	}
 	return statement, parsed, rest, err
 }
 
 // ParseOneWithOptions implements sql.Parser, for statements that are being prepared.
 func (p *Parser) ParseOneWithOptions(ctx context.Context, text string, options ast.ParserOptions) (ast.Statement, int, error) {
-	span, err := syntax.Measure(text, options.AnsiQuotes)
+	span, err := syntax.Measure(text, modeOf(options))
 	if err != nil {
 		return nil, 0, err
 	}
 	intend(ctx, session.Checking)
-	statement, err := p.parse(ctx, text[:span.End], span.Parameters, options)
+	statement, err := p.parse(ctx, text[:span.End], span.Parameters, modeOf(options))
 	return statement, span.Next, err
 }
 
@@ -89,7 +97,7 @@ func isBlank(text string) bool {
 	return token.Kind == syntax.End
 }
 
-func (p *Parser) parse(ctx context.Context, text string, parameters int, options ast.ParserOptions) (ast.Statement, error) {
+func (p *Parser) parse(ctx context.Context, text string, parameters int, mode syntax.Mode) (ast.Statement, error) {
 	sqlCtx, _ := ctx.(*sql.Context)
 	database := ""
 	if sqlCtx != nil {
@@ -98,7 +106,7 @@ func (p *Parser) parse(ctx context.Context, text string, parameters int, options
 	if current := session.Of(sqlCtx); current != nil {
 		current.Fetcher = p
 	}
-	own, err := syntax.Parse(text, database, options.AnsiQuotes)
+	own, err := syntax.Parse(text, database, mode)
 	switch _, isMerge := own.(syntax.Merge); {
 	case err != nil:
 		return nil, err
@@ -110,7 +118,7 @@ func (p *Parser) parse(ctx context.Context, text string, parameters int, options
 	if first := (&syntax.Lexer{Text: text}).Next(); first.Is("DO") {
 		return p.inject(parameters, func(x *execution) (result, error) { return x.do(text[first.End:]) }), nil
 	}
-	statement, err := planner.ParseWithOptions(ctx, text, options)
+	statement, err := planner.Parse(ctx, text, mode)
 	if err != nil {
 		return nil, cmp.Or(misspelled(text), err)
 	}
@@ -120,7 +128,7 @@ func (p *Parser) parse(ctx context.Context, text string, parameters int, options
 			// Lowering changes the tree, so one that is prepared is parsed anew.
 			tree := statement
 			if statement = nil; tree == nil {
-				if tree, err = planner.ParseWithOptions(x.ctx, text, options); err != nil {
+				if tree, err = planner.Parse(x.ctx, text, mode); err != nil {
 					return result{}, err
 				}
 			}
@@ -144,7 +152,7 @@ func (p *Parser) parse(ctx context.Context, text string, parameters int, options
 		intend(ctx, session.Listing)
 		if _, where := splitWhere(s); where != nil {
 			return p.inject(parameters, func(x *execution) (result, error) {
-				tree, err := planner.ParseWithOptions(x.ctx, text, options) // anew, since planning changes it
+				tree, err := planner.Parse(x.ctx, text, mode) // anew, since planning changes it
 				if err != nil {
 					return result{}, err
 				}
@@ -154,6 +162,8 @@ func (p *Parser) parse(ctx context.Context, text string, parameters int, options
 		if sqlCtx != nil {
 			statement = diagnostics.Show(sqlCtx.Session, s)
 		}
+	case *ast.Prepare:
+		escapePrepared(sqlCtx, s)
 	case *ast.Kill:
 		kill := func(x *execution) (result, error) { return x.kill(s.Connection) }
 		return ast.InjectedStatement{Statement: &command{p, kill}, Children: ast.Exprs{s.ConnID}, Auth: noAuth()}, nil
@@ -177,6 +187,21 @@ func (p *Parser) parse(ctx context.Context, text string, parameters int, options
 		return nil, catalog.Unsupported.Errorf("Prism does not support '%.40s'", text)
 	}
 	return planner.Mend(sqlCtx, statement), nil
+}
+
+// escapePrepared readies the text of a PREPARE, which may be in a variable, for ParseWithOptions.
+func escapePrepared(ctx *sql.Context, s *ast.Prepare) {
+	current := session.Of(ctx)
+	if current == nil || !current.Mode().NoBackslashEscapes {
+		return
+	}
+	if name, ok := strings.CutPrefix(s.Expr, "@"); ok {
+		_, value, _ := ctx.GetUserVariable(ctx, name) // one that holds no text is for go-mysql-server to refuse
+		if text, ok := value.(string); ok {
+			s.Expr = text
+		}
+	}
+	s.Expr = current.Mode().Escaped(s.Expr)
 }
 
 // onlyReads lists what go-mysql-server may run by itself: nothing that reaches

@@ -37,11 +37,11 @@ func (p *Parser) unattended(e *engine.Engine, user string, intent session.Intent
 }
 
 func (r resolver) Table(ctx context.Context, tx *engine.Tx, name catalog.Name) catalog.Name {
-	return session.Of(r.session.Fork(ctx, tx, name.Database)).Resolve(name)
+	return session.Of(r.session.ForkPlain(ctx, tx, name.Database)).Resolve(name)
 }
 
 func (r resolver) Select(ctx context.Context, tx *engine.Tx, from catalog.Source, since *catalog.Mark) (*source.Stream, error) {
-	fork, text := r.session.Fork(ctx, tx, from.Database), from.Text
+	fork, text := r.session.ForkPlain(ctx, tx, from.Database), from.Text
 	var declared []catalog.Field
 	if from.Kind != catalog.Query {
 		name := catalog.Name{Database: from.Database, Name: from.Text}
@@ -80,10 +80,10 @@ func (r resolver) Select(ctx context.Context, tx *engine.Tx, from catalog.Source
 }
 
 func (r resolver) Merge(ctx context.Context, tx *engine.Tx, database, text string) (*engine.Edit, error) {
-	statement, err := syntax.Parse(text, database, false)
+	statement, err := syntax.Parse(text, database, syntax.Mode{})
 	merge, ok := statement.(syntax.Merge)
 	if !ok {
 		return nil, errors.Join(err, errors.New("the task's statement is not a MERGE"))
 	}
-	return dml.Lowerer{Planner: r.planner, Ctx: r.session.Fork(ctx, tx, database)}.Merge(merge)
+	return dml.Lowerer{Planner: r.planner, Ctx: r.session.ForkPlain(ctx, tx, database)}.Merge(merge)
 }

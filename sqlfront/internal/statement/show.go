@@ -55,7 +55,7 @@ func (x *execution) showView(name catalog.Name) (result, error) {
 	if view == nil {
 		return result{}, catalog.NoTable.Errorf("there is no view %s", name)
 	}
-	return texts("View", view.Name.Name, "Create View", x.Tx.Shown(view).Create, "character_set_client", "utf8mb4", "collation_connection", "utf8mb4_0900_bin"), nil
+	return texts("View", view.Name.Name, "Create View", syntax.PlainView(x.Tx.Shown(view)).Create, "character_set_client", "utf8mb4", "collation_connection", "utf8mb4_0900_bin"), nil
 }
 
 func (x *execution) showTable(name catalog.Name) (result, error) {

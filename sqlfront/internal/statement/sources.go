@@ -63,7 +63,7 @@ func (k *knownFields) put(key sourceKey, fields []catalog.Field) {
 
 func (r resolver) Evaluate(ctx context.Context, tx *engine.Tx, text string, table func(string) (*engine.Fetched, error)) (*source.Stream, error) {
 	text = syntax.QuotePaths(text)
-	span, err := syntax.Measure(text, false)
+	span, err := syntax.Measure(text, syntax.Mode{})
 	if err != nil {
 		return nil, err
 	} else if !isBlank(text[span.Next:]) {
@@ -102,7 +102,7 @@ func (r resolver) Prompts(ctx context.Context, tx *engine.Tx, database, text str
 	for _, p := range parsed {
 		prompt := connectors.Prompt{Name: p.Name}
 		for i := 0; i < len(p.Queries) && err == nil; i++ {
-			prompt.Values, err = r.appendValues(r.session.Fork(ctx, tx, database), prompt.Values, p.Queries[i])
+			prompt.Values, err = r.appendValues(r.session.ForkPlain(ctx, tx, database), prompt.Values, p.Queries[i])
 		}
 		// Leaving it out would read what the report's default says, which may be everything.
 		if err == nil && len(prompt.Values) == 0 {

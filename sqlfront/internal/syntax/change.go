@@ -19,7 +19,7 @@ func (p *parser) createTask(orReplace bool) Statement {
 	if p.accept("AS") && p.sees("MERGE") {
 		start := p.next().Start
 		target := p.merge().Target
-		from := catalog.Source{Kind: catalog.Query, Text: p.lexer.Text[start:max(start, p.last.End)], Database: p.database}
+		from := catalog.Source{Kind: catalog.Query, Text: p.mode.Plain(p.lexer.Text[start:max(start, p.last.End)]), Database: p.database}
 		s.Task.Change = catalog.Change{Operation: catalog.Merge, Target: target, Source: from}
 	} else {
 		s.Task.Change = p.change()
@@ -156,7 +156,7 @@ func (p *parser) clause(c *catalog.Change, clause string) {
 	case "ALLOW EMPTY":
 		c.AllowEmpty = true
 	case "DELETE WHEN":
-		c.DeleteWhen = p.parenthesized("a condition")
+		c.DeleteWhen = p.mode.Plain(p.parenthesized("a condition"))
 	case "DELETE MISSING":
 		if c.DeleteMissing = true; !p.sees("MAX ERRORS") && p.accept("MAX") {
 			c.MaxMissing = p.limit()
@@ -174,7 +174,7 @@ func (p *parser) clause(c *catalog.Change, clause string) {
 
 func (p *parser) source() catalog.Source {
 	if p.sees("(") {
-		return catalog.Source{Kind: catalog.Query, Text: p.parenthesized("a SELECT"), Database: p.database}
+		return catalog.Source{Kind: catalog.Query, Text: p.mode.Plain(p.parenthesized("a SELECT")), Database: p.database}
 	}
 	kind := p.expect(string(catalog.Upload), string(catalog.LocalFile), string(catalog.Container),
 		string(catalog.ServerFile), string(catalog.TableSource), string(catalog.DatasetSource), string(catalog.ConnectionSource), "(SELECT …)")
@@ -230,6 +230,7 @@ func (p *parser) assignment() catalog.Assignment {
 	if a.Expr = p.sql("a source field or an expression", ","); isName && a.Expr == first.Text {
 		a.Field, a.Expr = first.Value(), ""
 	}
+	a.Expr = p.mode.Plain(a.Expr)
 	return a
 }
 

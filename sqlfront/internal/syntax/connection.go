@@ -48,7 +48,7 @@ func (p *parser) connectionSource(s *catalog.Source) {
 		p.expect("(")
 		start := p.token.Start
 		p.prompts()
-		s.Prompts = p.lexer.Text[start:max(start, p.last.End)]
+		s.Prompts = p.mode.Plain(p.lexer.Text[start:max(start, p.last.End)])
 		p.expect(")")
 	}
 }

@@ -13,6 +13,7 @@ import (
 // that the rules need not check for one.
 type parser struct {
 	lexer    Lexer
+	mode     Mode
 	token    Token
 	last     Token // the one before
 	database string

@@ -70,6 +70,7 @@ func (t Token) Value() string {
 type Lexer struct {
 	Text       string
 	ANSIQuotes bool // double quotes enclose names
+	verbatim   bool // a backslash escapes nothing
 	pos        int
 	running    bool // within /*! … */
 }
@@ -119,7 +120,7 @@ func (l *Lexer) quoted(kind Kind) Token {
 	text, quote := l.Text, l.Text[l.pos]
 	for i := l.pos + 1; i < len(text); i++ {
 		switch {
-		case text[i] == '\\' && kind == String, text[i] == quote && i+1 < len(text) && text[i+1] == quote:
+		case text[i] == '\\' && kind == String && !l.verbatim, text[i] == quote && i+1 < len(text) && text[i+1] == quote:
 			i++
 		case text[i] == quote:
 			return l.token(kind, i+1)
@@ -175,6 +176,8 @@ const (
 	maxChain   = 40_000
 )
 
+var errTooDeep = catalog.Syntax.Errorf("the statement is too deep: parentheses nest up to 500 times, and an expression has up to 40,000 words; use IN (…), or a table")
+
 // A Span is the first statement of a text.
 type Span struct {
 	End        int // of the statement, before its semicolon
@@ -183,8 +186,8 @@ type Span struct {
 }
 
 // Measure finds the end of the first statement, and refuses one that is too deep to plan.
-func Measure(text string, ansiQuotes bool) (span Span, err error) {
-	l := Lexer{Text: text, ANSIQuotes: ansiQuotes}
+func Measure(text string, mode Mode) (span Span, err error) {
+	l := mode.lexer(text)
 	var outer []int // the chain at each open parenthesis
 	chain, base, joined := 0, 0, 0
 	for t := l.Next(); ; t = l.Next() {
@@ -207,7 +210,7 @@ func Measure(text string, ansiQuotes bool) (span Span, err error) {
 			chain, base, outer = base, outer[len(outer)-1], outer[:len(outer)-1]
 		}
 		if err == nil && (len(outer) > maxNesting || chain+joined > maxChain) {
-			err = catalog.Syntax.Errorf("the statement is too deep: parentheses nest up to 500 times, and an expression has up to 40,000 words; use IN (…), or a table")
+			err = errTooDeep
 		}
 	}
 }

@@ -9,8 +9,9 @@ import (
 
 // Parse reads one statement, without its semicolon. It returns nil for one
 // that is MySQL's alone. A name that has no database gets the one given.
-func Parse(text, database string, ansiQuotes bool) (Statement, error) {
-	p := &parser{lexer: Lexer{Text: text, ANSIQuotes: ansiQuotes}, database: database}
+// The SQL within a change comes out Plain.
+func Parse(text, database string, mode Mode) (Statement, error) {
+	p := &parser{lexer: Lexer{Text: text, ANSIQuotes: mode.ANSIQuotes}, mode: mode, database: database}
 	p.next()
 	s := p.statement()
 	if s != nil && p.token.Kind != End {

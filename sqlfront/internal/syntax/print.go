@@ -192,7 +192,7 @@ func FormatDataset(t *catalog.Table, from catalog.Source) string {
 func FormatDerived(v *catalog.View) string {
 	s := phrase{"CREATE", string(Dataset), Quote(v.Name.Name)}
 	s.addText("DISPLAY NAME", v.DisplayName)
-	s.add("AS", v.Select)
+	s.add("AS", PlainView(v).Select)
 	return s.String()
 }
 

@@ -32,10 +32,19 @@ type edit struct {
 }
 
 // ForVitess respells source(…) and the syntax of MySQL's that vitess lacks.
-func ForVitess(text string, ansiQuotes bool) (Respelling, error) {
-	edits, err := sourceEdits(text, ansiQuotes)
-	if edits = append(edits, mysqlEdits(Lexer{Text: text, ANSIQuotes: ansiQuotes})...); len(edits) == 0 {
-		return Respelling{Text: text}, err
+func ForVitess(text string, mode Mode) (Respelling, error) {
+	edits, err := sourceEdits(text, mode.ANSIQuotes)
+	edits = append(edits, mysqlEdits(Lexer{Text: text, ANSIQuotes: mode.ANSIQuotes})...)
+	if mode.PipesAsConcat && strings.Contains(text, "^") { // which vitess would bind tighter than ||
+		edits = append(edits, Mode{ANSIQuotes: mode.ANSIQuotes, PipesAsConcat: true}.translate(text).pipes...)
+	}
+	return Respelling{apply(text, edits), edits}, err
+}
+
+// apply puts edits in the order of the text, and makes them.
+func apply(text string, edits []edit) string {
+	if len(edits) == 0 {
+		return text
 	}
 	slices.Reverse(edits) // so that of two which end at one place, the inner is closed first
 	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(a.start-b.start, a.end-b.end) })
@@ -46,7 +55,7 @@ func ForVitess(text string, ansiQuotes bool) (Respelling, error) {
 		b.WriteString(e.with)
 		copied = max(copied, e.end)
 	}
-	return Respelling{b.String() + text[copied:], edits}, err
+	return b.String() + text[copied:]
 }
 
 // Changed reports whether the statement is other than it was written.

@@ -21,7 +21,7 @@ func TestAnAssignmentTakesTheLongestExpression(t *testing.T) {
 		"SUM(x) OVER w":                        ", 2",
 		"(SELECT 1 FROM t)":                    " /* ) */ DESC",
 	} {
-		respelled, err := syntax.ForVitess("SELECT @v:="+value+rest, false)
+		respelled, err := syntax.ForVitess("SELECT @v:="+value+rest, syntax.Mode{})
 		require.NoError(t, err)
 		assert.Equal(t, "SELECT `assign to`(@v,"+value+")"+rest, respelled.Text)
 	}
@@ -33,7 +33,7 @@ func TestOtherUsesOfTheSameWordsStay(t *testing.T) {
 		"WITH rollup AS (SELECT 1) SELECT t.day_hour, @any FROM rollup UNION ALL (SELECT 1, 2)",
 		"SELECT '@a := 1', `x > ALL (SELECT 1)`, a = any, EXTRACT(DAY_HOUR FROM d) -- WITH ROLLUP",
 	} {
-		respelled, err := syntax.ForVitess(text, false)
+		respelled, err := syntax.ForVitess(text, syntax.Mode{})
 		require.NoError(t, err)
 		assert.False(t, respelled.Changed(), respelled.Text)
 	}
@@ -46,7 +46,7 @@ func FuzzForVitess(f *testing.F) {
 	f.Add("SELECT 1 > ALL (SELECT @a :=")
 	f.Add("SELECT {fn TIMESTAMPADD(SQL_TSI_DAY, @a := N'1', {d '2024-01-01'})}, DATE'2024-01-01'")
 	f.Fuzz(func(t *testing.T, text string) {
-		respelled, _ := syntax.ForVitess(text, false)
+		respelled, _ := syntax.ForVitess(text, syntax.Mode{})
 		assert.Equal(t, len(text), respelled.Written(len(respelled.Text)))
 	})
 }

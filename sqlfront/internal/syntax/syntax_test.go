@@ -29,10 +29,10 @@ func FuzzParse(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		span, _ := syntax.Measure(text, false)
-		statement, err := syntax.Parse(text[:span.End], "db", false)
+		span, _ := syntax.Measure(text, syntax.Mode{})
+		statement, err := syntax.Parse(text[:span.End], "db", syntax.Mode{})
 		if printed := format(statement); err == nil && printed != "" {
-			again, err := syntax.Parse(printed, database(statement), false)
+			again, err := syntax.Parse(printed, database(statement), syntax.Mode{})
 			require.NoError(t, err, printed)
 			require.Equal(t, printed, format(again))
 		}
@@ -63,7 +63,7 @@ func format(statement syntax.Statement) string {
 
 func TestAStatementEndsOutsideQuotesAndComments(t *testing.T) {
 	for _, first := range []string{`SELECT ';', "\";", ` + "`;``;`", "SELECT 1 -- ;\n", "SELECT /* ; */ 1--1", "SELECT 1 # ;\n", `SELECT 'it''s;'`} {
-		span, err := syntax.Measure(first+"; SELECT 2", false)
+		span, err := syntax.Measure(first+"; SELECT 2", syntax.Mode{})
 		require.NoError(t, err)
 		assert.Equal(t, syntax.Span{End: len(first), Next: len(first) + 1}, span, first)
 	}
@@ -77,7 +77,7 @@ func TestOnlyDepthIsLimited(t *testing.T) {
 		"SELECT " + strings.Repeat("f(1, 2) + ", 20_000):                    true,
 		strings.Repeat("SELECT 1, 2 UNION ", 20_000):                        true,
 	} {
-		_, err := syntax.Measure(text, false)
+		_, err := syntax.Measure(text, syntax.Mode{})
 		assert.Equal(t, tooDeep, err != nil, text[:30])
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/types"
 	"github.com/dolthub/vitess/go/mysql"
 	"github.com/dolthub/vitess/go/vt/proto/query"
+
+	"github.com/prism/prism/sqlfront/internal/session"
 )
 
 // fields describes a result's columns to the client.
@@ -42,8 +44,12 @@ func flag[T query.MySqlFlag | int](set bool, value T) uint32 {
 	return 0
 }
 
-// statusOf tells the client whether it is in a transaction.
+// serverNoBackslashEscapes is a flag of the protocol that vitess lacks.
+const serverNoBackslashEscapes = 0x0200
+
+// statusOf tells the client whether it is in a transaction, and how to escape text.
 func statusOf(ctx *sql.Context) uint32 {
 	autocommit, _ := plan.IsSessionAutocommit(ctx)
-	return flag(autocommit, mysql.ServerStatusAutocommit) | flag(ctx.GetTransaction() != nil, mysql.ServerInTransaction)
+	return flag(autocommit, mysql.ServerStatusAutocommit) | flag(ctx.GetTransaction() != nil, mysql.ServerInTransaction) |
+		flag(session.Of(ctx).Mode().NoBackslashEscapes, serverNoBackslashEscapes)
 }

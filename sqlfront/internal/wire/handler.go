@@ -21,6 +21,7 @@ import (
 	"github.com/prism/prism/sqlfront/internal/prepared"
 	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/sqlerr"
+	"github.com/prism/prism/sqlfront/internal/syntax"
 )
 
 // A handler runs statements, and leaves sessions to go-mysql-server's. It keeps a
@@ -129,10 +130,18 @@ func (h *handler) WarningCount(c *mysql.Conn) uint16 {
 
 func (h *handler) ComPrepare(ctx context.Context, c *mysql.Conn, text string, p *mysql.PrepareData) (fields []*query.Field, err error) {
 	err = h.guard(ctx, c, func(ctx context.Context) (err error) {
-		fields, err = h.Handler.ComPrepare(ctx, c, outletOf(c).prepares.Restore(text, p), p)
+		p.PrepareStmt = modeOf(c).Escaped(outletOf(c).prepares.Restore(text))
+		fields, err = h.Handler.ComPrepare(ctx, c, p.PrepareStmt, p)
 		return err
 	})
 	return fields, err
+}
+
+func modeOf(c *mysql.Conn) syntax.Mode {
+	if s, ok := c.ClientData.(*session.Session); ok {
+		return s.Mode()
+	}
+	return syntax.Mode{}
 }
 
 func (h *handler) ConnectionAuthenticated(c *mysql.Conn) error {
@@ -145,7 +154,7 @@ func (h *handler) ConnectionAuthenticated(c *mysql.Conn) error {
 	}
 	return h.guard(context.Background(), c, func(context.Context) error {
 		h.clients.Add(1)
-		c.Conn = &outlet{Conn: c.Conn, fetched: make(chan struct{}, 1), prepares: prepared.Install(c)}
+		c.Conn = &outlet{Conn: c.Conn, fetched: make(chan struct{}, 1), prepares: prepared.Install(c, func() syntax.Mode { return modeOf(c) })}
 		return h.Handler.ConnectionAuthenticated(c)
 	})
 }
@@ -154,6 +163,8 @@ func (h *handler) ComResetConnection(c *mysql.Conn) error {
 	if s, ok := c.ClientData.(*session.Session); ok {
 		s.SessionEnd()
 	}
+	outletOf(c).status.Store(mysql.ServerStatusAutocommit)
+	outletOf(c).showStatus(c)
 	return h.Handler.ComResetConnection(c)
 }
 

@@ -64,7 +64,7 @@ func (o *outlet) ending(c *mysql.Conn) {
 
 // showStatus must not run beside vitess' goroutine, whose flags it sets.
 func (o *outlet) showStatus(c *mysql.Conn) {
-	c.StatusFlags = c.StatusFlags&^(mysql.ServerStatusAutocommit|mysql.ServerInTransaction) | uint16(o.status.Load())
+	c.StatusFlags = c.StatusFlags&^(mysql.ServerStatusAutocommit|mysql.ServerInTransaction|serverNoBackslashEscapes) | uint16(o.status.Load())
 }
 
 // expectFetches closes the connection if its client leaves a cursor unread, and so

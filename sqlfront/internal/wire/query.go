@@ -98,7 +98,12 @@ func (h *handler) query(ctx *sql.Context, r request) (last *sqltypes.Result, res
 		}
 	}
 	if len(bindings) == 0 {
-		if statement, r.text, rest, err = h.sql.Parser.Parse(ctx, r.text, r.multi); err != nil {
+		if r.prepared {
+			statement, r.text, rest, err = h.sql.Parser.ParseWithOptions(ctx, r.text, ';', false, sql.LoadSqlMode(ctx).ParserOptions())
+		} else {
+			statement, r.text, rest, err = h.sql.Parser.Parse(ctx, r.text, r.multi)
+		}
+		if err != nil {
 			return nil, "", err
 		}
 		// A tree that was prepared from the same text may have names from another database.

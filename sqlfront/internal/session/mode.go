@@ -1,0 +1,38 @@
+package session
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/dolthub/go-mysql-server/sql"
+
+	"github.com/prism/prism/engine"
+	"github.com/prism/prism/sqlfront/internal/syntax"
+)
+
+// Mode is how the session reads SQL.
+func (s *Session) Mode() syntax.Mode {
+	return syntax.ModeOf(sql.LoadSqlMode(&sql.Context{Session: s}))
+}
+
+// ForkPlain is Fork for SQL that is written for the default mode, whatever the session's.
+func (s *Session) ForkPlain(ctx context.Context, tx *engine.Tx, database string) *sql.Context {
+	fork := s.Fork(ctx, tx, database)
+	Of(fork).plain = true
+	return fork
+}
+
+// dropInheritedMode leaves NO_BACKSLASH_ESCAPES to the clients that ask for it.
+// Any other would go on escaping, and its text could then end a string.
+func dropInheritedMode(base *sql.BaseSession) {
+	ctx := &sql.Context{Session: base}
+	if mode := sql.LoadSqlMode(ctx); mode.ModeEnabled(sql.NoBackslashEscapes) {
+		_ = base.SetSessionVariable(ctx, sql.SqlModeSessionVar, without(mode.String(), sql.NoBackslashEscapes)) // a valid value
+	}
+}
+
+// without takes settings out of a value of sql_mode.
+func without(mode string, settings ...string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(strings.ToUpper(mode), ","), func(s string) bool { return slices.Contains(settings, s) }), ",")
+}
