@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dolthub/go-mysql-server/sql"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/prism/prism/catalog"
@@ -166,17 +165,12 @@ func reads(tree ast.SQLNode, matters func(*ast.ColName) bool) (found bool) {
 	return found
 }
 
-func updatesSafely(ctx *sql.Context) bool {
-	setting, _ := ctx.GetSessionVariable(ctx, "sql_safe_updates") // which every session has
-	return setting == int8(1)
-}
-
 // selectRows completes a query for the new values and the rows that get them.
 func (l Lowerer) selectRows(edit *engine.Edit, target joined, values []ast.Expr, query *ast.Select) error {
 	anything := func(*ast.ColName) bool { return true }
 	joins := len(query.From) > 1 || !isTable(query.From[0])
 	unfiltered := !joins && !reads(query.Where, anything)
-	if unfiltered && query.Limit == nil && updatesSafely(l.Ctx) {
+	if unfiltered && query.Limit == nil && session.Of(l.Ctx).IsOn("sql_safe_updates") {
 		return sqlerr.New(1175, "HY000", "sql_safe_updates is on, so the statement needs a WHERE that names a column, or a LIMIT")
 	}
 	if unfiltered && query.With == nil && !reads(ast.Exprs(values), anything) && !reads(query.OrderBy, anything) {

@@ -37,6 +37,8 @@ type definition struct {
 	misplaced func() error
 	// leaves finds the arguments, besides opaque ones, that are for go-mysql-server to compare.
 	leaves func(args []Operand) bool
+	// setting names the system variable that stands for a last argument which is left out.
+	setting string
 	// collation, unless nil, finds the one in which a call searches and gives its text.
 	collation func(ctx *sql.Context, args, operands []Operand) collation
 
@@ -58,6 +60,13 @@ func (d *definition) call(ctx *sql.Context, args ...sql.Expression) (sql.Express
 		return d.callStock(ctx, args)
 	case !fits:
 		return nil, sql.ErrInvalidArgumentNumber.New(d.name, d.least, len(args))
+	}
+	if d.setting != "" && len(args) < d.most {
+		value, err := ctx.GetSessionVariable(ctx, d.setting)
+		if err != nil {
+			return nil, err
+		}
+		typed = append(typed, integerConstant(as[int64](value)))
 	}
 	operands, result := d.bind(slices.Clone(typed))
 	if result == (Type{}) && d.stock != nil {

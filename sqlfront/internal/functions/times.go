@@ -25,6 +25,8 @@ func times() map[string]*definition {
 			return int64(f(as[time.Time](v[0]), calendar.WeekMode(as[int64](v[1]))))
 		}, integerConstant(int64(calendar.SundayWeeks)))
 	}
+	weekNumber := ofWeek(week)
+	weekNumber.setting = "default_week_format"
 	named := func(layout string) *definition {
 		return plain(text, takes(Date), func(v []Value) Value { return calendar.Format(as[time.Time](v[0]), layout) })
 	}
@@ -38,7 +40,7 @@ func times() map[string]*definition {
 		"weekday":    ofDate(func(t time.Time) int { return int(t.Weekday()+6) % 7 }),
 		"to_days":    ofDate(func(t time.Time) int { return int(calendar.Days(t)) + calendar.EpochDay }),
 		"weekofyear": ofDate(func(t time.Time) int { return week(t, calendar.ISOWeeks) }),
-		"week":       ofWeek(week),
+		"week":       weekNumber,
 		"yearweek":   ofWeek(yearWeek),
 		"dayname":    named("%W"),
 		"monthname":  named("%M"),

@@ -44,7 +44,7 @@ func (s *Session) await(ctx context.Context, name catalog.Name, lock func(contex
 
 // Lock readies the transaction to change a table.
 func (s *Session) Lock(ctx context.Context, name catalog.Name) error {
-	if err := s.checkWritable(); err != nil {
+	if err := s.checkWritable(); err != nil && !isTemporary(name) {
 		return err
 	}
 	return s.await(ctx, name, func(ctx context.Context) error { return s.Tx.Lock(ctx, name) })
@@ -54,7 +54,7 @@ func (s *Session) Lock(ctx context.Context, name catalog.Name) error {
 // ends. There is nothing to keep for one that cannot go on to change them.
 func (s *Session) LockForUpdate(ctx *sql.Context, noWait bool, names []catalog.Name) error {
 	autocommit, err := plan.IsSessionAutocommit(ctx)
-	if err != nil || len(names) == 0 || autocommit && !s.GetIgnoreAutoCommit() || s.readOnly && ctx.GetTransaction() != nil {
+	if err != nil || len(names) == 0 || autocommit && !s.GetIgnoreAutoCommit() || s.isReadOnly() {
 		return err
 	}
 	err = s.await(ctx, names[0], func(ctx context.Context) error { return s.locks.forUpdate.Add(ctx, noWait, names...) })

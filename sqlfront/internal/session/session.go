@@ -44,17 +44,18 @@ type Session struct {
 	// Foreign, in a fork that evaluates a query expression, fetches each table in it.
 	Foreign func(table string) (*engine.Fetched, error)
 
-	conn      *mysql.Conn
-	temporary map[string]catalog.Name // by the key of the name that the client uses
-	database  *string                 // set in a fork
-	plain     bool                    // set in a fork that reads saved SQL, or that no client attends
-	readOnly  bool
-	edits     int            // in this transaction
-	savepoint map[string]int // edits at each
-	views     expansions
-	intent    Intent
-	idle      *idleTimer
-	locks     locks
+	conn       *mysql.Conn
+	temporary  map[string]catalog.Name // by the key of the name that the client uses
+	database   *string                 // set in a fork
+	plain      bool                    // set in a fork that reads saved SQL, or that no client attends
+	access     Access                  // of the open transaction
+	nextAccess Access
+	edits      int            // in this transaction
+	savepoint  map[string]int // edits at each
+	views      expansions
+	intent     Intent
+	idle       *idleTimer
+	locks      locks
 }
 
 // New returns the session of a connection, or with a nil one of unattended work.
@@ -142,6 +143,8 @@ func (s *Session) Temporary(name catalog.Name) catalog.Name {
 	s.temporary[name.Key()] = own
 	return own
 }
+
+func isTemporary(name catalog.Name) bool { return strings.HasPrefix(name.Database, "\x00") }
 
 // Resolve returns the name of the table that a client's name means.
 func (s *Session) Resolve(name catalog.Name) catalog.Name {

@@ -15,15 +15,15 @@ import (
 )
 
 // A token stands for the session's Tx, which begins by itself when it is used.
-type token struct{ readOnly bool }
+// Writes are the session's to refuse.
+type token struct{}
 
-func (token) String() string     { return "transaction" }
-func (t token) IsReadOnly() bool { return t.readOnly }
+func (token) String() string   { return "transaction" }
+func (token) IsReadOnly() bool { return false }
 
 // StartTransaction implements sql.TransactionSession.
-func (s *Session) StartTransaction(_ *sql.Context, mode sql.TransactionCharacteristic) (sql.Transaction, error) {
-	s.readOnly = mode == sql.ReadOnly
-	return token{s.readOnly}, nil
+func (s *Session) StartTransaction(*sql.Context, sql.TransactionCharacteristic) (sql.Transaction, error) {
+	return token{}, nil
 }
 
 // CommitTransaction implements sql.TransactionSession. go-mysql-server also calls
@@ -52,6 +52,16 @@ func (s *Session) Rollback(*sql.Context, sql.Transaction) error {
 	return nil
 }
 
+// Chain commits or rolls back the transaction, and begins another like it.
+func (s *Session) Chain(ctx *sql.Context, commit bool) error {
+	if !commit {
+		s.Tx.Rollback()
+	}
+	s.ReleaseTables()
+	s.SetIgnoreAutoCommit(true)
+	return s.commit(ctx)
+}
+
 func (s *Session) reset() {
 	s.locks.forUpdate.Release()
 	s.edits = 0
@@ -69,6 +79,11 @@ func (s *Session) Alone(ctx *sql.Context, work func() error) error {
 	if err := s.checkWritable(); err != nil {
 		return err
 	}
+	return s.Apart(ctx, work)
+}
+
+// Apart is Alone for work that writes nothing.
+func (s *Session) Apart(ctx *sql.Context, work func() error) error {
 	defer s.leave()
 	if err := s.commit(ctx); err != nil {
 		return err
@@ -78,13 +93,6 @@ func (s *Session) Alone(ctx *sql.Context, work func() error) error {
 		return err
 	}
 	return s.Tx.Commit(ctx)
-}
-
-func (s *Session) checkWritable() error {
-	if s.readOnly {
-		return sqlerr.New(1792, "25006", "Cannot execute statement in a READ ONLY transaction.")
-	}
-	return nil
 }
 
 // Edited notes a change that the transaction has made.
@@ -144,6 +152,11 @@ func (s *Session) CommandBegin() error {
 // CommandEnd frees what a failed statement has left. go-mysql-server forgets
 // such a transaction without rolling it back.
 func (s *Session) CommandEnd() {
+	defer func() {
+		if s.GetTransaction() == nil {
+			s.access = ""
+		}
+	}()
 	if s.Affected != nil {
 		s.GetLastQueryInfo().RowCount.Store(*s.Affected)
 	}

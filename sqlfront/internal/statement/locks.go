@@ -14,12 +14,17 @@ import (
 	"github.com/prism/prism/sqlfront/internal/syntax"
 )
 
-// Ready takes and frees the locks that a statement asks to. That comes before
-// it is bound, since a lock moves its transaction on to the latest data.
+// Ready settles a statement's access, and takes and frees the locks that it asks to.
+// That comes before it is bound, since a lock moves its transaction on to the latest data.
 func Ready(ctx *sql.Context, statement ast.Statement) (err error) {
+	switch statement.(type) {
+	case *ast.Begin, *ast.Set, *ast.Execute:
+	default:
+		session.Of(ctx).Continue()
+	}
 	switch s := statement.(type) {
 	case *ast.Begin:
-		session.Of(ctx).ReleaseTables()
+		session.Of(ctx).Begin(session.Access(s.TransactionCharacteristic))
 	case *ast.Execute:
 		if prepared, ok := ctx.GetPreparedQuery(s.Name); ok {
 			return Ready(ctx, prepared)

@@ -170,6 +170,15 @@ func (p *Parser) parse(ctx context.Context, text string, parameters int, mode sy
 	case *ast.Set:
 		if err := checkSet(sqlCtx, s); err != nil {
 			return nil, err
+		} else if access := nextAccess(s); access != "" {
+			return p.inject(0, func(x *execution) (result, error) {
+				x.SetNextAccess(access)
+				return done(), nil
+			}), nil
+		}
+	case *ast.Commit, *ast.Rollback:
+		if _, commit := s.(*ast.Commit); chains(sqlCtx, text) {
+			return p.inject(0, func(x *execution) (result, error) { return done(), x.Chain(x.ctx, commit) }), nil
 		}
 	case *ast.LockTables:
 		return p.inject(0, func(x *execution) (result, error) { return x.lockTables(s) }), nil

@@ -158,7 +158,7 @@ func (x *execution) onActivity(s syntax.OnActivity) (result, error) {
 	case s.Verb == syntax.Cancel:
 		a, err = x.Engine.Cancel(x.ctx, x.User(), id)
 	case s.Verb == syntax.Wait: // which may be for a table that the transaction holds
-		err = x.Alone(x.ctx, func() (err error) {
+		err = x.Apart(x.ctx, func() (err error) {
 			if err = x.CheckUnlocked(); err == nil {
 				a, err = x.Engine.Wait(x.ctx, x.User(), id)
 			}
