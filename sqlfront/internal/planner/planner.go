@@ -43,7 +43,29 @@ func Parse(ctx context.Context, text string, mode syntax.Mode) (ast.Statement, e
 	if respelled.Changed() {
 		err = asWritten(statement, text, respelled)
 	}
-	return statement, err
+	return statement, cmp.Or(err, refusePartitions(statement))
+}
+
+// refusePartitions keeps a statement that is meant for part of a table from reading or changing all of it.
+func refusePartitions(statement ast.SQLNode) (err error) {
+	Walk(func(node ast.SQLNode) bool {
+		var named ast.Partitions
+		switch n := node.(type) {
+		case ast.AliasedValues, *ast.AliasedValues:
+			return false // which may be long
+		case *ast.AliasedTableExpr:
+			if n != nil {
+				named = n.Partitions
+			}
+		case *ast.Delete:
+			named = n.Partitions
+		}
+		if len(named) > 0 {
+			err = sqlerr.New(1747, "HY000", "a table has no partitions; choose rows with WHERE, and not PARTITION (…)")
+		}
+		return true
+	}, statement)
+	return err
 }
 
 // asWritten takes the names of columns, and the text of a view, from the

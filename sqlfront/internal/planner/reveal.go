@@ -22,13 +22,7 @@ func reveal(ctx *sql.Context, statement ast.Statement) {
 		reveal(ctx, n.Statement)
 	case *ast.DDL:
 		if n.ViewSpec != nil {
-			if current := session.Of(ctx); current != nil {
-				if s.suffix = current.ViewSuffix(); s.suffix == "" { // the view is being made, and not read
-					current.Intend(session.Checking)
-				}
-			}
-			s.database = n.ViewSpec.ViewName.DbQualifier.String()
-			s.query(n.ViewSpec.ViewExpr)
+			s.view(n)
 		}
 	case ast.SelectStatement:
 		s.query(n)
@@ -37,11 +31,26 @@ func reveal(ctx *sql.Context, statement ast.Statement) {
 	}
 }
 
+// view also spells out the database of a view that is saved, since the binder would take the current one.
+func (s *scope) view(n *ast.DDL) {
+	spec := n.ViewSpec
+	if current := session.Of(s.ctx); current != nil {
+		if s.saved = current.ParseView(strings.EqualFold(spec.Security, "invoker")); s.saved.Suffix == "" { // it is not being read
+			current.Intend(session.Checking)
+		}
+	}
+	if s.saved.Database != "" {
+		spec.ViewName.DbQualifier = ast.NewTableIdent(s.saved.Database)
+	}
+	n.Table.DbQualifier, s.database = spec.ViewName.DbQualifier, spec.ViewName.DbQualifier.String()
+	s.query(spec.ViewExpr)
+}
+
 // A scope is what one level of a query selects from.
 type scope struct {
 	ctx      *sql.Context
 	database string
-	suffix   string // for the names of tables, within a view
+	saved    session.ViewText
 	outer    *scope
 	ctes     map[string]outputs
 	sources  []from
@@ -57,7 +66,7 @@ type from struct {
 }
 
 func (s *scope) inner() *scope {
-	return &scope{ctx: s.ctx, database: s.database, suffix: s.suffix, outer: s, ctes: map[string]outputs{}}
+	return &scope{ctx: s.ctx, database: s.database, saved: s.saved, outer: s, ctes: map[string]outputs{}}
 }
 
 func (s *scope) query(statement ast.SelectStatement) outputs {
@@ -181,13 +190,15 @@ func withoutHidden(expr ast.TableExpr) ast.TableExpr {
 	return expr
 }
 
-// mark says, of a table in a view, whose rights it is read with.
+// mark says, of a table in a view, where it is and whose rights it is read with.
 func (s *scope) mark(n *ast.AliasedTableExpr, table ast.TableName) {
 	database := strings.ToLower(table.DbQualifier.String())
-	if s.suffix != "" && database != catalog.SystemDatabase && database != sql.InformationSchemaDatabaseName && !strings.EqualFold(table.Name.String(), "dual") {
-		n.As, table.Name = cmp.Or(n.As, table.Name), ast.NewTableIdent(table.Name.String()+s.suffix)
-		n.Expr = table
+	if s.saved.Database == "" || database == catalog.SystemDatabase || database == sql.InformationSchemaDatabaseName || strings.EqualFold(table.Name.String(), "dual") {
+		return
 	}
+	table.DbQualifier = cmp.Or(table.DbQualifier, ast.NewTableIdent(s.saved.Database))
+	n.As, table.Name = cmp.Or(n.As, table.Name), ast.NewTableIdent(table.Name.String()+s.saved.Suffix)
+	n.Expr = table
 }
 
 func (s *scope) cte(table ast.TableName) outputs {

@@ -28,7 +28,7 @@ func (s *scope) sourceTable(call *ast.TableFuncExpr) *ast.AliasedTableExpr {
 	if call.Name != syntax.SourceFunction || len(texts) != 2 {
 		return nil
 	}
-	return &ast.AliasedTableExpr{Expr: fetchedTable(schema.SourceName(texts[0], texts[1]) + s.suffix), As: cmp.Or(call.Alias, ast.NewTableIdent("source"))}
+	return &ast.AliasedTableExpr{Expr: fetchedTable(schema.SourceName(texts[0], texts[1]) + s.saved.Suffix), As: cmp.Or(call.Alias, ast.NewTableIdent("source"))}
 }
 
 // foreignTable points a name in a query expression at its connection, and reports whether it did.

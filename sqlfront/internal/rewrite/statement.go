@@ -59,9 +59,12 @@ func mendSyntax(node ast.SQLNode) bool {
 			n.Exprs = slices.Replace(n.Exprs, 0, 2, ast.TableExpr(&ast.JoinTableExpr{LeftExpr: n.Exprs[0], Join: ast.JoinStr, RightExpr: n.Exprs[1]}))
 		}
 	case *ast.ConvertExpr:
+		if size := n.Type.Length; size != nil && strings.EqualFold(n.Type.Type, "char") && string(size.Val) == "0" { // which the binder takes for no limit
+			n.Expr = call("left", n.Expr, size)
+		}
 		// The binder drops a cast to the type that it believes the operand has,
 		// and is often wrong about these.
-		if to := strings.ToLower(n.Type.Type); to == "decimal" || to == "datetime" || contains(isVariable, n.Expr) {
+		if to := strings.ToLower(n.Type.Type); to == "decimal" || to == "datetime" || n.Type.Length != nil || contains(isVariable, n.Expr) {
 			n.Expr = untyped(n.Expr)
 		}
 	case *ast.FuncExpr:

@@ -26,10 +26,14 @@ type Provider struct{ sql.FunctionProvider }
 
 // Database implements sql.DatabaseProvider.
 func (Provider) Database(ctx *sql.Context, name string) (sql.Database, error) {
+	s := session.Of(ctx)
+	if s != nil {
+		s.FoundDatabase()
+	}
 	if strings.EqualFold(name, catalog.SystemDatabase) {
 		return system{}, nil
 	}
-	if s := session.Of(ctx); s != nil {
+	if s != nil {
 		tx := s.Tx
 		if s.InView() { // its tables are still found, or not, one by one
 			tx = tx.As("")
@@ -159,11 +163,11 @@ func (d database) GetViewDefinition(ctx *sql.Context, name string) (sql.ViewDefi
 	if view == nil {
 		return sql.ViewDefinition{}, false, nil
 	}
-	return viewDefinition(view), true, sqlerr.Convert(cmp.Or(tx.CheckRead(found), s.Expand(view)))
+	return viewDefinition(view), true, sqlerr.Convert(cmp.Or(tx.CheckRead(found), s.Expand(view, tx)))
 }
 
 func (d database) AllViews(ctx *sql.Context) (views []sql.ViewDefinition, err error) {
-	session.Of(ctx).Intend(session.Listing) // information_schema goes on to plan each
+	session.Of(ctx).ListViews(d.name)
 	tx := session.Of(ctx).Tx
 	for _, view := range tx.Views() {
 		if view.Name.Database == d.name {

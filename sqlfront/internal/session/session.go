@@ -92,10 +92,14 @@ func (s *Session) Fork(ctx context.Context, tx *engine.Tx, database string) *sql
 
 // GetCurrentDatabase implements sql.Session.
 func (s *Session) GetCurrentDatabase() string {
+	name := s.BaseSession.GetCurrentDatabase()
 	if s.database != nil {
-		return *s.database
+		name = *s.database
 	}
-	return s.BaseSession.GetCurrentDatabase()
+	if name == "" && s.views.homeless {
+		return catalog.SystemDatabase
+	}
+	return name
 }
 
 // GetSessionVariable keeps the limit on what a client is sent from cutting

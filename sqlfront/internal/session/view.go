@@ -18,45 +18,69 @@ const maxViews = 2000
 
 // expansions is the views and fetched tables of one statement.
 type expansions struct {
-	definers   map[string]string // by suffix
+	readers    map[string]*engine.Tx // by suffix
 	fetched    map[string]*engine.Fetched
 	explaining bool
-	suffix     string // for the text that is about to be parsed
+	next       ViewText   // the one that is about to be parsed
+	invoker    *engine.Tx // as whom that one is read
+	listed     string     // the database whose views information_schema is parsing
+	// homeless makes up a current database for the binder, which looks one up before it binds a view.
+	homeless bool
+}
+
+// A ViewText is what a view's CREATE does not say of itself. It is empty for a view that is being made.
+type ViewText struct {
+	Database string
+	Suffix   string // for the names of its tables
 }
 
 // Explain notes that the statement will show its plan.
 func (s *Session) Explain() { s.views.explaining = true }
 
-// Expand notes that the binder is about to parse a view.
-func (s *Session) Expand(view *catalog.View) error {
+// Expand notes that the binder is about to parse a view, which it has found as the user of tx.
+func (s *Session) Expand(view *catalog.View, tx *engine.Tx) error {
 	if s.views.explaining && s.Tx.Shown(view) != view {
 		return sqlerr.New(1345, "HY000", "EXPLAIN would show what a view reads, which is for the view's editors")
 	}
-	if len(s.views.definers) == maxViews {
+	if len(s.views.readers) == maxViews {
 		return sqlerr.New(1462, "HY000", "%s is defined by itself, or nests too many views", view.Name.Name)
 	}
-	if s.views.definers == nil {
-		s.views.definers = map[string]string{}
+	if s.views.readers == nil {
+		s.views.readers = map[string]*engine.Tx{}
 	}
-	s.views.suffix = "\x00" + strings.ToLower(rand.Text())
-	s.views.definers[s.views.suffix] = view.Definer
+	s.views.next = ViewText{view.Name.Database, "\x00" + strings.ToLower(rand.Text())}
+	s.views.readers[s.views.next.Suffix] = s.Tx.As(view.Definer)
+	s.views.invoker, s.views.homeless = tx, true
 	return nil
 }
 
-// ViewSuffix returns, once, the suffix for the names in the text that is being
-// parsed. It is empty unless that is a view's.
-func (s *Session) ViewSuffix() (suffix string) {
-	suffix, s.views.suffix = s.views.suffix, ""
-	return suffix
+// FoundDatabase notes that the binder has looked a database up.
+func (s *Session) FoundDatabase() { s.views.homeless = false }
+
+// ListViews notes that the views of a database are about to be parsed, to be described.
+func (s *Session) ListViews(database string) {
+	s.Intend(Listing)
+	s.views.listed = database
+}
+
+// ParseView is called once for each CREATE VIEW that is parsed, which may have SQL SECURITY INVOKER.
+func (s *Session) ParseView(asInvoker bool) (text ViewText) {
+	if text, s.views.next = s.views.next, (ViewText{}); text.Suffix == "" {
+		return ViewText{Database: s.views.listed}
+	}
+	if asInvoker {
+		s.views.readers[text.Suffix] = s.views.invoker
+	}
+	return text
 }
 
 // Reader returns the table that the binder means by a name, and the
 // transaction as the user whose rights apply to it.
 func (s *Session) Reader(name catalog.Name) (catalog.Name, *engine.Tx) {
 	if i := strings.LastIndexByte(name.Name, 0); i >= 0 {
-		if definer, ok := s.views.definers[name.Name[i:]]; ok {
+		if reader, ok := s.views.readers[name.Name[i:]]; ok {
 			name.Name = name.Name[:i]
-			return name, s.Tx.As(definer)
+			return name, reader
 		}
 	}
 	return s.Resolve(name), s.Tx
@@ -64,4 +88,4 @@ func (s *Session) Reader(name catalog.Name) (catalog.Name, *engine.Tx) {
 
 // InView reports whether the statement has come to a view, whose tables may be
 // in databases that the user cannot see.
-func (s *Session) InView() bool { return len(s.views.definers) > 0 }
+func (s *Session) InView() bool { return len(s.views.readers) > 0 }

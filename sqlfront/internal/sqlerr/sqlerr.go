@@ -94,6 +94,8 @@ func unnumbered(err error, otherwise code) code {
 		return codes[catalog.Syntax]
 	case sql.ErrColumnNotFound.Is(err), sql.ErrTableColumnNotFound.Is(err):
 		return codes[catalog.NoField]
+	case sql.ErrNoDatabaseSelected.Is(err):
+		return codes[catalog.NoDatabaseSelected]
 	case sql.ErrAmbiguousColumnName.Is(err):
 		return code{1052, "23000"}
 	case sql.ErrFunctionNotFound.Is(err):

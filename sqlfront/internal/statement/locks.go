@@ -3,7 +3,6 @@ package statement
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
@@ -13,37 +12,6 @@ import (
 	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/syntax"
 )
-
-// Ready settles a statement's access, and takes and frees the locks that it asks to.
-// That comes before it is bound, since a lock moves its transaction on to the latest data.
-func Ready(ctx *sql.Context, statement ast.Statement) (err error) {
-	switch statement.(type) {
-	case *ast.Begin, *ast.Set, *ast.Execute:
-	default:
-		session.Of(ctx).Continue()
-	}
-	switch s := statement.(type) {
-	case *ast.Begin:
-		session.Of(ctx).Begin(session.Access(s.TransactionCharacteristic))
-	case *ast.Execute:
-		if prepared, ok := ctx.GetPreparedQuery(s.Name); ok {
-			return Ready(ctx, prepared)
-		}
-	case *ast.Insert:
-		if selection, ok := s.Rows.(ast.SelectStatement); ok { // VALUES may be long to walk
-			return Ready(ctx, selection)
-		}
-	case ast.SelectStatement, *ast.Set, *ast.Update, *ast.Delete:
-		walk(statement, func(node ast.SQLNode) {
-			if clause := lockClause(node); err == nil && strings.HasPrefix(clause, ast.ForUpdateStr) {
-				read := tableFinder{ctx: ctx}
-				read.within(statement, ctx.GetCurrentDatabase())
-				err = session.Of(ctx).LockForUpdate(ctx, strings.HasSuffix(clause, " nowait"), read.names)
-			}
-		})
-	}
-	return err
-}
 
 func lockClause(node ast.SQLNode) string {
 	switch n := node.(type) {

@@ -11,6 +11,12 @@ func advice(t Token, recent [4]Token, ahead Lexer) []edit {
 		return []edit{{t.Start, t.End, ""}}
 	case t.isAny("PRIMARY") && before.isAny("(", ",") && ahead.Next().isAny(")", ","): // in a hint of indexes
 		return []edit{{t.Start, t.End, Quote(t.Text)}}
+	case t.isAny("SNAPSHOT") && before.isAny("CONSISTENT") && recent[1].isAny("WITH"): // which vitess takes only alone
+		if comma := ahead.Next(); recent[2].isAny(",") {
+			return []edit{{recent[2].Start, t.End, ""}}
+		} else if comma.isAny(",") {
+			return []edit{{recent[1].Start, comma.End, ""}}
+		}
 	case t.isAny("SHARE") && before.isAny("FOR") && endsQuery(ahead):
 		return []edit{{before.Start, t.End, "LOCK IN SHARE MODE"}}
 	case t.isAny("NULLS") && before.isAny("RESPECT"), t.isAny("FIRST") && before.isAny("FROM") && recent[1].isAny(")"):
