@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dolthub/go-mysql-server/sql"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/prism/prism/catalog"
@@ -14,6 +15,7 @@ import (
 	"github.com/prism/prism/connectors/source"
 	"github.com/prism/prism/engine"
 	"github.com/prism/prism/sqlfront/internal/planner"
+	"github.com/prism/prism/sqlfront/internal/sqlerr"
 	"github.com/prism/prism/sqlfront/internal/syntax"
 )
 
@@ -53,7 +55,9 @@ func (l Lowerer) Merge(s syntax.Merge) (*engine.Edit, error) {
 		guardDivisions(s.SelectExprs)
 	}
 	rows, err := l.Query(l.Ctx, selection)
-	if err != nil {
+	if sql.ErrAmbiguousColumnName.Is(err) && strings.EqualFold(s.Alias, s.SourceAlias) {
+		return nil, sqlerr.New(1066, "42000", "the target and the source are both called %s; give one an alias with AS", s.Alias)
+	} else if err != nil {
 		return nil, err
 	}
 	edit := newEdit(table, catalog.Merge, m.fields)

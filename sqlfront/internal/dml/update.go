@@ -39,17 +39,20 @@ func joinedTables(from ...ast.TableExpr) (tables []joined) {
 	return tables
 }
 
-func byAlias(tables []joined, alias string) (joined, error) {
-	if i := slices.IndexFunc(tables, func(j joined) bool { return strings.EqualFold(j.alias, alias) }); i >= 0 {
-		return tables[i], nil
+func (l Lowerer) byAlias(tables []joined, alias ast.TableName) (joined, error) {
+	for _, j := range tables {
+		name, _ := l.name(j.table) // without a database it is refused later
+		if strings.EqualFold(j.alias, alias.Name.String()) && (alias.DbQualifier.IsEmpty() || strings.EqualFold(name.Database, alias.DbQualifier.String())) {
+			return j, nil
+		}
 	}
-	return joined{}, sqlerr.New(1109, "42S02", "Unknown table '%s' among those that the statement can change", alias)
+	return joined{}, sqlerr.New(1109, "42S02", "Unknown table '%s' among those that the statement can change", ast.String(alias))
 }
 
 // owner finds the table of a field that an UPDATE sets.
 func (l Lowerer) owner(tables []joined, set *ast.ColName) (joined, error) {
 	if !set.Qualifier.IsEmpty() {
-		return byAlias(tables, set.Qualifier.Name.String())
+		return l.byAlias(tables, set.Qualifier)
 	}
 	if len(tables) == 1 {
 		return tables[0], nil
@@ -76,6 +79,7 @@ func (l Lowerer) Update(s *ast.Update) (*engine.Edit, error) {
 	if s.Ignore == "" {
 		guardDivisions(s.Exprs)
 	}
+	planner.AliasNamesakes(l.Ctx, s, s.TableExprs, l.Ctx.GetCurrentDatabase())
 	tables := joinedTables(s.TableExprs...)
 	var target joined
 	for i, a := range s.Exprs {
@@ -131,13 +135,14 @@ func isTable(expr ast.TableExpr) bool {
 
 // Delete lowers DELETE.
 func (l Lowerer) Delete(s *ast.Delete) (*engine.Edit, error) {
+	planner.AliasNamesakes(l.Ctx, s, s.TableExprs, l.Ctx.GetCurrentDatabase())
 	tables := joinedTables(s.TableExprs...)
 	var target joined
 	err := refuseReturning(s.Returning)
 	switch {
 	case err != nil:
 	case len(s.Targets) == 1:
-		target, err = byAlias(tables, s.Targets[0].Name.String())
+		target, err = l.byAlias(tables, s.Targets[0])
 	case len(s.Targets) == 0 && len(tables) == 1:
 		target = tables[0]
 	default:

@@ -49,6 +49,7 @@ func (l Lowerer) onDuplicate(edit *engine.Edit, table *catalog.Table, given ast.
 		var formula *planner.Formula
 		if err == nil {
 			e = planner.Substitute(e, func(e ast.Expr) ast.Expr { return newValue(e, edit.Fields, given) })
+			dropDatabase(e, table.Name.Database)
 			if reads(e, func(c *ast.ColName) bool { return !strings.HasPrefix(c.Name.String(), newName("")) }) {
 				edit.Needs |= catalog.MaySelect
 			}
@@ -67,6 +68,17 @@ func (l Lowerer) onDuplicate(edit *engine.Edit, table *catalog.Table, given ast.
 		return rows
 	}
 	return nil
+}
+
+// dropDatabase respells db.table.field as table.field, by which a formula knows it.
+func dropDatabase(e ast.Expr, database string) {
+	planner.Walk(func(node ast.SQLNode) bool {
+		if c, ok := node.(*ast.ColName); ok && strings.EqualFold(c.Qualifier.DbQualifier.String(), database) {
+			c.Qualifier.DbQualifier = ast.TableIdent{}
+		}
+		_, nested := node.(*ast.Subquery)
+		return !nested
+	}, e)
 }
 
 // newValue returns the column that e stands for if it is VALUES(f) or alias.f.

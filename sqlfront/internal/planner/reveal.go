@@ -109,6 +109,9 @@ func (s *scope) with(with *ast.With) {
 
 func (s *scope) selection(n *ast.Select) outputs {
 	s.with(n.With)
+	if session.Of(s.ctx) != nil {
+		AliasNamesakes(s.ctx, n, n.From, cmp.Or(s.database, s.ctx.GetCurrentDatabase()))
+	}
 	for i := range n.From {
 		s.table(&n.From[i])
 	}

@@ -15,11 +15,17 @@ func separate[T ast.SQLNode](nodes []T, part func(T) *ast.Expr) {
 	variants := map[string][]string{}
 	for _, node := range nodes {
 		var exact, folded string
+		var escapes []ast.Expr // which the binder leaves out of the text
+		for _, like := range find[*ast.ComparisonExpr](node) {
+			if like.Escape != nil {
+				exact, escapes = exact+ast.String(like), append(escapes, like.Escape)
+			}
+		}
 		for _, v := range find[*ast.SQLVal](node) {
 			if v.Type == ast.StrVal || v.Type == ast.ValArg {
 				exact += ast.String(v)
 			}
-			if v.Type == ast.StrVal {
+			if v.Type == ast.StrVal && !slices.ContainsFunc(escapes, func(e ast.Expr) bool { return e == v }) {
 				folded += strings.ToLower(ast.String(v))
 			}
 		}
