@@ -1,6 +1,7 @@
 package sqlfront_test
 
 import (
+	"database/sql"
 	"fmt"
 	"io"
 	"strings"
@@ -99,4 +100,24 @@ func TestAnUploadIsNeverTakenForAStatement(t *testing.T) {
 	db := startServer(t, engine.Config{}).connect(t)
 	db.run("CREATE TABLE t (s TEXT)", "LOAD DATA LOCAL INFILE 'Reader::"+t.Name()+"' INTO TABLE t")
 	assert.Equal(t, [][]string{{line[:packet-1], fmt.Sprint(packets)}}, db.rows("SELECT s, COUNT(*) FROM t GROUP BY s"))
+}
+
+func TestAPreparedStatementStaysInItsDatabase(t *testing.T) {
+	db := startServer(t, engine.Config{}).connect(t)
+	var statements []*sql.Stmt
+	for _, database := range []string{"a", "b"} {
+		db.run("CREATE DATABASE "+database, "USE "+database, "CREATE TABLE t (id INT)")
+		for _, text := range []string{"MERGE INTO t USING (SELECT ? AS id) AS s ON FALSE WHEN NOT MATCHED THEN INSERT VALUES (s.id);", "UPDATE t SET id = id * 2 -- note"} {
+			statement, err := db.PrepareContext(t.Context(), text)
+			require.NoError(t, err)
+			t.Cleanup(func() { assert.NoError(t, statement.Close()) })
+			statements = append(statements, statement)
+		}
+	}
+	db.run("USE prism")
+	for i, args := range [][]any{{1}, nil, {5}, nil} {
+		_, err := statements[i].ExecContext(t.Context(), args...)
+		require.NoError(t, err)
+	}
+	assert.Equal(t, [][]string{{"2", "10", "prism"}}, db.rows("SELECT *, DATABASE() FROM a.t, b.t"))
 }

@@ -52,7 +52,7 @@ type scope struct {
 	database string
 	saved    session.ViewText
 	outer    *scope
-	ctes     map[string]outputs
+	ctes     map[string]cte
 	sources  []from
 }
 
@@ -66,7 +66,7 @@ type from struct {
 }
 
 func (s *scope) inner() *scope {
-	return &scope{ctx: s.ctx, database: s.database, saved: s.saved, outer: s, ctes: map[string]outputs{}}
+	return &scope{ctx: s.ctx, database: s.database, saved: s.saved, outer: s, ctes: map[string]cte{}}
 }
 
 func (s *scope) query(statement ast.SelectStatement) outputs {
@@ -75,7 +75,7 @@ func (s *scope) query(statement ast.SelectStatement) outputs {
 	case *ast.ParenSelect:
 		return s.query(n.Select)
 	case *ast.SetOp:
-		s.with(n.With)
+		s.with(n.With, n)
 		s.query(n.Right)
 		return s.query(n.Left)
 	case *ast.Select:
@@ -90,25 +90,8 @@ func named(columns ast.Columns) outputs {
 	}
 }
 
-func (s *scope) with(with *ast.With) {
-	if with == nil {
-		return
-	}
-	for _, cte := range with.Ctes {
-		name := strings.ToLower(cte.As.String())
-		if sub, ok := cte.Expr.(*ast.Subquery); ok {
-			if with.Recursive {
-				s.ctes[name] = func(string) bool { return true }
-			}
-			if s.ctes[name] = s.query(sub.Select); len(cte.Columns) > 0 {
-				s.ctes[name] = named(cte.Columns)
-			}
-		}
-	}
-}
-
 func (s *scope) selection(n *ast.Select) outputs {
-	s.with(n.With)
+	s.with(n.With, n)
 	if session.Of(s.ctx) != nil {
 		AliasNamesakes(s.ctx, n, n.From, cmp.Or(s.database, s.ctx.GetCurrentDatabase()))
 	}
@@ -168,9 +151,12 @@ func (s *scope) table(expr *ast.TableExpr) {
 				f.outputs = named(e.Columns)
 			}
 		case ast.TableName:
-			if f = (from{cmp.Or(f.alias, e.Name.String()), s.cte(e)}); f.outputs == nil && s.foreignTable(n, e) {
-				f.outputs = named(nil)
-			} else if f.outputs == nil {
+			f.alias = cmp.Or(f.alias, e.Name.String())
+			if made, ok := s.cte(e); ok {
+				if f.outputs = made.outputs; !strings.EqualFold(made.name.String(), e.Name.String()) {
+					n.As, n.Expr = cmp.Or(n.As, e.Name), ast.TableName{Name: made.name}
+				}
+			} else if !s.foreignTable(n, e) {
 				f.outputs = s.lookup(e)
 				s.mark(n, e)
 			}
@@ -202,15 +188,6 @@ func (s *scope) mark(n *ast.AliasedTableExpr, table ast.TableName) {
 	table.DbQualifier = cmp.Or(table.DbQualifier, ast.NewTableIdent(s.saved.Database))
 	n.As, table.Name = cmp.Or(n.As, table.Name), ast.NewTableIdent(table.Name.String()+s.saved.Suffix)
 	n.Expr = table
-}
-
-func (s *scope) cte(table ast.TableName) outputs {
-	for level := s; level != nil && table.DbQualifier.IsEmpty(); level = level.outer {
-		if cte := level.ctes[strings.ToLower(table.Name.String())]; cte != nil {
-			return cte
-		}
-	}
-	return nil
 }
 
 func (s *scope) lookup(table ast.TableName) outputs {
@@ -275,31 +252,4 @@ func (s *scope) isHidden(column *ast.ColName) bool {
 		}
 	}
 	return false
-}
-
-// Walk visits trees from the top, going below the nodes for which visit is true.
-func Walk(visit func(ast.SQLNode) bool, nodes ...ast.SQLNode) {
-	_ = ast.Walk(func(n ast.SQLNode) (bool, error) { return visit(n), nil }, nodes...) // only visit could fail
-}
-
-// Substitute replaces the parts of an expression for which with is not nil,
-// outside its subqueries.
-func Substitute(root ast.Expr, with func(ast.Expr) ast.Expr) ast.Expr {
-	var from, to []ast.Expr
-	Walk(func(node ast.SQLNode) bool {
-		if e, ok := node.(ast.Expr); ok {
-			if replacement := with(e); replacement != nil {
-				from, to = append(from, e), append(to, replacement)
-				return false
-			}
-		}
-		_, nested := node.(*ast.Subquery)
-		return !nested
-	}, root)
-	// The holder spares ReplaceExpr comparing a root that cannot be compared.
-	holder := &ast.ParenExpr{Expr: root}
-	for i := range from {
-		ast.ReplaceExpr(holder, from[i], to[i])
-	}
-	return holder.Expr
 }

@@ -88,7 +88,7 @@ func (f *Filter) nextPacket() error {
 	return nil
 }
 
-// hold reads a COM_STMT_PREPARE, and replaces it if its text needs respelling.
+// hold reads a COM_STMT_PREPARE, and replaces it if vitess cannot read it as it is.
 func (f *Filter) hold(size int) error {
 	packet := make([]byte, headerSize+size)
 	if _, err := io.ReadFull(f.client, packet); err != nil {
@@ -98,7 +98,9 @@ func (f *Filter) hold(size int) error {
 	text, mode := string(packet[headerSize+1:]), f.mode()
 	span, _ := syntax.Measure(text, mode) // the handler reports what is wrong with the statement
 	rest := syntax.Lexer{Text: text[span.Next:]}
-	if respelled, _ := syntax.ForVitess(mode.Escaped(text), mode); respelled.Text != text && rest.Next().Kind == syntax.End && span.Parameters <= maxParameters {
+	respelled, _ := syntax.ForVitess(mode.Escaped(text), mode)
+	foreign := respelled.Text != text || (&syntax.Lexer{Text: text}).Next().Is("MERGE")
+	if foreign && rest.Next().Kind == syntax.End && span.Parameters <= maxParameters {
 		standIn := "SELECT 0" + strings.Repeat(", ?", span.Parameters)
 		packet = binary.LittleEndian.AppendUint32(nil, uint32(1+len(standIn)))
 		packet, f.written = append(append(packet, mysql.ComPrepare), standIn...), text[:span.End]

@@ -32,6 +32,8 @@ type Session struct {
 	RolledBack bool
 	// Affected, unless nil, is the statement's ROW_COUNT().
 	Affected *int64
+	// PreparedIn is the database that was current at each PREPARE, by its name.
+	PreparedIn map[string]string
 	// Diagnosed is what the statement before the running one has left.
 	Diagnosed diagnostics.Counts
 
@@ -66,7 +68,7 @@ func New(base *sql.BaseSession, e *engine.Engine, conn *mysql.Conn) *Session {
 	dropInheritedMode(base)
 	return &Session{
 		BaseSession: base, Engine: e, Tx: tx, conn: conn, idle: new(idleTimer), locks: locks{forUpdate: tx.NewHold(), tables: tx.NewHold()},
-		temporary: map[string]catalog.Name{}, savepoint: map[string]int{},
+		temporary: map[string]catalog.Name{}, savepoint: map[string]int{}, PreparedIn: map[string]string{},
 	}
 }
 

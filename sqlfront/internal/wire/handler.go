@@ -14,7 +14,6 @@ import (
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/vitess/go/mysql"
 	"github.com/dolthub/vitess/go/sqltypes"
-	"github.com/dolthub/vitess/go/vt/proto/query"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/prism/prism/sqlfront/internal/diagnostics"
@@ -109,7 +108,8 @@ func (h *handler) ComStmtExecute(ctx context.Context, c *mysql.Conn, p *mysql.Pr
 	out.cursor.Store(false)
 	out.running.Store(true)
 	defer out.running.Store(false)
-	_, err := h.serve(ctx, c, request{text: p.PrepareStmt, prepared: true, bindings: p.BindVars, send: func(r *sqltypes.Result, _ bool) error {
+	text, database := cutDatabase(p.PrepareStmt)
+	_, err := h.serve(ctx, c, request{text: text, prepared: true, database: database, bindings: p.BindVars, send: func(r *sqltypes.Result, _ bool) error {
 		answered = true
 		return send(r)
 	}}, out.pending.Store)
@@ -126,15 +126,6 @@ func (h *handler) WarningCount(c *mysql.Conn) uint16 {
 		return 0
 	}
 	return h.Handler.WarningCount(c)
-}
-
-func (h *handler) ComPrepare(ctx context.Context, c *mysql.Conn, text string, p *mysql.PrepareData) (fields []*query.Field, err error) {
-	err = h.guard(ctx, c, func(ctx context.Context) (err error) {
-		p.PrepareStmt = modeOf(c).Escaped(outletOf(c).prepares.Restore(text))
-		fields, err = h.Handler.ComPrepare(ctx, c, p.PrepareStmt, p)
-		return err
-	})
-	return fields, err
 }
 
 func modeOf(c *mysql.Conn) syntax.Mode {

@@ -26,6 +26,7 @@ type request struct {
 	text     string
 	multi    bool
 	prepared bool
+	database string // in which it was prepared
 	bindings map[string]*query.BindVariable
 	send     mysql.ResultSpoolFn
 }
@@ -97,6 +98,8 @@ func (h *handler) query(ctx *sql.Context, r request) (last *sqltypes.Result, res
 			return nil, "", err
 		}
 	}
+	s := session.Of(ctx)
+	defer visit(s, r.database)()
 	if len(bindings) == 0 {
 		if r.prepared {
 			statement, r.text, rest, err = h.sql.Parser.ParseWithOptions(ctx, r.text, ';', false, sql.LoadSqlMode(ctx).ParserOptions())
@@ -109,8 +112,14 @@ func (h *handler) query(ctx *sql.Context, r request) (last *sqltypes.Result, res
 		// A tree that was prepared from the same text may have names from another database.
 		ctx.UnprepareQuery(r.text)
 		ctx = ctx.WithQuery(r.text)
-	} else if statement, err = h.prepared(ctx, r.text); err != nil {
-		return nil, "", err
+	} else {
+		r.text = withDatabase(r.text, r.database)
+		if statement, err = h.prepared(ctx, r.text); err != nil {
+			return nil, "", err
+		}
+	}
+	if execute, ok := statement.(*ast.Execute); ok {
+		defer visit(s, s.PreparedIn[execute.Name])()
 	}
 	if err := h.ready(ctx, statement); err != nil {
 		return nil, "", err
@@ -129,19 +138,11 @@ func (h *handler) query(ctx *sql.Context, r request) (last *sqltypes.Result, res
 	if err != nil {
 		return nil, "", err
 	}
+	if prepare, ok := statement.(*ast.Prepare); ok {
+		s.PreparedIn[prepare.Name] = s.GetCurrentDatabase()
+	}
 	last, err = sender{schema, func(part *sqltypes.Result) error { return r.send(part, rest != "") }, r.prepared}.stream(ctx, rows)
 	return last, rest, err
-}
-
-// prepared returns the tree of a statement with parameters, which the session may have forgotten.
-func (h *handler) prepared(ctx *sql.Context, text string) (ast.Statement, error) {
-	if _, known := ctx.GetPreparedQuery(text); !known {
-		if _, err := h.sql.PrepareQuery(ctx, text); err != nil {
-			return nil, err
-		}
-	}
-	statement, _ := ctx.GetPreparedQuery(text)
-	return statement, nil
 }
 
 // watch calls gone if the client leaves while its statement runs.

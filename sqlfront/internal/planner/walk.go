@@ -1,0 +1,30 @@
+package planner
+
+import ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+// Walk visits trees from the top, going below the nodes for which visit is true.
+func Walk(visit func(ast.SQLNode) bool, nodes ...ast.SQLNode) {
+	_ = ast.Walk(func(n ast.SQLNode) (bool, error) { return visit(n), nil }, nodes...) // only visit could fail
+}
+
+// Substitute replaces the parts of an expression for which with is not nil,
+// outside its subqueries.
+func Substitute(root ast.Expr, with func(ast.Expr) ast.Expr) ast.Expr {
+	var from, to []ast.Expr
+	Walk(func(node ast.SQLNode) bool {
+		if e, ok := node.(ast.Expr); ok {
+			if replacement := with(e); replacement != nil {
+				from, to = append(from, e), append(to, replacement)
+				return false
+			}
+		}
+		_, nested := node.(*ast.Subquery)
+		return !nested
+	}, root)
+	// The holder spares ReplaceExpr comparing a root that cannot be compared.
+	holder := &ast.ParenExpr{Expr: root}
+	for i := range from {
+		ast.ReplaceExpr(holder, from[i], to[i])
+	}
+	return holder.Expr
+}
