@@ -92,7 +92,7 @@ func named(columns ast.Columns) outputs {
 
 func (s *scope) selection(n *ast.Select) outputs {
 	s.with(n.With, n)
-	if session.Of(s.ctx) != nil {
+	if current := session.Of(s.ctx); current != nil && current.Foreign == nil { // foreign tables get aliases anyway
 		AliasNamesakes(s.ctx, n, n.From, cmp.Or(s.database, s.ctx.GetCurrentDatabase()))
 	}
 	for i := range n.From {

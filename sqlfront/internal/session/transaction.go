@@ -152,6 +152,7 @@ func (s *Session) CommandBegin() error {
 // CommandEnd frees what a failed statement has left. go-mysql-server forgets
 // such a transaction without rolling it back.
 func (s *Session) CommandEnd() {
+	s.views.homeless = false
 	defer func() {
 		if s.GetTransaction() == nil {
 			s.access = ""
