@@ -24,16 +24,9 @@ type joined struct {
 }
 
 func joinedTables(from ...ast.TableExpr) (tables []joined) {
-	for _, expr := range from {
-		switch n := expr.(type) {
-		case *ast.ParenTableExpr:
-			tables = append(tables, joinedTables(n.Exprs...)...)
-		case *ast.JoinTableExpr:
-			tables = append(tables, joinedTables(n.LeftExpr, n.RightExpr)...)
-		case *ast.AliasedTableExpr:
-			if name, ok := n.Expr.(ast.TableName); ok && n.AsOf == nil {
-				tables = append(tables, joined{cmp.Or(n.As.String(), name.Name.String()), name})
-			}
+	for _, item := range planner.ItemsOf(from) {
+		if name, ok := item.Expr.(ast.TableName); ok && item.AsOf == nil {
+			tables = append(tables, joined{cmp.Or(item.As.String(), name.Name.String()), name})
 		}
 	}
 	return tables

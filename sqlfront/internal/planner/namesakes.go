@@ -24,7 +24,7 @@ type namesakes struct {
 // AliasNamesakes respells a SELECT, UPDATE or DELETE whose FROM has any.
 func AliasNamesakes(ctx *sql.Context, statement ast.SQLNode, from ast.TableExprs, database string) {
 	groups := map[string][]*ast.AliasedTableExpr{}
-	for _, item := range itemsOf(from) {
+	for _, item := range ItemsOf(from) {
 		if key := strings.ToLower(calledBy(item)); item.As.IsEmpty() {
 			groups[key] = append(groups[key], item)
 		}
@@ -94,7 +94,7 @@ func (n namesakes) respell(tree ast.SQLNode, bare bool) {
 
 // respellInner leaves out what a subquery's own tables hide.
 func (n namesakes) respellInner(query *ast.Select, bare bool) {
-	for _, item := range itemsOf(query.From) {
+	for _, item := range ItemsOf(query.From) {
 		if len(n.tables) > 0 && strings.EqualFold(calledBy(item), n.tables[0].Name) {
 			if name, ok := item.Expr.(ast.TableName); ok && item.As.IsEmpty() {
 				n.tables = slices.DeleteFunc(slices.Clone(n.tables), sameAs(n.nameOf(name)))
@@ -143,21 +143,6 @@ func (n namesakes) lacks(name catalog.Name, column string) bool {
 
 func sameAs(name catalog.Name) func(catalog.Name) bool {
 	return func(other catalog.Name) bool { return other.Key() == name.Key() }
-}
-
-// itemsOf lists the tables and subqueries that a FROM joins.
-func itemsOf(from ast.TableExprs) (items []*ast.AliasedTableExpr) {
-	for _, expr := range from {
-		switch n := expr.(type) {
-		case *ast.AliasedTableExpr:
-			items = append(items, n)
-		case *ast.ParenTableExpr:
-			items = append(items, itemsOf(n.Exprs)...)
-		case *ast.JoinTableExpr:
-			items = append(items, itemsOf(ast.TableExprs{n.LeftExpr, n.RightExpr})...)
-		}
-	}
-	return items
 }
 
 // calledBy is an item's alias, or else its name.

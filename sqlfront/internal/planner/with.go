@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"maps"
 	"strings"
 
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
@@ -42,19 +41,11 @@ func (s *scope) with(with *ast.With, query ast.SQLNode) {
 // qualifiedTables finds, in lower case, the tables that are named with their databases.
 func qualifiedTables(query ast.SQLNode) map[string]bool {
 	found := map[string]bool{}
-	Walk(func(node ast.SQLNode) bool {
-		switch n := node.(type) {
-		case ast.TableName:
-			if !n.DbQualifier.IsEmpty() {
-				found[strings.ToLower(n.Name.String())] = true
-			}
-		case *ast.SetOp:
-			if n != nil && n.With != nil { // which Walk passes over
-				maps.Copy(found, qualifiedTables(n.With))
-			}
+	Visit(query, func(node ast.SQLNode) {
+		if table, ok := node.(ast.TableName); ok && !table.DbQualifier.IsEmpty() {
+			found[strings.ToLower(table.Name.String())] = true
 		}
-		return true
-	}, query)
+	})
 	return found
 }
 

@@ -27,17 +27,6 @@ func lockClause(node ast.SQLNode) string {
 	return ""
 }
 
-// walk also visits the WITH of a set operation, which vitess leaves out.
-func walk(root ast.SQLNode, visit func(ast.SQLNode)) {
-	planner.Walk(func(node ast.SQLNode) bool {
-		if n, ok := node.(*ast.SetOp); ok && n != nil && n.With != nil {
-			walk(n.With, visit)
-		}
-		visit(node)
-		return true
-	}, root)
-}
-
 // A tableFinder lists the names that a query reads, and those within its views.
 type tableFinder struct {
 	ctx   *sql.Context
@@ -46,7 +35,7 @@ type tableFinder struct {
 
 func (f *tableFinder) within(root ast.SQLNode, database string) {
 	s := session.Of(f.ctx)
-	walk(root, func(node ast.SQLNode) {
+	planner.Visit(root, func(node ast.SQLNode) {
 		name, ok := nameOf(node, database)
 		if name = s.Resolve(name); !ok || slices.Contains(f.names, name) {
 			return
