@@ -7,8 +7,8 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/types"
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
-	"github.com/prism/prism/sqlfront/internal/planner"
 	"github.com/prism/prism/sqlfront/internal/sqlerr"
+	"github.com/prism/prism/sqlfront/internal/tree"
 )
 
 // A query makes NULL of a division by zero. A statement that writes must fail.
@@ -16,16 +16,16 @@ import (
 const divisionByZero = "division by zero"
 
 // guardDivisions makes each divisor that may be zero fail when it is.
-func guardDivisions(tree ast.SQLNode) {
+func guardDivisions(root ast.SQLNode) {
 	var divisions []*ast.BinaryExpr
-	planner.Walk(func(node ast.SQLNode) bool {
+	tree.Walk(func(node ast.SQLNode) bool {
 		if e, ok := node.(*ast.BinaryExpr); ok && (e.Operator == ast.DivStr || e.Operator == ast.IntDivStr || e.Operator == ast.ModStr) {
 			if v, constant := e.Right.(*ast.SQLVal); !constant || v.Type == ast.ValArg || !bytes.ContainsAny(v.Val, "123456789") {
 				divisions = append(divisions, e)
 			}
 		}
 		return true
-	}, tree)
+	}, root)
 	for _, e := range divisions {
 		var zero ast.Expr = &ast.ComparisonExpr{Operator: ast.EqualStr, Left: e.Right, Right: ast.NewIntVal([]byte("0"))}
 		if _, plain := e.Left.(*ast.ColName); plain {

@@ -20,6 +20,7 @@ import (
 	"github.com/prism/prism/sqlfront/internal/planner"
 	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/sqltype"
+	"github.com/prism/prism/sqlfront/internal/tree"
 )
 
 // A fileLoad is LOAD DATA LOCAL. As in MySQL it passes over duplicates, unless
@@ -119,7 +120,7 @@ func (f *fileLoad) bind(l Lowerer, table *catalog.Table, s *ast.Load) (fields []
 		if err != nil {
 			return nil, err
 		}
-		e = planner.Substitute(e, func(e ast.Expr) ast.Expr {
+		e = tree.Substitute(e, func(e ast.Expr) ast.Expr {
 			if c, ok := e.(*ast.ColName); ok && f.columns.IndexOfColName(variableName(c.Name.String())) >= 0 {
 				return column("", variableName(c.Name.String()))
 			}

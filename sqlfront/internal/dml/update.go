@@ -13,6 +13,7 @@ import (
 	"github.com/prism/prism/sqlfront/internal/planner"
 	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/sqlerr"
+	"github.com/prism/prism/sqlfront/internal/tree"
 )
 
 var errManyTargets = catalog.Unsupported.Errorf("a statement changes one table; use one for each, in a transaction")
@@ -24,7 +25,7 @@ type joined struct {
 }
 
 func joinedTables(from ...ast.TableExpr) (tables []joined) {
-	for _, item := range planner.ItemsOf(from) {
+	for _, item := range tree.ItemsOf(from) {
 		if name, ok := item.Expr.(ast.TableName); ok && item.AsOf == nil {
 			tables = append(tables, joined{cmp.Or(item.As.String(), name.Name.String()), name})
 		}
@@ -108,7 +109,7 @@ func (l Lowerer) Update(s *ast.Update) (*engine.Edit, error) {
 		if err != nil {
 			return nil, err
 		}
-		if e = planner.Substitute(e, earlier); indexOf(fields, f) >= 0 {
+		if e = tree.Substitute(e, earlier); indexOf(fields, f) >= 0 {
 			values[indexOf(fields, f)] = e
 		} else {
 			fields, values = append(fields, f), append(values, e)
@@ -153,13 +154,13 @@ func (l Lowerer) Delete(s *ast.Delete) (*engine.Edit, error) {
 }
 
 // reads reports whether a tree has a subquery, or a column that matters.
-func reads(tree ast.SQLNode, matters func(*ast.ColName) bool) (found bool) {
-	planner.Walk(func(node ast.SQLNode) bool {
+func reads(root ast.SQLNode, matters func(*ast.ColName) bool) (found bool) {
+	tree.Walk(func(node ast.SQLNode) bool {
 		c, isColumn := node.(*ast.ColName)
 		_, isSubquery := node.(*ast.Subquery)
 		found = found || isSubquery || isColumn && !strings.HasPrefix(c.Name.String(), "@") && matters(c)
 		return !found
-	}, tree)
+	}, root)
 	return found
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/prism/prism/engine"
 	"github.com/prism/prism/sqlfront/internal/planner"
 	"github.com/prism/prism/sqlfront/internal/sqltype"
+	"github.com/prism/prism/sqlfront/internal/tree"
 )
 
 // An upsert is ON DUPLICATE KEY UPDATE. The engine pairs new rows with stored
@@ -48,7 +49,7 @@ func (l Lowerer) onDuplicate(edit *engine.Edit, table *catalog.Table, given ast.
 		}
 		var formula *planner.Formula
 		if err == nil {
-			e = planner.Substitute(e, func(e ast.Expr) ast.Expr { return newValue(e, edit.Fields, given) })
+			e = tree.Substitute(e, func(e ast.Expr) ast.Expr { return newValue(e, edit.Fields, given) })
 			dropDatabase(e, table.Name.Database)
 			if reads(e, func(c *ast.ColName) bool { return !strings.HasPrefix(c.Name.String(), newName("")) }) {
 				edit.Needs |= catalog.MaySelect
@@ -72,7 +73,7 @@ func (l Lowerer) onDuplicate(edit *engine.Edit, table *catalog.Table, given ast.
 
 // dropDatabase respells db.table.field as table.field, by which a formula knows it.
 func dropDatabase(e ast.Expr, database string) {
-	planner.Walk(func(node ast.SQLNode) bool {
+	tree.Walk(func(node ast.SQLNode) bool {
 		if c, ok := node.(*ast.ColName); ok && strings.EqualFold(c.Qualifier.DbQualifier.String(), database) {
 			c.Qualifier.DbQualifier = ast.TableIdent{}
 		}

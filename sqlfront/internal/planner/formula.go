@@ -7,6 +7,7 @@ import (
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/prism/prism/sqlfront/internal/schema"
+	"github.com/prism/prism/sqlfront/internal/tree"
 )
 
 var errNotScalar = errors.New("the expression must give one value for each row, with no aggregate or window")
@@ -22,7 +23,7 @@ type Formula struct {
 // Formula compiles an expression over columns, which may be qualified by alias.
 func (p Planner) Formula(ctx *sql.Context, e ast.Expr, alias string, columns sql.Schema) (*Formula, error) {
 	var err error
-	Walk(func(node ast.SQLNode) bool {
+	tree.Walk(func(node ast.SQLNode) bool {
 		if f, ok := node.(*ast.FuncExpr); ok && (f.IsAggregate() || f.Over != nil) {
 			err = errNotScalar
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/sqlfront/internal/session"
+	"github.com/prism/prism/sqlfront/internal/tree"
 )
 
 // namesakes are the tables of one FROM that differ only in their databases. The
@@ -24,7 +25,7 @@ type namesakes struct {
 // AliasNamesakes respells a SELECT, UPDATE or DELETE whose FROM has any.
 func AliasNamesakes(ctx *sql.Context, statement ast.SQLNode, from ast.TableExprs, database string) {
 	groups := map[string][]*ast.AliasedTableExpr{}
-	for _, item := range ItemsOf(from) {
+	for _, item := range tree.ItemsOf(from) {
 		if key := strings.ToLower(calledBy(item)); item.As.IsEmpty() {
 			groups[key] = append(groups[key], item)
 		}
@@ -53,8 +54,8 @@ func (n namesakes) nameOf(table ast.TableName) catalog.Name {
 }
 
 // respell changes the qualifiers in a tree. One without its database is left alone unless bare.
-func (n namesakes) respell(tree ast.SQLNode, bare bool) {
-	Walk(func(node ast.SQLNode) bool {
+func (n namesakes) respell(root ast.SQLNode, bare bool) {
+	tree.Walk(func(node ast.SQLNode) bool {
 		switch e := node.(type) {
 		case *ast.ColName:
 			owners := n.meant(e.Qualifier, bare)
@@ -66,11 +67,6 @@ func (n namesakes) respell(tree ast.SQLNode, bare bool) {
 			} else if len(owners) > 1 && !n.inner { // for the binder to find in a view, or to call ambiguous
 				e.Qualifier = ast.TableName{}
 			}
-		case *ast.FuncExpr:
-			if e.Over != nil { // which Walk passes over
-				n.respell(e.Over.PartitionBy, bare)
-				n.respell(e.Over.OrderBy, bare)
-			}
 		case *ast.Delete:
 			for i, target := range e.Targets {
 				if name := n.nameOf(target); slices.ContainsFunc(n.tables, sameAs(name)) {
@@ -78,23 +74,19 @@ func (n namesakes) respell(tree ast.SQLNode, bare bool) {
 				}
 			}
 		case *ast.Select:
-			if node != tree {
+			if node != root {
 				n.respellInner(e, bare)
 				return false
 			}
 			e.SelectExprs = n.respellStars(e.SelectExprs, bare)
-			for _, window := range e.Window {
-				n.respell(window.PartitionBy, bare)
-				n.respell(window.OrderBy, bare)
-			}
 		}
 		return true
-	}, tree)
+	}, root)
 }
 
 // respellInner leaves out what a subquery's own tables hide.
 func (n namesakes) respellInner(query *ast.Select, bare bool) {
-	for _, item := range ItemsOf(query.From) {
+	for _, item := range tree.ItemsOf(query.From) {
 		if len(n.tables) > 0 && strings.EqualFold(calledBy(item), n.tables[0].Name) {
 			if name, ok := item.Expr.(ast.TableName); ok && item.As.IsEmpty() {
 				n.tables = slices.DeleteFunc(slices.Clone(n.tables), sameAs(n.nameOf(name)))

@@ -21,6 +21,7 @@ import (
 	"github.com/prism/prism/sqlfront/internal/sqlerr"
 	"github.com/prism/prism/sqlfront/internal/sqltype"
 	"github.com/prism/prism/sqlfront/internal/syntax"
+	"github.com/prism/prism/sqlfront/internal/tree"
 )
 
 // A Planner plans queries for one statement.
@@ -48,7 +49,7 @@ func Parse(ctx context.Context, text string, mode syntax.Mode) (ast.Statement, e
 
 // refusePartitions keeps a statement that is meant for part of a table from reading or changing all of it.
 func refusePartitions(statement ast.SQLNode) (err error) {
-	Walk(func(node ast.SQLNode) bool {
+	tree.Walk(func(node ast.SQLNode) bool {
 		var named ast.Partitions
 		switch n := node.(type) {
 		case ast.AliasedValues, *ast.AliasedValues:
@@ -58,6 +59,8 @@ func refusePartitions(statement ast.SQLNode) (err error) {
 				named = n.Partitions
 			}
 		case *ast.Delete:
+			named = n.Partitions
+		case *ast.Insert:
 			named = n.Partitions
 		}
 		if len(named) > 0 {
@@ -79,7 +82,7 @@ func asWritten(statement ast.Statement, text string, respelled syntax.Respelling
 			err = sqlerr.New(1351, "HY000", "a view cannot assign to a variable with ':='")
 		}
 	}
-	Walk(func(node ast.SQLNode) bool {
+	tree.Walk(func(node ast.SQLNode) bool {
 		if item, ok := node.(*ast.AliasedExpr); ok && item.InputExpression != "" {
 			if written := text[place(item.StartParsePos):place(item.EndParsePos)]; written != respelled.Text[item.StartParsePos:item.EndParsePos] {
 				item.InputExpression = strings.TrimSpace(written)

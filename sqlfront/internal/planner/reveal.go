@@ -11,6 +11,7 @@ import (
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/sqlfront/internal/schema"
 	"github.com/prism/prism/sqlfront/internal/session"
+	"github.com/prism/prism/sqlfront/internal/tree"
 )
 
 // reveal makes the WPA_ fields selectable: where a name means a table's, it
@@ -208,7 +209,7 @@ func (s *scope) lookup(table ast.TableName) outputs {
 func (s *scope) exprs(nodes ...ast.SQLNode) { s.exprsBeside(named(nil), nodes...) }
 
 func (s *scope) exprsBeside(results outputs, nodes ...ast.SQLNode) {
-	Walk(func(node ast.SQLNode) bool {
+	tree.Walk(func(node ast.SQLNode) bool {
 		switch n := node.(type) {
 		case *ast.Subquery:
 			s.query(n.Select)

@@ -10,6 +10,7 @@ import (
 	"github.com/prism/prism/sqlfront/internal/schema"
 	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/syntax"
+	"github.com/prism/prism/sqlfront/internal/tree"
 )
 
 func fetchedTable(name string) ast.TableName {
@@ -19,7 +20,7 @@ func fetchedTable(name string) ast.TableName {
 // sourceTable returns the table that a call of source(…) stands for, or nil for any other.
 func (s *scope) sourceTable(call *ast.TableFuncExpr) *ast.AliasedTableExpr {
 	var texts []string
-	Walk(func(node ast.SQLNode) bool {
+	tree.Walk(func(node ast.SQLNode) bool {
 		if v, ok := node.(*ast.SQLVal); ok && v.Type == ast.StrVal {
 			texts = append(texts, string(v.Val))
 		}

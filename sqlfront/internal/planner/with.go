@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"github.com/prism/prism/sqlfront/internal/tree"
 )
 
 // A cte is a table that a WITH makes, and the name by which the binder knows it.
@@ -41,7 +43,7 @@ func (s *scope) with(with *ast.With, query ast.SQLNode) {
 // qualifiedTables finds, in lower case, the tables that are named with their databases.
 func qualifiedTables(query ast.SQLNode) map[string]bool {
 	found := map[string]bool{}
-	Visit(query, func(node ast.SQLNode) {
+	tree.Visit(query, func(node ast.SQLNode) {
 		if table, ok := node.(ast.TableName); ok && !table.DbQualifier.IsEmpty() {
 			found[strings.ToLower(table.Name.String())] = true
 		}

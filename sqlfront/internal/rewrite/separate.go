@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"github.com/prism/prism/sqlfront/internal/tree"
 )
 
 // separate keeps SUM(x = 'a') apart from SUM(x = 'A'), which the binder would
@@ -45,12 +47,12 @@ func separate[T ast.SQLNode](nodes []T, part func(T) *ast.Expr) {
 // from the first, which the binder would take it for.
 func separateNested(root ast.Expr) {
 	for _, subquery := range find[*ast.Subquery](root) {
-		walk(subquery, func(node ast.SQLNode) bool {
+		tree.Walk(func(node ast.SQLNode) bool {
 			if f, ok := node.(*ast.FuncExpr); ok && isAggregate(f) && operandOf(f) != nil {
 				*operandOf(f) = untyped(*operandOf(f))
 			}
 			return true
-		})
+		}, subquery)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/prism/prism/sqlfront/internal/syntax"
+	"github.com/prism/prism/sqlfront/internal/tree"
 )
 
 // What a query with @x := value means depends on when, and how often, each of
@@ -51,7 +52,7 @@ func orderByAssigned(s *ast.Select) {
 // CheckCopies refuses a query, made from a change of rows, that has one assignment in several places.
 func CheckCopies(statement ast.Statement) (err error) {
 	seen := map[ast.SQLNode]bool{}
-	walk(statement, func(node ast.SQLNode) bool {
+	tree.Walk(func(node ast.SQLNode) bool {
 		if isAssignment(node) {
 			if seen[node] {
 				err = mysql.NewSQLError(mysql.ERNotSupportedYet, mysql.SSClientError,
@@ -60,7 +61,7 @@ func CheckCopies(statement ast.Statement) (err error) {
 			seen[node] = true
 		}
 		return err == nil
-	})
+	}, statement)
 	return err
 }
 

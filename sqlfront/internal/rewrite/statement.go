@@ -17,6 +17,7 @@ import (
 
 	"github.com/prism/prism/sqlfront/internal/functions"
 	"github.com/prism/prism/sqlfront/internal/syntax"
+	"github.com/prism/prism/sqlfront/internal/tree"
 )
 
 // Statement rewrites the queries in a statement in place, and returns it or
@@ -32,7 +33,7 @@ func Statement(statement ast.Statement) ast.Statement {
 			statement = showTableStatus(show)
 		}
 	}
-	walk(statement, mendSyntax)
+	tree.Walk(mendSyntax, statement)
 	return statement
 }
 
@@ -45,7 +46,6 @@ func mendSyntax(node ast.SQLNode) bool {
 		liftWindows(n)
 	case *ast.SetOp:
 		separateSides(n)
-		walk(n.With, mendSyntax) // which ast.Walk passes over
 	case *ast.ComparisonExpr:
 		spellMember(n)
 		n.Left, n.Right = keepDigits(n.Left), keepDigits(n.Right)
@@ -86,11 +86,6 @@ func spellMember(n *ast.ComparisonExpr) {
 		of.Name, of.Exprs = ast.NewColIdent("json_overlaps"), append(of.Exprs, &ast.AliasedExpr{Expr: call("json_array", n.Left)})
 		n.Left = call("nullif", &ast.IsExpr{Operator: ast.IsNotNullStr, Expr: n.Left}, ast.BoolVal(false)) // 1, or NULL
 	}
-}
-
-// walk visits a tree from the top, going below the nodes for which visit is true.
-func walk(node ast.SQLNode, visit func(ast.SQLNode) bool) {
-	_ = ast.Walk(func(n ast.SQLNode) (bool, error) { return visit(n), nil }, node) // only visit could fail
 }
 
 func call(name string, args ...ast.Expr) *ast.FuncExpr {

@@ -6,6 +6,8 @@ import (
 	"strconv"
 
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
+
+	"github.com/prism/prism/sqlfront/internal/tree"
 )
 
 // liftWindows splits a query that has both groups and windows, which the
@@ -70,7 +72,7 @@ func (l *lifter) add(item *ast.AliasedExpr) *ast.ColName {
 func (l *lifter) lift(root *ast.Expr, seesAliases bool) {
 	staysOutside := func(n ast.SQLNode) bool { return isWindow(n) || seesAliases && l.isAlias(n) }
 	var parts []ast.Expr
-	walk(*root, func(node ast.SQLNode) bool {
+	tree.Walk(func(node ast.SQLNode) bool {
 		switch n := node.(type) {
 		case *ast.Over:
 			if n != nil {
@@ -89,7 +91,7 @@ func (l *lifter) lift(root *ast.Expr, seesAliases bool) {
 			return false
 		}
 		return true
-	})
+	}, *root)
 	for _, part := range parts {
 		*root = ast.ReplaceExpr(*root, part, l.add(&ast.AliasedExpr{Expr: part}))
 	}
@@ -121,11 +123,11 @@ func nameOf(item *ast.AliasedExpr) string {
 // contains looks for a node outside of subqueries.
 func contains(is func(ast.SQLNode) bool, roots ...ast.SQLNode) (found bool) {
 	for _, root := range roots {
-		walk(root, func(n ast.SQLNode) bool {
+		tree.Walk(func(n ast.SQLNode) bool {
 			_, nested := n.(*ast.Subquery)
 			found = found || is(n)
 			return !found && !nested
-		})
+		}, root)
 	}
 	return found
 }

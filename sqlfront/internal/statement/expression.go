@@ -14,6 +14,7 @@ import (
 	"github.com/prism/prism/sqlfront/internal/planner"
 	"github.com/prism/prism/sqlfront/internal/sqlerr"
 	"github.com/prism/prism/sqlfront/internal/sqltype"
+	"github.com/prism/prism/sqlfront/internal/tree"
 )
 
 // fileColumn stands for SOURCE_FILE().
@@ -36,7 +37,7 @@ func (r resolver) Expression(ctx context.Context, busy *engine.Tx, database, tex
 	if err != nil {
 		return nil, err
 	}
-	e = planner.Substitute(e, func(e ast.Expr) ast.Expr {
+	e = tree.Substitute(e, func(e ast.Expr) ast.Expr {
 		if f, ok := e.(*ast.FuncExpr); ok && f.Name.EqualString("source_file") && len(f.Exprs) == 0 {
 			return &ast.ColName{Name: ast.NewColIdent(fileColumn)}
 		}
@@ -65,7 +66,7 @@ func parseExpression(ctx *sql.Context, text string) (ast.Expr, error) {
 // then one for the file. It also returns why the first other name is none.
 func sourceColumns(e ast.Expr, over *catalog.Mapping) (inputs []int, columns sql.Schema, unknown error) {
 	text := catalog.Type{Kind: catalog.Text}
-	planner.Walk(func(node ast.SQLNode) bool {
+	tree.Walk(func(node ast.SQLNode) bool {
 		c, ok := node.(*ast.ColName)
 		if !ok || c.Name.EqualString(fileColumn) || strings.HasPrefix(c.Name.String(), "@") || columns.IndexOfColName(c.Name.String()) >= 0 {
 			return true

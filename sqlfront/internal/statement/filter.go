@@ -11,6 +11,7 @@ import (
 	"github.com/prism/prism/sqlfront/internal/planner"
 	"github.com/prism/prism/sqlfront/internal/schema"
 	"github.com/prism/prism/sqlfront/internal/sqltype"
+	"github.com/prism/prism/sqlfront/internal/tree"
 )
 
 // splitWhere parts a SHOW from a WHERE that go-mysql-server would get wrong:
@@ -74,7 +75,7 @@ func (x *execution) showWhere(written string, show ast.Statement) (result, error
 }
 
 func inAnyCase(where ast.Expr, column string) ast.Expr {
-	return planner.Substitute(where, func(e ast.Expr) ast.Expr {
+	return tree.Substitute(where, func(e ast.Expr) ast.Expr {
 		if name, ok := e.(*ast.ColName); ok && name.Name.EqualString(column) {
 			return &ast.CollateExpr{Expr: ast.NewColName(column), Collation: sql.Collation_utf8mb4_0900_ai_ci.Name()}
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/prism/prism/sqlfront/internal/planner"
 	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/syntax"
+	"github.com/prism/prism/sqlfront/internal/tree"
 )
 
 func lockClause(node ast.SQLNode) string {
@@ -35,7 +36,7 @@ type tableFinder struct {
 
 func (f *tableFinder) within(root ast.SQLNode, database string) {
 	s := session.Of(f.ctx)
-	planner.Visit(root, func(node ast.SQLNode) {
+	tree.Visit(root, func(node ast.SQLNode) {
 		name, ok := nameOf(node, database)
 		if name = s.Resolve(name); !ok || slices.Contains(f.names, name) {
 			return

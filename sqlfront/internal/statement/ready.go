@@ -8,8 +8,8 @@ import (
 	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/prism/prism/catalog"
-	"github.com/prism/prism/sqlfront/internal/planner"
 	"github.com/prism/prism/sqlfront/internal/session"
+	"github.com/prism/prism/sqlfront/internal/tree"
 )
 
 // Ready settles a statement's access, and takes and frees the locks that it asks to.
@@ -34,7 +34,7 @@ func Ready(ctx *sql.Context, statement ast.Statement) (err error) {
 			return Ready(ctx, selection)
 		}
 	case ast.SelectStatement, *ast.Set, *ast.Update, *ast.Delete:
-		planner.Visit(statement, func(node ast.SQLNode) {
+		tree.Visit(statement, func(node ast.SQLNode) {
 			if clause := lockClause(node); err == nil && strings.HasPrefix(clause, ast.ForUpdateStr) {
 				read := tableFinder{ctx: ctx}
 				read.within(statement, ctx.GetCurrentDatabase())
@@ -52,7 +52,7 @@ func checkNewView(ctx *sql.Context, view *ast.ViewSpec) error {
 		return nil
 	}
 	own, bare := []string{"dual"}, []string{}
-	planner.Visit(view.ViewExpr, func(node ast.SQLNode) {
+	tree.Visit(view.ViewExpr, func(node ast.SQLNode) {
 		if cte, ok := node.(*ast.CommonTableExpr); ok {
 			own = append(own, strings.ToLower(cte.As.String()))
 		} else if name, ok := nameOf(node, ""); ok && name.Database == "" {

@@ -1,18 +1,36 @@
-package planner
+// Package tree finds and replaces the parts of statements that vitess has parsed.
+package tree
 
 import ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 // Walk visits trees from the top, going below the nodes for which visit is true.
 func Walk(visit func(ast.SQLNode) bool, nodes ...ast.SQLNode) {
-	_ = ast.Walk(func(n ast.SQLNode) (bool, error) { return visit(n), nil }, nodes...) // only visit could fail
+	_ = ast.Walk(func(node ast.SQLNode) (bool, error) { // only this function could fail
+		below := visit(node)
+		if below {
+			walkOmitted(visit, node)
+		}
+		return below, nil
+	}, nodes...)
 }
 
-// Visit walks a whole tree, and also the WITH of a set operation, which vitess leaves out.
+// walkOmitted visits the parts of a node that vitess passes over.
+func walkOmitted(visit func(ast.SQLNode) bool, node ast.SQLNode) {
+	switch n := node.(type) {
+	case *ast.SetOp:
+		Walk(visit, n.With, n.OrderBy, n.Limit)
+	case *ast.Select:
+		Walk(visit, n.Window)
+	case *ast.SubstrExpr:
+		if n.Name == nil {
+			Walk(visit, n.StrVal, n.From, n.To)
+		}
+	}
+}
+
+// Visit walks the whole of a tree.
 func Visit(root ast.SQLNode, visit func(ast.SQLNode)) {
 	Walk(func(node ast.SQLNode) bool {
-		if n, ok := node.(*ast.SetOp); ok && n != nil && n.With != nil {
-			Visit(n.With, visit)
-		}
 		visit(node)
 		return true
 	}, root)
