@@ -10,8 +10,10 @@ import (
 // A Field is a column of a table.
 type Field struct {
 	// ID names the field's values in the store. It is never reused in a table.
-	ID          int    `json:"id"`
-	Name        string `json:"name"`
+	ID   int    `json:"id"`
+	Name string `json:"name"`
+	// APIName is empty while it is the same as Name.
+	APIName     string `json:"api_name,omitempty"`
 	DisplayName string `json:"display_name,omitempty"`
 	Comment     string `json:"comment,omitempty"`
 	Type        Type   `json:"type"`
@@ -60,7 +62,7 @@ func SystemField(name string) (Field, bool) {
 // IsSystem reports whether f is a WPA_ field.
 func (f Field) IsSystem() bool { return f.ID < 0 }
 
-// Label is the display name, which is the API name until one is given.
+// Label is the display name, which is the name until one is given.
 func (f Field) Label() string { return cmp.Or(f.DisplayName, f.Name) }
 
 // Column is the field's name in the store.
@@ -81,7 +83,10 @@ func findField(fields []Field, name string) (Field, bool) {
 }
 
 func (f Field) check() error {
-	if err := CheckName("field", f.Name); err != nil {
+	if err := CheckSQLName("field", f.Name); err != nil {
+		return err
+	}
+	if err := CheckName("a field's API", f.API()); err != nil {
 		return err
 	}
 	if err := cmp.Or(checkDisplayName(f.DisplayName), checkType(f.Type, f.Format)); err != nil {

@@ -150,16 +150,19 @@ func (m *Mapping) Lookup(name string) (int, error) {
 // source fields that matched nothing before. It also describes the fields
 // that agree in name but not in type.
 func (m *Mapping) simpleMatch(targets []Field) (mismatches []string, err error) {
-	apiName := func(f Field) string { return f.Name }
+	if err := m.checkHeadings(targets); err != nil {
+		return nil, err
+	}
 	rounds := []struct {
 		how    string
 		source func(string) string
 		target func(Field) string
 	}{
-		{"API name", Simplify, apiName},
+		{"API name", Simplify, Field.API},
+		{"name", Simplify, func(f Field) string { return f.Name }},
 		// Deriving drops symbols and other scripts, which may be all that tells two headings apart.
 		{"display name", Simplify, Field.Label},
-		{"derived API name", simplifyDerived, apiName},
+		{"derived API name", simplifyDerived, Field.API},
 	}
 	matched := make([]bool, len(m.Source))
 	for _, round := range rounds {
@@ -190,17 +193,44 @@ func (m *Mapping) simpleMatch(targets []Field) (mismatches []string, err error) 
 	return mismatches, nil
 }
 
+// checkHeadings refuses a heading that is one field's API name and, since a rename, another's name in SQL, unless MAP has settled that.
+func (m *Mapping) checkHeadings(targets []Field) error {
+	for _, former := range targets {
+		if former.APIName == "" || m.Maps(former) {
+			continue
+		}
+		named, found := findField(targets, former.APIName)
+		if !found || named.ID == former.ID || m.Maps(named) {
+			continue
+		}
+		if i := slices.IndexFunc(m.Source, func(f SourceField) bool { return Simplify(f.Name) == Simplify(named.Name) }); i >= 0 {
+			return Invalid.Errorf("source field %q could be for the field of that name, or for %s, which has it as its API name; choose one with MAP (field = source_field)", m.Source[i].Name, former.Name)
+		}
+	}
+	return nil
+}
+
 // candidates drops the source fields that spell another target's name or display
 // name exactly, so that a table may have both a_b and ab.
 func (m *Mapping) candidates(sources []int, target Field, targets []Field) []int {
 	return slices.DeleteFunc(slices.Clone(sources), func(i int) bool {
 		other, ok := findHeading(targets, m.Source[i].Name)
-		return ok && other.ID != target.ID
+		return ok && other.ID != target.ID && !m.isMappedElsewhere(other, target, i)
 	})
 }
 
-// findHeading finds the field whose name a heading spells, or else whose display name.
+// isMappedElsewhere reports whether a source field spells the names of two fields, and MAP has given the other one something else.
+func (m *Mapping) isMappedElsewhere(other, target Field, source int) bool {
+	heading := m.Source[source].Name
+	p, mapped := m.Find(other)
+	return mapped && p.How == "MAP" && p.Source != source && (strings.EqualFold(target.Name, heading) || strings.EqualFold(target.APIName, heading))
+}
+
+// findHeading finds the field whose API name a heading spells, or else whose name, or else whose display name.
 func findHeading(fields []Field, heading string) (Field, bool) {
+	if f, ok := findByAPI(fields, heading); ok {
+		return f, true
+	}
 	if f, ok := findField(fields, heading); ok {
 		return f, true
 	}
@@ -258,7 +288,7 @@ func DeriveName(header string) string {
 func (c *Change) Knows(t *Table) func(name string) bool {
 	known := map[string]bool{}
 	for _, f := range t.AllFields() {
-		known[Simplify(f.Name)], known[Simplify(f.Label())] = true, true
+		known[Simplify(f.API())], known[Simplify(f.Name)], known[Simplify(f.Label())] = true, true, true
 	}
 	for _, f := range c.Fields {
 		known[Simplify(f.Name)] = true

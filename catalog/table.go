@@ -13,8 +13,10 @@ const DefaultRetainDays = 7
 // shared and must not be changed; Clone it first.
 type Table struct {
 	// ID names the table's rows in the store. It is never reused.
-	ID          int64    `json:"id"`
-	Name        Name     `json:"name"`
+	ID   int64 `json:"id"`
+	Name Name  `json:"name"`
+	// APIName is empty while it is the same as the name in SQL.
+	APIName     string   `json:"api_name,omitempty"`
 	DisplayName string   `json:"display_name,omitempty"`
 	Comment     string   `json:"comment,omitempty"`
 	Fields      []Field  `json:"fields"`
@@ -22,6 +24,10 @@ type Table struct {
 	RetainDays  int      `json:"retain_days"`
 	LastFieldID int      `json:"last_field_id"`
 	Rules       []Rule   `json:"rules,omitempty"`
+	About       About    `json:"about,omitzero"`
+	// Created and Updated say who made the definition, and who last changed it.
+	Created Signature `json:"created,omitzero"`
+	Updated Signature `json:"updated,omitzero"`
 	// KeyAdded says that old versions may be from before the table had its external ID.
 	KeyAdded bool `json:"key_added,omitempty"`
 	// Authors has, by field ID, the users who have added or changed it.
@@ -59,7 +65,7 @@ func (t *Table) Clone() *Table {
 	return &c
 }
 
-// Label is the display name, which is the API name until one is given.
+// Label is the display name, which is the name until one is given.
 func (t *Table) Label() string { return cmp.Or(t.DisplayName, t.Name.Name) }
 
 // CheckWritable reports why no task or statement may change the table's rows.
@@ -104,7 +110,7 @@ func (t *Table) AddField(f Field) error {
 	return nil
 }
 
-// EditField lets edit change a field, but not its API name.
+// EditField lets edit change a field. A name that differs only in case stays as it was.
 func (t *Table) EditField(name string, edit func(*Field)) error {
 	i, err := t.index(name)
 	if err != nil {
@@ -113,12 +119,13 @@ func (t *Table) EditField(name string, edit func(*Field)) error {
 	f := &t.Fields[i]
 	old := *f
 	edit(f)
-	if !strings.EqualFold(f.Name, old.Name) {
-		return Unsupported.Errorf("a field's API name never changes; to show %s under another name, use ALTER TABLE %s ALTER COLUMN %[1]s DISPLAY NAME '…'", old.Name, t.Name.Name)
-	}
-	f.ID, f.Name = old.ID, old.Name
+	newName := f.Name
+	f.ID, f.Name, f.APIName = old.ID, old.Name, cmp.Or(f.APIName, old.APIName)
 	f.Required = f.Required || t.InKey(old) || t.InSequence(old)
-	return nil
+	if strings.EqualFold(newName, old.Name) {
+		return nil
+	}
+	return t.RenameField(old.Name, newName)
 }
 
 // MoveField puts a field after another, or first when after is empty.
@@ -184,7 +191,7 @@ func (t *Table) index(name string) (int, error) {
 
 // Check reports the first rule that the definition breaks.
 func (t *Table) Check() error {
-	if err := cmp.Or(CheckName("table", t.Name.Name), checkDisplayName(t.DisplayName)); err != nil && t.Session == 0 {
+	if err := cmp.Or(CheckSQLName("table", t.Name.Name), CheckName("a table's API", t.API()), checkDisplayName(t.DisplayName), t.About.check()); err != nil && t.Session == 0 {
 		return err
 	}
 	if n := len(t.Fields); n == 0 || n > MaxFields {

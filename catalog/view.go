@@ -16,7 +16,7 @@ type View struct {
 	Unsettled bool `json:"unsettled,omitempty"`
 }
 
-// Label is the display name, which is the API name until one is given.
+// Label is the display name, which is the name until one is given.
 func (v *View) Label() string { return cmp.Or(v.DisplayName, v.Name.Name) }
 
 // Kind is what messages call the view.
@@ -29,5 +29,9 @@ func (v *View) Kind() string {
 
 // Check reports the first naming rule that the view breaks.
 func (v *View) Check() error {
-	return cmp.Or(CheckName(v.Kind(), v.Name.Name), checkDisplayName(v.DisplayName))
+	check := CheckSQLName
+	if v.IsDataset {
+		check = CheckName
+	}
+	return cmp.Or(check(v.Kind(), v.Name.Name), checkDisplayName(v.DisplayName))
 }

@@ -22,6 +22,24 @@ func (h Handle) AlterTable(ctx context.Context, name catalog.Name, zone *time.Lo
 	if err := edit(table); err != nil {
 		return err
 	}
+	move := catalog.Move{From: old.Name, To: table.Name}
+	table.Name = old.Name
+	if err := h.alter(ctx, table, old, zone); err != nil || move.To == move.From {
+		return err
+	}
+	return h.MoveTable(ctx, move)
+}
+
+func (h Handle) alter(ctx context.Context, table, old *catalog.Table, zone *time.Location) error {
+	if renames := table.Renames(old); len(renames) > 0 {
+		if err := h.requireNoHolds(old); err != nil {
+			return err
+		}
+		if err := h.followParent(table, renames); err != nil {
+			return err
+		}
+		old = old.WithRenames(renames) // so that keys and rules which only have new names are not taken for new ones
+	}
 	if err := constraint.Prepare(ctx, h.tx, table, old); err != nil {
 		return err
 	}

@@ -42,17 +42,24 @@ func checkTwice(tx *access.Tx, name catalog.Name, label string, allowed func() e
 		if err := allowed(); err != nil {
 			return err
 		}
-		definitions := tx.Definitions()
-		if database := definitions.Databases[strings.ToLower(name.Database)]; database == nil || *database != name.Database {
-			return catalog.NoDatabase.Errorf("Unknown database '%s'", name.Database)
-		}
-		if labelTaken(definitions, name, label) {
-			return catalog.BadName.Errorf("the display name %q is taken in %s; display names are unique", label, name.Database)
-		}
-		return nil
+		return checkPlace(tx.Definitions(), name, label)
 	}
 	tx.AtCommit(check)
 	return check()
+}
+
+func checkPlace(definitions *state.Snapshot, name catalog.Name, label string) error {
+	if database := definitions.Databases[strings.ToLower(name.Database)]; database == nil || *database != name.Database {
+		return catalog.NoDatabase.Errorf("Unknown database '%s'", name.Database)
+	}
+	if labelTaken(definitions, name, label) {
+		return catalog.BadName.Errorf("the display name %q is taken in %s; display names are unique", label, name.Database)
+	}
+	return nil
+}
+
+func signature(tx *access.Tx) catalog.Signature {
+	return catalog.Signature{User: tx.User().Name(), At: tx.DB.Now()}
 }
 
 func labelTaken(definitions *state.Snapshot, name catalog.Name, label string) bool {

@@ -2,6 +2,7 @@ package define
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/prism/prism/catalog"
@@ -75,6 +76,10 @@ func Redefine(ctx context.Context, tx *access.Tx, table, old *catalog.Table) err
 
 // save checks a definition, and spells its defaults as they are stored.
 func save(tx *access.Tx, table *catalog.Table, allowed func() error) error {
+	old := tx.Definitions().Tables[table.Name.Key()]
+	if err := errors.Join(table.SettleAPINames(old), nameForAPI(tx, table, old)); err != nil {
+		return err
+	}
 	if err := table.Check(); err != nil {
 		return err
 	}
@@ -98,6 +103,10 @@ func save(tx *access.Tx, table *catalog.Table, allowed func() error) error {
 			f.Default = &catalog.Default{Text: string(v.Format(nil, 0))}
 		}
 	}
-	table.NoteAuthor(tx.Definitions().Tables[table.Name.Key()], tx.User().Identity())
+	table.NoteAuthor(old, tx.User().Identity())
+	table.Updated = signature(tx)
+	if old == nil {
+		table.Created = table.Updated
+	}
 	return state.Tables.Put(tx.State, table.Name.Key(), table)
 }

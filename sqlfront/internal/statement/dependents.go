@@ -15,7 +15,7 @@ import (
 	"github.com/prism/prism/sqlfront/internal/syntax"
 )
 
-// A dependent is a task or derived dataset, which a change to others may break.
+// A dependent is a task, view or derived dataset, which a change to others may break.
 type dependent struct {
 	name string
 	// text is its definition, which tells whether it has been saved again.
@@ -24,8 +24,18 @@ type dependent struct {
 	check  func() error
 }
 
+// A care says how much a change has to spare.
+type care int
+
+const (
+	// usualCare spares tasks and derived datasets. As in MySQL, a view may be left broken.
+	usualCare care = iota
+	// fullCare also spares views, and each field that a task fills from a query.
+	fullCare
+)
+
 // dependents lists those that may use some tables or views, whoever's they are.
-func (x *execution) dependents(of []catalog.Name) (all []dependent) {
+func (x *execution) dependents(of []catalog.Name, c care) (all []dependent) {
 	var reach affected
 	for _, name := range of {
 		reach.words = append(reach.words, x.affectedBy(name).words...)
@@ -35,19 +45,40 @@ func (x *execution) dependents(of []catalog.Name) (all []dependent) {
 			continue
 		}
 		_, hidden := x.Tx.Catalog().Task(task.Name)
-		all = append(all, dependent{"task " + task.Name.String(), syntax.FormatTask(task), hidden != nil, func() error {
-			return x.Tx.AsEditor(task).Requests(x.resolver()).Check(x.ctx, job.Request{Change: task.Change})
-		}})
+		all = append(all, dependent{"task " + task.Name.String(), syntax.FormatTask(task), hidden != nil, x.taskCheck(task, c)})
 	}
 	for _, view := range x.Tx.AllDefinitions().Views() {
-		if view.IsDataset && reach.has(view.Select) {
-			all = append(all, dependent{"dataset " + view.Name.String(), view.Select, x.Tx.Catalog().Shown(view) != view, func() error { return x.checkDataset(view.Name) }})
+		if (view.IsDataset || c == fullCare) && reach.has(view.Select) {
+			all = append(all, dependent{view.Kind() + " " + view.Name.String(), view.Select, x.Tx.Catalog().Shown(view) != view, func() error { return x.checkDataset(view.Name) }})
 		}
 	}
 	return all
 }
 
-// checkDataset plans a derived dataset's query, if it still exists.
+// taskCheck returns a task's check. With full care, that also fails once the task no longer fills a field that it did at an earlier call.
+func (x *execution) taskCheck(task *catalog.Task, c care) func() error {
+	change, filled := task.Change, []catalog.Pair(nil)
+	isMatched := !change.Source.IsFiles() && change.Source.Kind != catalog.ConnectionSource && change.Operation != catalog.Merge && !change.IsForDataset() && change.To == nil
+	return func() error {
+		requests := x.Tx.AsEditor(task).Requests(x.resolver())
+		if c != fullCare || !isMatched {
+			return requests.Check(x.ctx, job.Request{Change: change})
+		}
+		_, m, err := requests.Explain(x.ctx, job.Request{Change: change})
+		if err != nil {
+			return err
+		}
+		for _, was := range filled {
+			if !slices.ContainsFunc(m.Pairs, func(p catalog.Pair) bool { return strings.EqualFold(p.Target.API(), was.Target.API()) }) {
+				return catalog.WrongState.Errorf("it would no longer fill %s", was.Target.Name)
+			}
+		}
+		filled = m.Pairs
+		return nil
+	}
+}
+
+// checkDataset plans the query of a view or derived dataset, if it still exists.
 func (x *execution) checkDataset(name catalog.Name) error {
 	view := x.Tx.AllDefinitions().View(name)
 	if view == nil {
@@ -81,7 +112,7 @@ func (x *execution) broken(dependents []dependent) error {
 	var problems []string
 	for _, d := range dependents {
 		if err := d.check(); err != nil && d.hidden {
-			problems = append(problems, "another user's task or dataset")
+			problems = append(problems, "another user's task, view or dataset")
 		} else if err != nil {
 			problems = append(problems, fmt.Sprintf("%s (%s)", d.name, sqlerr.Of(err).Message))
 		}
@@ -97,8 +128,9 @@ func (x *execution) broken(dependents []dependent) error {
 // To plan every dependent is too slow for the lock of the definitions. So only
 // those that have been saved meanwhile are checked under it, at the commit. One
 // that is saved later makes sure, under the same lock, that what it reads is still there.
-func (x *execution) watching(names []catalog.Name, change func() error, onBreak func(error) error) error {
-	known := x.dependents(names)
+func (x *execution) watching(names []catalog.Name, c care, change func() error, onBreak func(error) error) error {
+
+	known := x.dependents(names, c)
 	working := x.working(known)
 	if err := change(); err != nil {
 		return err
@@ -109,7 +141,7 @@ func (x *execution) watching(names []catalog.Name, change func() error, onBreak 
 		}
 		return nil
 	}
-	x.Tx.Define().AtCommit(func() error { return check(savedSince(known, x.dependents(names))) })
+	x.Tx.Define().AtCommit(func() error { return check(savedSince(known, x.dependents(names, c))) })
 	return check(working)
 }
 
@@ -124,12 +156,19 @@ func savedSince(known, latest []dependent) []dependent {
 
 // sparing makes a change, and fails if that breaks a dependent.
 func (x *execution) sparing(names []catalog.Name, change func() error) error {
-	return x.watching(names, change, func(broken error) error { return fmt.Errorf("%w; change or drop that first", broken) })
+	return x.watching(names, usualCare, change, refuseBreaking)
 }
+
+// renaming is sparing for a change of names.
+func (x *execution) renaming(names []catalog.Name, change func() error) error {
+	return x.watching(names, fullCare, change, refuseBreaking)
+}
+
+func refuseBreaking(broken error) error { return fmt.Errorf("%w; change or drop that first", broken) }
 
 // warning makes a change, and warns if that breaks a dependent.
 func (x *execution) warning(names []catalog.Name, change func() error) error {
-	return x.watching(names, change, func(broken error) error {
+	return x.watching(names, usualCare, change, func(broken error) error {
 		x.warn(broken)
 		return nil
 	})

@@ -30,6 +30,8 @@ func (x *execution) own(statement syntax.Statement) (result, error) {
 		return x.createTable(s)
 	case syntax.AlterTable:
 		return x.alterTable(s)
+	case syntax.Rename:
+		return x.rename(s)
 	case syntax.Drop:
 		return x.drop(s)
 	case syntax.Undrop:

@@ -52,7 +52,7 @@ func (p *parser) statement() Statement {
 		p.accept("TABLE")
 		return Truncate{Object: Table, Name: p.name()}
 	case "RENAME":
-		p.refuse(errRename("TABLE t"))
+		return p.renameTables()
 	case "RUN":
 		p.expect("DATA CHANGE")
 		return p.run()
@@ -77,10 +77,6 @@ func (p *parser) statement() Statement {
 		return TestConnection{Name: p.identifier()}
 	}
 	return nil
-}
-
-func errRename(what string) error {
-	return catalog.Unsupported.Errorf("an API name never changes; to show another name, use ALTER %s DISPLAY NAME '…'", what)
 }
 
 func (p *parser) create() Statement {

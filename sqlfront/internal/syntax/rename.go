@@ -1,0 +1,56 @@
+package syntax
+
+import "github.com/prism/prism/catalog"
+
+// Rename is RENAME TABLE.
+type Rename struct {
+	is
+	Moves []catalog.Move
+}
+
+func (p *parser) renameTables() Statement {
+	p.expect("TABLE", "TABLES")
+	return Rename{Moves: list(p, func() catalog.Move {
+		from := p.name()
+		p.expect("TO")
+		return catalog.Move{From: from, To: p.name()}
+	})}
+}
+
+// renaming reads what follows RENAME in an ALTER TABLE, but for an index.
+func (p *parser) renaming() Edit {
+	if p.accept("COLUMN") {
+		r := p.rename()
+		return func(t *catalog.Table) error { return t.RenameField(r.From, r.To) }
+	}
+	p.either("TO", "AS")
+	name := p.name()
+	return func(t *catalog.Table) error {
+		t.Name = name
+		return nil
+	}
+}
+
+func errRename(what string) error {
+	return catalog.Unsupported.Errorf("an API name never changes; to show another name, use ALTER %s DISPLAY NAME '…'", what)
+}
+
+// RenamedView returns a view under another name, which its CREATE VIEW has too.
+func RenamedView(view *catalog.View, name catalog.Name) catalog.View {
+	renamed := *view
+	before, after := aroundViewName(view)
+	renamed.Name, renamed.Create = name, before+" "+Quote(name.Name)+after
+	return renamed
+}
+
+// aroundViewName cuts a view's CREATE VIEW after the word VIEW, and after its name.
+func aroundViewName(view *catalog.View) (before, after string) {
+	p := &parser{lexer: ModeOfView(view).lexer(view.Create), database: view.Name.Database}
+	for p.next(); p.token.Kind != End && !p.accept("VIEW"); {
+		p.next()
+	}
+	before = view.Create[:p.last.End]
+	p.accept("IF NOT EXISTS")
+	p.name()
+	return before, view.Create[p.last.End:]
+}
