@@ -21,12 +21,17 @@ type Table struct {
 	// Rows is nil for a user who may not select from it.
 	Rows       *int64
 	RetainDays int64
+	// APIName is what the REST API calls it.
+	APIName          string
+	Created, Updated catalog.Signature
 }
 
 func readTable(r row) Table {
 	t := Table{
 		ID: r.int("table_id"), Name: r.name("table_name"), Label: r.text("display_name"),
-		ExternalID: r.text("external_id"), RetainDays: r.int("retain_days"),
+		ExternalID: r.text("external_id"), RetainDays: r.int("retain_days"), APIName: r.text("api_name"),
+		Created: catalog.Signature{User: r.text("created_by"), At: r.time("created_at")},
+		Updated: catalog.Signature{User: r.text("updated_by"), At: r.time("updated_at")},
 	}
 	if r.text("row_count") != "" {
 		t.Rows = new(r.int("row_count"))
