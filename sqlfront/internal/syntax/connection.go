@@ -70,6 +70,7 @@ func (p *parser) connectionSource(s *catalog.Source) {
 // A Prompt is one entry of PROMPTS.
 type Prompt struct {
 	Name    string
+	Text    string   // its value, as it is written
 	Queries []string // whose rows, of one column, are its values
 }
 
@@ -91,7 +92,7 @@ func (p *parser) prompts() []Prompt {
 		seen[prompt.Name] = true
 		p.expect("=")
 		// Parentheses make a list only where they hold the whole value.
-		ahead := *p
+		start, ahead := p.token.Start, *p
 		ahead.parenthesized("")
 		switch whole := ahead.err == nil && (ahead.token.Kind == End || ahead.sees(",", ")")); {
 		case whole && p.sees("( SELECT", "( WITH"):
@@ -101,15 +102,19 @@ func (p *parser) prompts() []Prompt {
 		default:
 			prompt.Queries = []string{value()}
 		}
+		prompt.Text = p.lexer.Text[start:max(start, p.last.End)]
 		return prompt
 	})
 }
 
 // FormatConnection writes the statement that makes a connection.
 func FormatConnection(c catalog.Connection) string {
-	return "CREATE CONNECTION " + Quote(c.Name) + " TYPE " + c.Type + " OPTIONS " + listOf(c.Options, ", ", func(o catalog.Option) string {
-		return o.Name + " = " + QuoteText(o.Value)
-	})
+	return "CREATE CONNECTION " + Quote(c.Name) + " TYPE " + c.Type + " " + FormatConnectionOptions(c.Options)
+}
+
+// FormatConnectionOptions writes the OPTIONS of a connection.
+func FormatConnectionOptions(options []catalog.Option) string {
+	return "OPTIONS " + listOf(options, ", ", func(o catalog.Option) string { return o.Name + " = " + QuoteText(o.Value) })
 }
 
 func formatConnectionSource(s catalog.Source) string {

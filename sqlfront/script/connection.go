@@ -1,0 +1,42 @@
+package script
+
+import (
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/sqlfront/internal/syntax"
+)
+
+// ParseConnection reads what SHOW CREATE CONNECTION gives.
+func ParseConnection(text string) (catalog.Connection, error) {
+	statement, err := syntax.Parse(text, catalog.DefaultDatabase, syntax.Mode{})
+	if err != nil {
+		return catalog.Connection{}, err
+	}
+	s, ok := statement.(syntax.CreateConnection)
+	if !ok {
+		return catalog.Connection{}, catalog.Internal.Errorf("it is not a connection")
+	}
+	return s.Connection, nil
+}
+
+// CreateConnection spells the statement that makes a connection.
+func CreateConnection(c catalog.Connection) string { return syntax.FormatConnection(c) }
+
+// AlterConnection spells the statement that changes some of a connection's options.
+func AlterConnection(name string, changes []catalog.Option) string {
+	return "ALTER CONNECTION " + Name(name) + " " + syntax.FormatConnectionOptions(changes)
+}
+
+// A Prompt is one entry of PROMPTS, with its value as it is written.
+type Prompt struct{ Name, Value string }
+
+// ParsePrompts reads the text within PROMPTS (…), which may be empty.
+func ParsePrompts(text string) (prompts []Prompt, err error) {
+	if text == "" {
+		return nil, nil
+	}
+	parsed, err := syntax.ParsePrompts(text)
+	for _, p := range parsed {
+		prompts = append(prompts, Prompt{p.Name, p.Text})
+	}
+	return prompts, err
+}
