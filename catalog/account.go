@@ -87,7 +87,7 @@ const (
 
 // Domain finds a security domain by its name in any case.
 func Domain(name string) (domain string, ok bool) {
-	for _, d := range []string{ManageTables, OwnTables, CreateTables, CreateDatasets, ManageConnections, ManageContainers} {
+	for _, d := range Domains() {
 		if strings.EqualFold(d, name) {
 			return d, true
 		}
