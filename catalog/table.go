@@ -28,6 +28,8 @@ type Table struct {
 	// Created and Updated say who made the definition, and who last changed it.
 	Created Signature `json:"created,omitzero"`
 	Updated Signature `json:"updated,omitzero"`
+	// Restrictions is its row policies and masks. The slice is replaced, and never changed.
+	Restrictions Restrictions `json:"restrictions,omitempty"`
 	// KeyAdded says that old versions may be from before the table had its external ID.
 	KeyAdded bool `json:"key_added,omitempty"`
 	// Authors has, by field ID, the users who have added or changed it.
