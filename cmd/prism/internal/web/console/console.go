@@ -31,6 +31,9 @@ type console struct {
 	throttle ticket.Throttle
 }
 
+// routes has the handlers of one area of the console, by pattern.
+type routes map[string]func(*visit) error
+
 // A visit is a request. Its session and connection are nil until the user is known.
 type visit struct {
 	*http.Request
@@ -49,7 +52,7 @@ func New(server *sqlfront.Server, log *slog.Logger, now func() time.Time) http.H
 	c := &console{server: server, log: log, now: now, pages: parsePages(), sessions: ticket.NewBook[*session](sessionLife, now)}
 	c.throttle.Now = now
 	mux := http.NewServeMux()
-	for route, handle := range map[string]func(*visit) error{
+	for route, handle := range (routes{
 		"GET /{$}":      dashboard,
 		"POST /signout": signOut,
 
@@ -73,12 +76,12 @@ func New(server *sqlfront.Server, log *slog.Logger, now func() time.Time) http.H
 		"POST /wizard/{id}/{step}": wizard,
 
 		"/": func(*visit) error { return data.NotFound("page") },
-	} {
+	}) {
 		mux.Handle(route, c.handler(signedIn(handle)))
 	}
 	mux.Handle("GET /signin", c.handler(func(v *visit) error { return signInPage(v, "", nil) }))
 	mux.Handle("POST /signin", c.handler(signIn))
-	mux.HandleFunc("GET /static/{file}", serveStatic)
+	mux.HandleFunc("GET /static/{file...}", serveStatic)
 	guard := http.NewCrossOriginProtection()
 	guard.SetDenyHandler(c.handler(func(*visit) error { return errForged }))
 	return guard.Handler(mux)

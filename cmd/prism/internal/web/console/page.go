@@ -21,13 +21,19 @@ var files embed.FS
 type pages map[string]*template.Template
 
 func parsePages() pages {
-	shared := template.Must(template.New("layout.html").Funcs(functions()).ParseFS(files, "pages/layout.html", "pages/parts.html"))
-	names, _ := fs.Glob(files, "pages/*.html") // the pattern is well formed
+	parts := append([]string{"pages/layout.html", "pages/parts.html"}, embedded("pages/parts/*.html")...)
+	shared := template.Must(template.New("layout.html").Funcs(functions()).ParseFS(files, parts...))
 	all := pages{}
-	for _, name := range names {
+	for _, name := range embedded("pages/*.html") {
 		all[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(template.Must(shared.Clone()).ParseFS(files, name))
 	}
 	return all
+}
+
+// embedded lists the console's files that match a pattern.
+func embedded(pattern string) []string {
+	names, _ := fs.Glob(files, pattern) // every pattern is a well formed constant
+	return names
 }
 
 // A frame is what is around the content of a page.

@@ -20,6 +20,7 @@ import (
 func functions() template.FuncMap {
 	return template.FuncMap{
 		"number": number, "bytes": byteSize, "when": when, "took": took, "clip": clip, "sentence": sentence,
+		"embedded": embedded, "isLong": isLong, "opening": opening,
 		"operation": operation, "source": sourceName, "short": data.Short, "link": link,
 		"lower": func(s catalog.State) string { return strings.ToLower(string(s)) },
 		"has":   slices.Contains[[]string],
@@ -76,6 +77,23 @@ func clip(text string) string {
 	const most = 300
 	if utf8.RuneCountInString(text) > most {
 		return string([]rune(text)[:most]) + "…"
+	}
+	return text
+}
+
+// cellWidth is how many characters a cell of a grid shows before it is unfolded.
+const cellWidth = 40
+
+func isLong(text string) bool { return opening(text) != text }
+
+// opening is as much of a value's first line as fits in a cell.
+func opening(text string) string {
+	n := 0
+	for at, r := range text {
+		if n == cellWidth || r == '\n' || r == '\r' {
+			return text[:at]
+		}
+		n++
 	}
 	return text
 }

@@ -172,9 +172,10 @@ func Quote(name catalog.Name) string {
 	return script.Name(name.Database) + "." + script.Name(name.Name)
 }
 
-// Short spells a name for a person or a URL, without its database if that is the default.
+// Short spells a name for a person or a URL, without its database if that is the
+// default and no dot in the name could be taken for the end of one.
 func Short(name catalog.Name) string {
-	if strings.EqualFold(name.Database, catalog.DefaultDatabase) {
+	if strings.EqualFold(name.Database, catalog.DefaultDatabase) && !strings.Contains(name.Name, ".") {
 		return name.Name
 	}
 	return name.String()
