@@ -47,6 +47,8 @@ type Select struct {
 	OrderBy  []Order
 	Limit    *int64
 	Offset   int64
+	// Restricted says that it hides rows or values from its reader, which no error may quote.
+	Restricted bool
 }
 
 // A Column is a result column of a Select.

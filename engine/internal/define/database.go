@@ -17,7 +17,7 @@ func (h Handle) CreateDatabase(ctx context.Context, name string) error {
 	if err := h.tx.RequireAdmin("making a database"); err != nil {
 		return err
 	}
-	if err := catalog.CheckName("database", name); err != nil {
+	if err := catalog.CheckDatabaseName(name); err != nil {
 		return err
 	}
 	if err := h.tx.LockDefinitions(ctx); err != nil {
