@@ -57,6 +57,9 @@ type Activity struct {
 	EndedAt   time.Time `json:"ended_at,omitzero"`
 	Progress  float64   `json:"-"` // from 0 to 1
 
+	// Uncounted says that its Counts are left out, for a reader whom a row policy binds.
+	Uncounted bool `json:"-"`
+
 	// Undoes and UndoneBy link an undo and the activity that it took back.
 	Undoes   int64 `json:"undoes,omitempty"`
 	UndoneBy int64 `json:"undone_by,omitempty"`

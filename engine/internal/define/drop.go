@@ -123,10 +123,8 @@ func (h Handle) UndropTable(ctx context.Context, name, as catalog.Name) error {
 	if err := constraint.LockParents(ctx, h.tx, table); err != nil {
 		return err
 	}
-	if as.Key() != name.Key() {
-		if err := h.rename(ctx, table, as); err != nil {
-			return err
-		}
+	if err := h.nameAgain(ctx, table, as); err != nil {
+		return err
 	}
 	if err := state.Dropped.Delete(h.tx.State, dropped.Key()); err != nil {
 		return err
@@ -154,24 +152,4 @@ func (h Handle) lockDropped(ctx context.Context, name catalog.Name) (*state.Drop
 			return nil, err
 		}
 	}
-}
-
-// rename gives a dropped table another name, in its activities too, since those find it by that.
-func (h Handle) rename(ctx context.Context, table *catalog.Table, name catalog.Name) error {
-	if err := catalog.CheckName("table", name.Name); err != nil {
-		return err
-	}
-	table.Name = name
-	if labelTaken(h.tx.Definitions(), name, table.Label()) { // as a rule by the table that has taken its place
-		table.DisplayName = ""
-	}
-	var history []*catalog.Activity
-	for a, err := range h.tx.State.Activities(ctx, state.On(table.ID)) {
-		if err != nil {
-			return err
-		}
-		a.Table = name
-		history = append(history, a)
-	}
-	return h.tx.State.Amend(ctx, history...)
 }

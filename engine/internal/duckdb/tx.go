@@ -25,6 +25,7 @@ type tx struct {
 	// aborted is tracked here because DuckDB's COMMIT of an aborted
 	// transaction rolls back and reports success.
 	aborted   bool
+	bulk      bool // a feed since the last Release is in bulk
 	unordered bool
 	reshaped  bool         // it has made, changed or dropped a table
 	stream    *stream      // the result that occupies conn
@@ -107,11 +108,7 @@ func (t *tx) DropColumn(ctx context.Context, rows query.Rows, name string) error
 func (*tx) Tidy(context.Context, query.Rows) (bool, error) { return false, nil }
 
 func (t *tx) Attach(ctx context.Context, source store.Feed) (query.Temp, error) {
-	if source.Bulk { // DuckDB keeps a feed's order by reading it on one thread
-		if err := t.keepOrder(ctx, false); err != nil {
-			return query.Temp{}, err
-		}
-	}
+	t.bulk = t.bulk || source.Bulk
 	f := &feed{Feed: source, log: t.store.config.Log, fed: &t.fed}
 	t.feeds = append(t.feeds, f)
 	return t.view(ctx, source.Columns, fmt.Sprintf("FROM %s(%d)", feedFunction, lend(t, f)))
@@ -159,6 +156,7 @@ func (t *tx) Release(ctx context.Context) error {
 		t.temps = t.temps[:last]
 	}
 	t.freeHandles()
+	t.bulk = false
 	return t.keepOrder(ctx, true)
 }
 
@@ -200,9 +198,16 @@ func (t *tx) Delete(ctx context.Context, rows query.Rows, column string, values 
 	return t.write(ctx, "DELETE FROM "+standard.Rows(rows)+" WHERE "+standard.Quote(column)+" IN (%s)", values)
 }
 
+// write runs a statement around a query. DuckDB keeps a feed's order by reading it on one thread, so work in bulk
+// gives that up. It does so only while it writes, since DuckDB would then also stream a sorted result out of order.
 func (t *tx) write(ctx context.Context, format string, s *query.Select) (int64, error) {
+	if err := t.keepOrder(ctx, !t.bulk || len(s.OrderBy) > 0); err != nil {
+		return 0, err
+	}
 	sql, args := dialect.Select(s)
-	return t.exec(ctx, fmt.Sprintf(format, sql), args...)
+	n, err := t.exec(ctx, fmt.Sprintf(format, sql), args...)
+	restored := t.keepOrder(context.WithoutCancel(ctx), true)
+	return n, cmp.Or(err, restored)
 }
 
 func (t *tx) Aborted() bool {

@@ -26,6 +26,8 @@ type Success struct {
 
 // A Connection is an outside service.
 type Connection struct {
+	// ID is what grants name it by. One that an earlier release has made gets it with its first grant.
+	ID     int64  `json:"id,omitempty"`
 	Name   string `json:"name"`
 	Type   string `json:"type"`
 	Sealed []byte `json:"sealed"` // its options, encrypted

@@ -36,6 +36,8 @@ type DB struct {
 	Log     *slog.Logger
 	// CompileCheck is the SQL layer's, and is set before any table with a CHECK is written.
 	CompileCheck job.CheckCompiler
+	// CompileRestriction is the SQL layer's too. Without it, nobody whom a policy or a mask binds reads its table.
+	CompileRestriction func(context.Context, *Tx, job.Compilation) (*job.Compiled, error)
 }
 
 // A Tx is a transaction, for one goroutine at a time. It sees the data as it

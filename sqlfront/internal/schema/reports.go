@@ -21,15 +21,20 @@ func Activity() Report[*catalog.Activity] {
 	return Report[a]{
 		Int("activity_id", func(a a) int64 { return a.ID }),
 		Text("state", func(a a) string { return string(a.State) }),
-		Int("rows_read", func(a a) int64 { return a.Counts.Read }),
-		Int("rows_inserted", func(a a) int64 { return a.Counts.Inserted }),
-		Int("rows_updated", func(a a) int64 { return a.Counts.Updated }),
-		Int("rows_unchanged", func(a a) int64 { return a.Counts.Unchanged }),
-		Int("rows_deleted", func(a a) int64 { return a.Counts.Deleted }),
-		Int("rows_skipped", func(a a) int64 { return a.Counts.Skipped }),
-		Int("rows_rejected", func(a a) int64 { return a.Counts.Rejected }),
+		count("rows_read", func(a a) int64 { return a.Counts.Read }),
+		count("rows_inserted", func(a a) int64 { return a.Counts.Inserted }),
+		count("rows_updated", func(a a) int64 { return a.Counts.Updated }),
+		count("rows_unchanged", func(a a) int64 { return a.Counts.Unchanged }),
+		count("rows_deleted", func(a a) int64 { return a.Counts.Deleted }),
+		count("rows_skipped", func(a a) int64 { return a.Counts.Skipped }),
+		count("rows_rejected", func(a a) int64 { return a.Counts.Rejected }),
 		Optional("message", func(a a) *string { return &a.Message }),
 	}
+}
+
+// count is a column of one of an activity's counts, which a row policy may hide.
+func count(name string, value func(*catalog.Activity) int64) Column[*catalog.Activity] {
+	return column(name, types.Int64, func(a *catalog.Activity) (int64, bool) { return value(a), !a.Uncounted })
 }
 
 func activityDetails() Report[*catalog.Activity] {
@@ -55,7 +60,7 @@ func activityDetails() Report[*catalog.Activity] {
 		Text("task_database", func(a a) string { return a.Task.Database }),
 		id("table_id", func(a a) int64 { return a.TableID }),
 		id("task_id", func(a a) int64 { return a.TaskID }),
-		Int("rejects_open", (*catalog.Activity).OpenRejects),
+		count("rejects_open", (*catalog.Activity).OpenRejects),
 		id("corrects", func(a a) int64 { return a.Corrects }),
 		id("parent_activity_id", func(a a) int64 { return a.Turn.Parent() }),
 		Text("parameters", func(a a) string { return a.Parameters.JSON() }),
@@ -115,6 +120,12 @@ func tables() Report[tableRow] {
 		column("row_count", types.Int64, func(t t) (int64, bool) { return t.rows, t.counted }),
 		Int("retain_days", func(t t) int64 { return int64(t.RetainDays) }),
 		Int("table_id", func(t t) int64 { return t.ID }),
+		Text("api_name", t.API),
+		Text("created_by", func(t t) string { return t.Created.User }),
+		instant("created_at", func(t t) time.Time { return t.Created.At }),
+		Text("updated_by", func(t t) string { return t.Updated.User }),
+		instant("updated_at", func(t t) time.Time { return t.Updated.At }),
+		boolean("read_only", func(t t) bool { return t.CheckWritable() != nil }),
 	}
 }
 
@@ -153,6 +164,7 @@ func fields() Report[fieldRow] {
 			}
 			return &f.Default.Text
 		}),
+		Text("api_name", f.API),
 	}
 }
 

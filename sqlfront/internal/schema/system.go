@@ -24,9 +24,13 @@ func systemTables() []*Virtual {
 	return []*Virtual{
 		activities(),
 		describing("activity_days", activityDays(), eachTally),
+		connectionOptionsTable(),
 		listing("connections", Connections(), func(tx *engine.Tx) []catalog.Connection { return tx.Connections().All() }),
 		listing("datasets", Datasets(), ListDatasets),
+		domainsTable(),
+		listing("dropped_tables", DroppedTables(), ListDroppedTables),
 		listing("fields", fields(), listFields),
+		grantsTable(),
 		describing("loaded_files", loadedFiles(), func(ctx context.Context, tx *engine.Tx) iter.Seq2[catalog.LoadedFile, error] {
 			return tx.Activities().LoadedFiles(ctx)
 		}),
