@@ -10,8 +10,8 @@ import (
 // Root is the user who may do everything, and cannot be dropped.
 const Root = "root"
 
-// Rights is what may be done with a table, view, dataset or task. Its bits are
-// part of the data format.
+// Rights is what may be done with a table, view, dataset, task or connection.
+// Its bits are part of the data format.
 type Rights uint16
 
 // The single rights.
@@ -25,12 +25,16 @@ const (
 	MayShare
 	MayRun            // a task, with the rights of the user who saved it
 	MayGiveParameters // to a task that is run, in place of their defaults
+	MayUse            // a connection, to read through it
+	MayWrite          // through a connection
 )
 
 // The named sets of rights.
 const (
 	Editor = MaySelect | MayInsert | MayUpdate | MayDelete | MayTruncate | MayEdit
 	Owner  = Editor | MayShare
+
+	ConnectionRights = MayUse | MayWrite
 )
 
 // Has reports whether r includes all of want.
@@ -45,8 +49,8 @@ func (r Rights) String() string {
 		return "TABLE EDITOR"
 	}
 	var words []string
-	for i, word := range []string{"SELECT", "INSERT", "UPDATE", "DELETE", "TRUNCATE", "", "", "RUN"} {
-		if r.Has(1 << i) {
+	for i, word := range []string{"SELECT", "INSERT", "UPDATE", "DELETE", "TRUNCATE", "", "", "RUN", "", "USE", "WRITE"} {
+		if r.Has(1<<i) && word != "" {
 			words = append(words, word)
 		}
 	}
@@ -150,12 +154,14 @@ func (a *Account) Clone() *Account {
 	return &c
 }
 
-// A Grant is a role, or else rights on a task, a table, or all the tables of
-// a database, in which case On has no Name.
+// A Grant is a role, or rights on a connection, or else rights on a task, a
+// table, or all the tables of a database, in which case On has no Name.
 type Grant struct {
 	Role   string
 	Rights Rights
 	On     Name
+	// Connection takes the place of On.
+	Connection string
 	// Admin is everything, accounts and databases included.
 	Admin bool
 }

@@ -22,9 +22,6 @@ type Destination struct {
 	Changes bool `json:"changes,omitempty"`
 }
 
-// IsServers reports whether the file goes where only the server can put it. Nil is no destination.
-func (d *Destination) IsServers() bool { return d != nil && d.Kind != LocalFile }
-
 // Uses reports whether the file goes through a connection. Nil is no destination.
 func (d *Destination) Uses(connection string) bool {
 	return d != nil && strings.EqualFold(d.Connection, connection)

@@ -10,8 +10,12 @@ type Origin struct {
 	Private bool `json:"private,omitempty"`
 	// Connection is set for a connection, and for the server's own files.
 	Connection bool `json:"connection,omitempty"`
+	// Connections has, by ID, the rights that were used on each. The server's own files are 0.
+	Connections map[int64]Rights `json:"connections,omitempty"`
 	// Objects is the tables and views that were read.
 	Objects []Object `json:"objects,omitempty"`
+	// Screened has, by the ID of a table, the user through whose row policies and masks it was read.
+	Screened map[int64]Identity `json:"screened,omitempty"`
 	// Cells has, by its index among the activity's Fields, each source field that
 	// fills one of the table's unchanged, and the ID of that one.
 	Cells map[int]int `json:"cells,omitempty"`

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -35,8 +36,7 @@ type Restriction struct {
 type Referent struct {
 	ID    int64 `json:"id"`
 	Field int   `json:"field,omitempty"` // of the table that has the ID
-	// Text is a field's or a role's name, a view's query, or the expression
-	// of a restriction that binds the author on the table.
+	// Text is a field's or a role's name, a view's query, or the author's Bond on the table.
 	Text string `json:"text,omitempty"`
 }
 
@@ -61,6 +61,18 @@ type Bond struct {
 // Binds reports whether anything is hidden from the user, who then may not change the table.
 func (b Bond) Binds() bool { return b.HidesRows || len(b.Masks) > 0 }
 
+// String is empty for a user who is free, and otherwise differs with what is hidden.
+func (b Bond) String() string {
+	var parts []string
+	if b.HidesRows {
+		parts = append(parts, "some rows")
+	}
+	for _, r := range slices.Concat(b.Policies, b.Masks) {
+		parts = append(parts, fmt.Sprintf("%s %d (%s)", r.Kind, r.Field, r.Expression))
+	}
+	return strings.Join(parts, "; ")
+}
+
 // HidesField reports whether one of the masks replaces the field that has an ID.
 func (b Bond) HidesField(id int) bool {
 	return slices.ContainsFunc(b.Masks, func(r Restriction) bool { return r.Field == id })
@@ -84,4 +96,20 @@ func (all Restrictions) Bond(holds func(Identity) bool) (b Bond) {
 	}
 	b.HidesRows = len(b.Policies) > 0 || hasPolicy && !excepted
 	return b
+}
+
+// A TableRestriction is a Restriction as statements have it, with the names of its table and field.
+type TableRestriction struct {
+	Restriction
+	Table     Name
+	FieldName string
+}
+
+// Names returns those of some accounts.
+func Names(accounts []Identity) []string {
+	names := make([]string, len(accounts))
+	for i, a := range accounts {
+		names[i] = a.Name
+	}
+	return names
 }

@@ -72,6 +72,7 @@ func New(ctx context.Context, config Config) (s *Server, err error) {
 	}
 	s.parser.Analyzer = a
 	config.Engine.CompileChecksWith(s.parser.CheckCompiler(config.Engine))
+	config.Engine.PlanRestrictionsWith(s.parser.RestrictionPlanner(config.Engine))
 	if err := s.parser.UpgradeViews(ctx, config.Engine, config.Log); err != nil {
 		return nil, fmt.Errorf("cannot upgrade the stored views: %w", err)
 	}

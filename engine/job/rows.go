@@ -24,6 +24,8 @@ type Rows struct {
 	Relation query.Relation
 	Count    int64
 	Exact    bool // or else Count is not known
+	// Restricted says that a row policy or a mask binds the reader.
+	Restricted bool
 }
 
 // Rejects is an activity's rejected rows, as far as a reader may have them.

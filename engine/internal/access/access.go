@@ -50,6 +50,7 @@ type Tx struct {
 	reads    *readLog
 	indirect bool // it reads for a view
 	versions map[int64]int64
+	within   []int64 // the tables for whose restrictions it reads
 }
 
 // Begin returns a principal's transaction.

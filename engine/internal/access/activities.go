@@ -10,14 +10,24 @@ import (
 // Nobody reads through an activity what they may not read now. All that follows
 // goes by present rights, and by IDs: a name may have had another bearer.
 
-// onTarget is the rights on an activity's table, while that exists.
-func (t *Tx) onTarget(h holder, a *catalog.Activity) catalog.Rights {
+// target is an activity's table while that exists, and otherwise nil.
+func (t *Tx) target(a *catalog.Activity) *catalog.Table {
 	table := t.Definitions().Tables[a.Table.Key()]
 	if table == nil || table.ID != a.TableID || table.Session != 0 && !t.started(a) {
-		return 0
+		return nil
 	}
-	return h.onTable(table)
+	return table
 }
+
+func (t *Tx) onTarget(h holder, a *catalog.Activity) catalog.Rights {
+	if table := t.target(a); table != nil {
+		return t.unbound(h, table)
+	}
+	return 0
+}
+
+// BondOn is the actor's Bond on an activity's table.
+func (t *Tx) BondOn(a *catalog.Activity) catalog.Bond { return t.Bond(t.target(a)) }
 
 func (t *Tx) started(a *catalog.Activity) bool { return a.StartedBy() == t.user.identity }
 
@@ -42,9 +52,9 @@ func (t *Tx) usesTaskOf(a *catalog.Activity) bool {
 	return task != nil && t.MayUse(task)
 }
 
-// ReadsTableOf reports whether the actor may select from an activity's table.
+// ReadsTableOf reports whether the actor may select every row of an activity's table.
 func (t *Tx) ReadsTableOf(a *catalog.Activity) bool {
-	return t.onTarget(t.holder(), a).Has(catalog.MaySelect)
+	return t.onTarget(t.holder(), a).Has(catalog.MaySelect) && !t.BondOn(a).HidesRows
 }
 
 // RequireCancel fails unless the actor may stop an activity that it sees.
@@ -58,17 +68,25 @@ func (t *Tx) RequireCancel(a *catalog.Activity) error {
 // Origin says what it takes to read all that the transaction has, with the
 // source of a change. Without a change, the values are the user's own.
 func (t *Tx) Origin(c *catalog.Change) *catalog.Origin {
-	o := &catalog.Origin{Private: c == nil || c.Source.IsUploaded()}
-	o.Connection = c != nil && (c.Source.Kind == catalog.ServerFile || c.Source.Kind == catalog.ConnectionSource || c.To.IsServers())
+	o := &catalog.Origin{Private: c == nil || c.Source.IsUploaded(), Screened: map[int64]catalog.Identity{}}
+	if c != nil {
+		t.noteOutside(o, c.Source.Kind, c.Source.Connection, catalog.MayUse)
+	}
+	if c != nil && c.To != nil {
+		t.noteOutside(o, c.To.Kind, c.To.Connection, catalog.MayWrite)
+	}
 	for _, r := range t.Reads() {
 		switch {
 		case r.Indirect || !r.Allowed:
 		case r.Connection() != "":
-			o.Connection = true
+			t.noteOutside(o, catalog.ConnectionSource, r.Connection(), catalog.MayUse)
 		case r.View != nil:
 			o.Objects = append(o.Objects, catalog.Object{Name: r.Name, ID: r.View.ID})
 		case r.Table != nil && r.Table.Session == 0:
 			o.Objects = append(o.Objects, catalog.Object{Name: r.Name, ID: r.Table.ID})
+			if r.Hidden != "" {
+				o.Screened[r.Table.ID] = t.actor.identity
+			}
 		default:
 			o.Private = true
 		}
@@ -86,7 +104,7 @@ func (t *Tx) MayReadCells(a *catalog.Activity) bool {
 	case a.Change.Source.IsUploaded():
 		return t.owns(h, a)
 	default:
-		return h.has(catalog.ManageConnections)
+		return h.reaches(a.Origin) && !t.BondOn(a).Binds()
 	}
 }
 
@@ -97,24 +115,25 @@ func (t *Tx) MayReadMessages(a *catalog.Activity) bool {
 	switch {
 	case h.admin:
 		return true
+	case t.BondOn(a).Binds(): // they may quote the table's own rows
+		return false
 	case o == nil: // it was not recorded, and only files without SQL tell it by themselves
 		return a.Change != nil && a.Change.Source.IsFiles() && len(a.Change.SQL()) == 0 && t.MayReadCells(a)
 	case !o.Private && !o.Connection && len(o.Objects) == 0: // the values are in the text of the change
 		return t.owns(h, a) && a.Task.Name == "" || t.usesTaskOf(a)
-	case o.Private && !t.owns(h, a), o.Connection && !h.has(catalog.ManageConnections):
+	case o.Private && !t.owns(h, a), o.Connection && !h.reaches(o):
 		return false
 	}
-	return !slices.ContainsFunc(o.Objects, func(object catalog.Object) bool { return !t.onObject(h, object).Has(catalog.MaySelect) })
+	return !slices.ContainsFunc(o.Objects, func(object catalog.Object) bool { return !t.readsAsMuch(h, o, object) })
 }
 
-func (t *Tx) onObject(h holder, o catalog.Object) catalog.Rights {
+// readsAsMuch reports whether the actor may read all that an activity has read of one object.
+func (t *Tx) readsAsMuch(h holder, origin *catalog.Origin, o catalog.Object) bool {
 	if table := t.Definitions().Tables[o.Name.Key()]; table != nil && table.ID == o.ID {
-		return h.onTable(table)
+		return h.onTable(table).Has(catalog.MaySelect) && (!t.bond(h, table).Binds() || origin.Screened[o.ID] == t.actor.identity)
 	}
-	if view := t.Definitions().Views[o.Name.Key()]; view != nil && view.ID == o.ID {
-		return h.onView(view)
-	}
-	return 0
+	view := t.Definitions().Views[o.Name.Key()]
+	return view != nil && view.ID == o.ID && h.onView(view).Has(catalog.MaySelect)
 }
 
 // Seen returns an activity as the actor may see it, or nil.
@@ -156,5 +175,19 @@ func (t *Tx) Redact(a *catalog.Activity) *catalog.Activity {
 	if !t.usesTaskOf(a) && (!t.started(a) || !t.MayReadMessages(a)) { // a default may have been read from a table
 		shown.Parameters = nil
 	}
+	if !t.started(a) {
+		screen(&shown, t.BondOn(a))
+	}
 	return &shown
+}
+
+// screen takes out of another user's activity what it tells of rows and values that are hidden.
+func screen(shown *catalog.Activity, bond catalog.Bond) {
+	if bond.Binds() && shown.Message != "" {
+		shown.Message = "the message is not shown to users whom a row policy or a mask binds"
+		shown.Summary = shown.Message
+	}
+	if bond.HidesRows {
+		shown.Counts, shown.Corrections, shown.Uncounted = catalog.Counts{}, nil, true
+	}
 }

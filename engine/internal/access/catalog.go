@@ -110,8 +110,9 @@ func (c Catalog) Shown(view *catalog.View) *catalog.View {
 		return view
 	}
 	shown := *view
-	shown.Select = "SELECT * FROM `" + view.Name.Database + "`.`" + view.Name.Name + "`" // which has the same columns
-	shown.Create = "CREATE VIEW `" + view.Name.Name + "` AS " + shown.Select
+	quote := func(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
+	shown.Select = "SELECT * FROM " + quote(view.Name.Database) + "." + quote(view.Name.Name) // which has the same columns
+	shown.Create = "CREATE VIEW " + quote(view.Name.Name) + " AS " + shown.Select
 	return &shown
 }
 

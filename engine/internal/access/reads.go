@@ -17,6 +17,10 @@ type Read struct {
 	// Indirect says that a view has read it, with its author's rights.
 	Indirect bool
 	Allowed  bool
+	// Hidden spells the row policies and masks through which the table is read, if any bind the actor.
+	Hidden string
+	// Role, in the place of a Name, is one that HAS_ROLE has asked about.
+	Role string
 }
 
 // A readLog is shared with the transactions beside its own, which may be on other goroutines.
@@ -50,7 +54,8 @@ func (t *Tx) Reads() []Read {
 // RequireRead fails unless the actor may select from a table or view.
 func (t *Tx) RequireRead(name catalog.Name) error {
 	definitions, err := t.Definitions(), t.RequireRights(name, catalog.MaySelect)
-	t.reads.add(Read{Name: name, Table: definitions.Tables[name.Key()], View: definitions.Views[name.Key()], Indirect: t.indirect, Allowed: err == nil})
+	table := definitions.Tables[name.Key()]
+	t.reads.add(Read{Name: name, Table: table, View: definitions.Views[name.Key()], Indirect: t.indirect, Allowed: err == nil, Hidden: t.Bond(table).String()})
 	return err
 }
 
@@ -59,7 +64,7 @@ func (t *Tx) NoteOwnRead() { t.reads.add(Read{Allowed: true}) }
 
 // RequireFetch fails unless the actor may read from a connection.
 func (t *Tx) RequireFetch(connection string) error {
-	if err := t.RequireDomain(catalog.ManageConnections); err != nil {
+	if err := t.RequireConnection(connection, catalog.MayUse); err != nil {
 		return err
 	}
 	return t.RequireRead(connectionName(connection))

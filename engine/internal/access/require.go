@@ -43,8 +43,17 @@ func (t *Tx) RequireDomain(domains ...string) error {
 }
 
 // RequireRights fails unless the actor has some rights on the table or view of a name.
+// One whom a row policy or a mask binds may do no more than select.
 func (t *Tx) RequireRights(name catalog.Name, needs catalog.Rights) error {
-	return t.deny(t.holder().onName(t.Definitions(), name), needs, name)
+	h := t.holder()
+	if err := t.deny(h.onName(t.Definitions(), name), needs, name); err != nil {
+		return err
+	}
+	if changes := needs &^ catalog.MaySelect; changes != 0 && t.bindsOn(h, name) {
+		return catalog.Denied.Errorf("%s command denied to user '%s' for table '%s', since a row policy or a mask of it binds that user; an owner can name the user in its EXCEPT",
+			changes, t.actor.Name(), name.Name)
+	}
+	return nil
 }
 
 func (t *Tx) deny(has, needs catalog.Rights, name catalog.Name) error {
@@ -71,7 +80,7 @@ const anyChange = catalog.MayInsert | catalog.MayUpdate | catalog.MayDelete | ca
 // MayChange reports whether there is such a table, with rows that the actor may change in some way.
 func (t *Tx) MayChange(name catalog.Name) bool {
 	table := t.Definitions().Tables[name.Key()]
-	return table != nil && table.CheckWritable() == nil && t.holder().onTable(table)&anyChange != 0
+	return table != nil && table.CheckWritable() == nil && t.unbound(t.holder(), table)&anyChange != 0
 }
 
 // RequireCreate fails unless the actor may make a table of this sort.
@@ -90,8 +99,10 @@ func (t *Tx) RequireCreate(table *catalog.Table) error {
 // table is to get also suits one who may make datasets.
 func (t *Tx) RequireSource(c *catalog.Change) error {
 	switch {
-	case c.Source.Kind == catalog.ServerFile, c.Source.Kind == catalog.ConnectionSource, c.To.IsServers():
-		return t.RequireDomain(catalog.ManageConnections)
+	case c.To != nil: // whose source is a table or a query
+		return t.requireOutside(c.To.Kind, c.To.Connection, catalog.MayWrite)
+	case c.Source.Kind == catalog.ServerFile, c.Source.Kind == catalog.ConnectionSource:
+		return t.requireOutside(c.Source.Kind, c.Source.Connection, catalog.MayUse)
 	case !c.Source.IsFiles():
 		return nil
 	case c.Operation == "", c.Operation == catalog.Import:

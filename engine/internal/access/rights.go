@@ -88,7 +88,7 @@ func (h holder) onView(view *catalog.View) catalog.Rights { return h.on(view.ID,
 // onName is the rights on whatever has a name now, or would have it.
 func (h holder) onName(definitions *state.Snapshot, name catalog.Name) catalog.Rights {
 	if name == connectionName(name.Name) {
-		if h.has(catalog.ManageConnections) {
+		if h.onConnection(connectionID(definitions, name.Name)).Has(catalog.MayUse) {
 			return catalog.MaySelect
 		}
 		return 0
@@ -140,6 +140,11 @@ func (t *Tx) Grants(a *catalog.Account, effective bool) (grants []catalog.Grant)
 	}
 	for _, task := range definitions.Tasks.Sorted() {
 		add(objects[task.ID], task.Name)
+	}
+	for _, c := range definitions.Connections.Sorted() {
+		if rights := objects[c.ID]; rights != 0 {
+			grants = append(grants, catalog.Grant{Rights: rights, Connection: c.Name})
+		}
 	}
 	return grants
 }

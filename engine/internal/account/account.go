@@ -96,10 +96,11 @@ func (h Handle) Drop(ctx context.Context, name string) error {
 	if err := h.lockAsAdmin(ctx, "dropping a user or role"); err != nil {
 		return err
 	}
-	if _, err := h.find(name); err != nil {
+	dropped, err := h.find(name)
+	if err != nil {
 		return err
 	}
-	if err := h.checkUnused(name); err != nil {
+	if err := h.checkUnused(dropped); err != nil {
 		return err
 	}
 	if err := state.Accounts.Delete(h.tx.State, name); err != nil {
@@ -115,7 +116,8 @@ func (h Handle) Drop(ctx context.Context, name string) error {
 	})
 }
 
-func (h Handle) checkUnused(name string) error {
+func (h Handle) checkUnused(a *catalog.Account) error {
+	name := a.Name
 	if name == catalog.Root {
 		return catalog.Invalid.Errorf("root cannot be dropped")
 	}
@@ -127,6 +129,13 @@ func (h Handle) checkUnused(name string) error {
 	for _, view := range h.tx.Definitions().Views.Sorted() {
 		if view.Definer == name {
 			return catalog.WrongState.Errorf("%s reads as '%s', who saved it last; drop it, or save it as another user, first", view.Name, name)
+		}
+	}
+	for _, table := range h.tx.Definitions().Tables.Sorted() {
+		for _, r := range table.Restrictions {
+			if r.Author == a.Identity() {
+				return catalog.WrongState.Errorf("%s of %s reads as '%s', who saved it last; drop it, or save it as another user, first", r, table.Name, name)
+			}
 		}
 	}
 	return nil

@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/engine/internal/connection"
 	"github.com/prism/prism/engine/internal/txn"
 )
 
 // Grant gives a user or role something, or with revoke takes it away. Rights on
-// a table, or on a task that loads it, are its owners' to give.
+// a table, or on a task that loads it, are its owners' to give, and those on a connection its managers'.
 func (h Handle) Grant(ctx context.Context, g catalog.Grant, to string, revoke bool) error {
 	if err := h.tx.LockDefinitions(ctx); err != nil {
 		return err
@@ -34,7 +35,7 @@ func (h Handle) Grant(ctx context.Context, g catalog.Grant, to string, revoke bo
 		delete(a.Databases, catalog.EveryDatabase)
 	case g.Admin:
 		a.Admin = true
-	case g.On.Name == "":
+	case g.On.Name == "" && g.Connection == "":
 		adjust(a.Databases, strings.ToLower(g.On.Database), g.Rights, revoke)
 	default:
 		adjust(a.Objects, id, g.Rights, revoke)
@@ -57,6 +58,8 @@ func adjust[K comparable](all map[K]catalog.Rights, key K, rights catalog.Rights
 // checkGrant returns the ID of what a grant is on, if that is one thing.
 func (h Handle) checkGrant(ctx context.Context, g *catalog.Grant) (id int64, err error) {
 	switch view := h.tx.Catalog().View(g.On); {
+	case g.Connection != "":
+		return connection.Identify(h.tx, g.Connection)
 	case g.On.Name == "":
 		return 0, h.checkWideGrant(g)
 	case g.Rights&(catalog.MayRun|catalog.MayGiveParameters) != 0:

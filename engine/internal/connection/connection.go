@@ -1,5 +1,6 @@
 // Package connection keeps the connections to outside services, with their
-// options encrypted. Every use of one takes the domain for connections.
+// options encrypted. The domain for connections allows everything with each of
+// them. A grant allows reading or writing through one, and shows none of its options.
 package connection
 
 import (
@@ -18,20 +19,22 @@ type Handle struct{ tx *access.Tx }
 // In returns the handle of a transaction.
 func In(tx *access.Tx) Handle { return Handle{tx} }
 
-// All lists the connections, in order of name and without their options.
+// All lists the connections that the user has a right on, in order of name and without their options.
 func (h Handle) All() (list []catalog.Connection) {
-	if h.tx.RequireDomain(catalog.ManageConnections) != nil {
-		return nil
-	}
 	for _, c := range h.tx.Definitions().Connections.Sorted() {
-		list = append(list, catalog.Connection{Name: c.Name, Type: c.Type})
+		if h.tx.RequireConnection(c.Name, catalog.ConnectionRights) == nil {
+			list = append(list, catalog.Connection{Name: c.Name, Type: c.Type})
+		}
 	}
 	return list
 }
 
 // Find finds a connection. Its secrets are left out.
 func (h Handle) Find(name string) (catalog.Connection, error) {
-	s, err := Service(h.tx, name)
+	if err := h.tx.RequireDomain(catalog.ManageConnections); err != nil {
+		return catalog.Connection{}, err
+	}
+	s, err := Service(h.tx, name, catalog.MayUse)
 	if err != nil {
 		return catalog.Connection{}, err
 	}
@@ -58,10 +61,10 @@ func (h Handle) Create(ctx context.Context, c catalog.Connection, replace bool, 
 	if err != nil {
 		return err
 	}
-	if old, _ := find(h.tx, c.Name); old != nil && !replace {
+	if old, _ := find(h.tx, c.Name, catalog.MayUse); old != nil && !replace {
 		return catalog.ConnectionExists.Errorf("connection %s already exists; use CREATE OR REPLACE", c.Name)
 	}
-	if old, _ := Service(h.tx, c.Name); old != nil && old.Shape() != s.Shape() {
+	if old, _ := Service(h.tx, c.Name, catalog.MayUse); old != nil && old.Shape() != s.Shape() {
 		if user := userOf(h.tx, c.Name, inSQL); user != "" {
 			return catalog.WrongState.Errorf("%s uses connection %s as %s, which %s is not; change or drop that first", user, c.Name, old.Shape(), c.Type)
 		}
@@ -74,7 +77,7 @@ func (h Handle) Alter(ctx context.Context, name string, changes []catalog.Option
 	if err := h.lock(ctx); err != nil {
 		return err
 	}
-	s, err := Service(h.tx, name)
+	s, err := Service(h.tx, name, catalog.MayUse)
 	if err != nil {
 		return err
 	}
@@ -97,7 +100,7 @@ func (h Handle) Drop(ctx context.Context, name string, inSQL Finder) error {
 	if err := h.lock(ctx); err != nil {
 		return err
 	}
-	if _, err := find(h.tx, name); err != nil {
+	if _, err := find(h.tx, name, catalog.MayUse); err != nil {
 		return err
 	}
 	if user := userOf(h.tx, name, inSQL); user != "" {
@@ -112,19 +115,22 @@ func (h Handle) Drop(ctx context.Context, name string, inSQL Finder) error {
 // Test proves that a connection's service is there, and takes its credentials.
 // A webhook is sent a test message.
 func (h Handle) Test(ctx context.Context, name string) error {
-	s, err := Service(h.tx, name)
+	s, err := Service(h.tx, name, catalog.ConnectionRights)
 	if err != nil {
 		return err
 	}
-	if s.Shape() == connectors.Webhook {
-		return post(ctx, s, notice{Text: "Prism is testing connection " + name})
+	if s.Shape() != connectors.Webhook {
+		return s.Test(ctx)
 	}
-	return s.Test(ctx)
+	if err := h.tx.RequireConnection(name, catalog.MayWrite); err != nil {
+		return err
+	}
+	return post(ctx, s, notice{Text: "Prism is testing connection " + name})
 }
 
 // Objects lists what can be read through a connection.
 func (h Handle) Objects(ctx context.Context, name string) ([]connectors.Table, error) {
-	s, err := Service(h.tx, name)
+	s, err := Service(h.tx, name, catalog.MayUse)
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +139,7 @@ func (h Handle) Objects(ctx context.Context, name string) ([]connectors.Table, e
 
 // Prompts lists those of a report that is read through a connection.
 func (h Handle) Prompts(ctx context.Context, name, report string) ([]connectors.PromptDefinition, error) {
-	s, err := Service(h.tx, name)
+	s, err := Service(h.tx, name, catalog.MayUse)
 	if err != nil {
 		return nil, err
 	}
@@ -142,14 +148,33 @@ func (h Handle) Prompts(ctx context.Context, name, report string) ([]connectors.
 
 // CheckFetch reports whether the user may read from a connection.
 func (h Handle) CheckFetch(name string) error {
-	if _, err := find(h.tx, name); err != nil {
+	if _, err := find(h.tx, name, catalog.MayUse); err != nil {
 		return err
 	}
 	return h.tx.RequireFetch(name)
 }
 
-func find(tx *access.Tx, name string) (*state.Connection, error) {
+// Identify returns the ID under which a connection is granted, for one who
+// manages connections. The definitions must be locked.
+func Identify(tx *access.Tx, name string) (int64, error) {
 	if err := tx.RequireDomain(catalog.ManageConnections); err != nil {
+		return 0, err
+	}
+	c, err := find(tx, name, catalog.MayUse)
+	if err != nil {
+		return 0, err
+	}
+	if c.ID != 0 {
+		return c.ID, nil
+	}
+	identified := *c
+	identified.ID = tx.DB.State.NewID()
+	return identified.ID, state.Connections.Put(tx.State, strings.ToLower(name), &identified)
+}
+
+// find finds a connection on which the actor has any of some rights.
+func find(tx *access.Tx, name string, anyOf catalog.Rights) (*state.Connection, error) {
+	if err := tx.RequireConnection(name, anyOf); err != nil {
 		return nil, err
 	}
 	if c := tx.Definitions().Connections[strings.ToLower(name)]; c != nil {

@@ -1,7 +1,9 @@
 package connection
 
 import (
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/prism/prism/catalog"
@@ -30,7 +32,7 @@ func Locate(tx *access.Tx, c *catalog.Change) (*connectors.Service, error) {
 	if from.Kind != catalog.ConnectionSource {
 		return nil, nil
 	}
-	s, err := Service(tx, from.Connection)
+	s, err := Service(tx, from.Connection, catalog.MayUse)
 	if err != nil {
 		return nil, err
 	}
@@ -52,6 +54,37 @@ func Locate(tx *access.Tx, c *catalog.Change) (*connectors.Service, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := requireOverrides(tx, c); err != nil {
+		return nil, err
+	}
 	c.Options = options
 	return overridden, nil
+}
+
+// harmlessOptions are those of a connection's own that open no more of its service.
+var harmlessOptions = []string{"timeout", "retries", "bulk_threshold", "pattern"}
+
+// requireOverrides keeps one who was only granted a connection from pointing it at another bucket or directory.
+func requireOverrides(tx *access.Tx, c *catalog.Change) error {
+	formats := connectors.FormatOptions(c.Options)
+	for _, o := range c.Options {
+		if slices.Contains(formats, o) || slices.Contains(harmlessOptions, o.Name) {
+			continue
+		}
+		if err := tx.RequireDomain(catalog.ManageConnections); err != nil {
+			return fmt.Errorf("%w, to override the option %s of connection %s", err, o.Name, c.Source.Connection)
+		}
+	}
+	return nil
+}
+
+// RequireWithin keeps one who was only granted a connection to the files within its directory.
+func RequireWithin(tx *access.Tx, nameOrPattern string) error {
+	if !slices.Contains(strings.FieldsFunc(nameOrPattern, func(r rune) bool { return r == '/' || r == '\\' }), "..") {
+		return nil
+	}
+	if err := tx.RequireDomain(catalog.ManageConnections); err != nil {
+		return fmt.Errorf("%w, to leave a connection's directory by ..", err)
+	}
+	return nil
 }

@@ -25,7 +25,7 @@ type notice struct {
 
 // Webhook finds a connection that can be notified.
 func Webhook(tx *access.Tx, name string) (*connectors.Service, error) {
-	s, err := Service(tx, name)
+	s, err := Service(tx, name, catalog.MayWrite)
 	if err == nil && s.Shape() != connectors.Webhook {
 		return nil, catalog.Invalid.Errorf("connection %s is %s, and only a WEBHOOK can be notified", name, s.Shape())
 	}

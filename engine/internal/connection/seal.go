@@ -15,9 +15,9 @@ import (
 	"github.com/prism/prism/engine/internal/state"
 )
 
-// Service decrypts a connection.
-func Service(tx *access.Tx, name string) (*connectors.Service, error) {
-	sealed, err := find(tx, name)
+// Service decrypts a connection on which the actor has any of some rights.
+func Service(tx *access.Tx, name string, anyOf catalog.Rights) (*connectors.Service, error) {
+	sealed, err := find(tx, name, anyOf)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +40,7 @@ func Service(tx *access.Tx, name string) (*connectors.Service, error) {
 
 // Address spells where a connection points, without its secrets. It is empty for one that cannot be read.
 func Address(tx *access.Tx, name string) string {
-	s, err := Service(tx.As(access.System()), name)
+	s, err := Service(tx.As(access.System()), name, catalog.MayUse)
 	if err != nil {
 		return ""
 	}
@@ -64,7 +64,13 @@ func seal(tx *access.Tx, c catalog.Connection) error {
 		return err
 	}
 	sealed := box.Seal(nil, nil, options, []byte(c.Name)) //nolint:gosec // the box makes its own nonce
-	return state.Connections.Put(tx.State, strings.ToLower(c.Name), &state.Connection{Name: c.Name, Type: c.Type, Sealed: sealed})
+	key, saved := strings.ToLower(c.Name), &state.Connection{Name: c.Name, Type: c.Type, Sealed: sealed}
+	if old := tx.Definitions().Connections[key]; old != nil { // whose grants stay
+		saved.ID = old.ID
+	} else {
+		saved.ID = tx.DB.State.NewID()
+	}
+	return state.Connections.Put(tx.State, key, saved)
 }
 
 func newBox(dir *datadir.Dir) (cipher.AEAD, error) {

@@ -73,7 +73,7 @@ func forgetTokens(tx *access.Tx) error {
 	}
 	inUse := map[string]bool{}
 	for name := range tx.Definitions().Connections {
-		if s, err := Service(tx, name); err == nil {
+		if s, err := Service(tx, name, catalog.MayUse); err == nil {
 			inUse[tokenKey(s.RefreshToken())] = true
 		}
 	}

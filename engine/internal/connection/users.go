@@ -47,7 +47,7 @@ func userOf(tx *access.Tx, name string, inSQL Finder) string {
 func RequireUsed(tx *access.Tx, reads []access.Read) error {
 	for _, r := range reads {
 		if name := r.Connection(); name != "" && !r.Indirect {
-			if _, err := find(tx, name); err != nil {
+			if _, err := find(tx, name, catalog.MayUse); err != nil {
 				return err
 			}
 		}

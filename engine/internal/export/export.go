@@ -48,7 +48,7 @@ func fileOf(tx *access.Tx, c *catalog.Change, at time.Time) (f file, err error) 
 		return f, err
 	}
 	if c.To.Kind == catalog.ConnectionSource {
-		if f.store, err = connection.Service(tx, c.To.Connection); err != nil {
+		if f.store, err = connection.Service(tx, c.To.Connection, catalog.MayWrite); err != nil {
 			return f, err
 		}
 		if err := f.store.CheckWritable(); err != nil {

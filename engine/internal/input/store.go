@@ -43,6 +43,9 @@ func (s *storeFiles) find(ctx context.Context) ([]connectors.Object, error) {
 		if err != nil {
 			return nil, err
 		}
+		if err := connection.RequireWithin(s.tx, name); err != nil {
+			return nil, err
+		}
 		return s.service.Find(ctx, name)
 	}
 	if from.Selector == catalog.ByQuery {
@@ -50,6 +53,9 @@ func (s *storeFiles) find(ctx context.Context) ([]connectors.Object, error) {
 	}
 	pattern, err := parameters.FillPattern(from.Text)
 	if err != nil {
+		return nil, err
+	}
+	if err := connection.RequireWithin(s.tx, pattern); err != nil {
 		return nil, err
 	}
 	return s.service.Glob(ctx, pattern)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"iter"
+	"slices"
 	"strings"
 	"time"
 
@@ -62,7 +63,8 @@ func (g Gate) delta(ctx context.Context, id int64) (*apply.Delta, error) {
 	s, held := g.tx.Storage(table), g.tx.Definitions().Holds[state.IDKey(id)]
 	switch {
 	case held != nil && held.Version >= s.Horizon:
-		return new(apply.Kept{Hold: held}.Delta(table, s)), nil
+		d := apply.Kept{Hold: held}.Delta(table, s)
+		return g.screened(ctx, table, d, catalog.SystemFields()[:1])
 	case !a.State.Ended():
 		return nil, catalog.WrongState.Errorf("activity %d has not ended; use WAIT FOR ACTIVITY %[1]d", id)
 	case a.DryRun:
@@ -72,7 +74,30 @@ func (g Gate) delta(ctx context.Context, id int64) (*apply.Delta, error) {
 	case a.Version == 0:
 		return nil, nil
 	}
-	return new(apply.DeltaOf(table, s, a.Version)), nil
+	return g.screened(ctx, table, apply.DeltaOf(table, s, a.Version), catalog.SystemFields())
+}
+
+// screened returns the difference between what the reader sees before and after, so a row that
+// goes out of sight is deleted. Beside its fields, each relation of the delta has some WPA_ ones.
+func (g Gate) screened(ctx context.Context, table *catalog.Table, d apply.Delta, system []catalog.Field) (*apply.Delta, error) {
+	if !g.tx.Bond(table).Binds() {
+		return &d, nil
+	}
+	// A field that a held run would add has had no chance of a mask.
+	d.Fields = slices.DeleteFunc(slices.Clone(d.Fields), func(f catalog.Field) bool {
+		had, exists := table.FieldByID(f.ID)
+		return !exists || had.Name != f.Name
+	})
+	fields := slices.Concat(d.Fields, system)
+	s, err := g.screen(ctx, table, fields)
+	if err != nil {
+		return nil, err
+	}
+	if len(s.shown(table).ExternalID) == 0 {
+		d.Key = system[:1]
+	}
+	d.Before, d.After, d.Lost, d.Made = s.over(d.Before, fields), s.over(d.After, fields), s.over(d.Lost, fields), s.over(d.Made, fields)
+	return &d, nil
 }
 
 // A row is one of a batch, and is valid until the next is yielded.
@@ -83,7 +108,7 @@ type row struct {
 
 func (g Gate) rows(ctx context.Context, s *query.Select) iter.Seq2[row, error] {
 	return func(yield func(row, error) bool) {
-		batches, err := g.tx.Store().Query(ctx, s)
+		batches, err := g.Query(ctx, s)
 		if err != nil {
 			yield(row{}, err)
 			return

@@ -18,11 +18,15 @@ import (
 // History yields the kept changes of the keys that some rows have had, oldest
 // first. The batches have the WPA_RowID of those rows. A TIMESTAMP is shown in a zone.
 func (g Gate) History(ctx context.Context, name catalog.Name, rows []batch.Batch, zone *time.Location) (iter.Seq2[job.Event, error], error) {
-	whole, err := g.Table(ctx, name, job.At{})
+	table, err := g.readable(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	table, tx := whole.Table, g.tx.Store()
+	s, err := g.screen(ctx, table, table.AllFields())
+	if err != nil {
+		return nil, err
+	}
+	tx, storage := g.tx.Store(), g.tx.Storage(table)
 	id := query.FieldRef("", catalog.SystemFields()[0])
 	feed, err := tx.Attach(ctx, store.FeedOf([]query.Ref{id}, rows))
 	if err != nil {
@@ -32,7 +36,8 @@ func (g Gate) History(ctx context.Context, name catalog.Name, rows []batch.Batch
 	if err != nil {
 		return nil, err
 	}
-	d, pairs := apply.Story(table, g.tx.Storage(table), ids)
+	lives := s.over(apply.Lives(table, storage), table.AllFields(), apply.Lifetime()...)
+	d, pairs := apply.StoryIn(s.shown(table), storage, lives, ids)
 	cells := differ{keyWidth: len(d.Key), fields: d.Cells(), zone: zone}
 	return func(yield func(job.Event, error) bool) {
 		var by maker
@@ -71,6 +76,9 @@ func (g Gate) makerOf(ctx context.Context, table *catalog.Table, version int64) 
 	}
 	shown := g.tx.Redact(a)
 	by.event = job.Event{Activity: a.ID, At: a.EndedAt, User: a.User, Task: shown.Task.Name}
+	if !g.tx.ReadsTableOf(a) { // as Redact has it, the names of files are for those who see every row
+		return by, nil
+	}
 	for f, err := range g.tx.State.LoadedFiles(ctx, state.Is(a.ID)) {
 		if err != nil {
 			return by, err

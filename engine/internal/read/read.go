@@ -1,5 +1,8 @@
 // Package read is the gate. It is the only way to a table's rows, its count,
 // its old versions and its rejects, and it asks who is reading.
+//
+// A reader whom row policies or masks bind gets every relation behind a screen, which is
+// part of the query tree. Whatever is built on that relation sees only what the reader may.
 package read
 
 import (
@@ -22,15 +25,42 @@ type Gate struct{ tx *access.Tx }
 // In returns the gate of a transaction.
 func In(tx *access.Tx) Gate { return Gate{tx} }
 
-// Table returns a table's rows. They are for this transaction's queries.
+// Table returns a table's rows, as far as the reader sees them. They are for this transaction's queries.
 func (g Gate) Table(ctx context.Context, name catalog.Name, at job.At) (job.Rows, error) {
-	table, err := g.tx.Catalog().Table(ctx, name)
+	table, err := g.readable(ctx, name)
 	if err != nil {
 		return job.Rows{}, err
 	}
-	if err := g.tx.RequireRead(table.Name); err != nil {
+	rows, err := g.stored(ctx, table, at)
+	if err != nil {
 		return job.Rows{}, err
 	}
+	fields := rows.Table.AllFields()
+	s, err := g.screen(ctx, table, fields)
+	if err != nil {
+		return job.Rows{}, err
+	}
+	if !s.Binds() {
+		return rows, nil
+	}
+	rows.Table, rows.Relation, rows.Restricted = s.shown(rows.Table), s.over(rows.Relation, fields), true
+	if s.HidesRows {
+		rows.Count, rows.Exact = 0, false
+	}
+	return rows, nil
+}
+
+// readable finds a table that the reader may select from.
+func (g Gate) readable(ctx context.Context, name catalog.Name) (*catalog.Table, error) {
+	table, err := g.tx.Catalog().Table(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return table, g.tx.RequireRead(table.Name)
+}
+
+// stored returns all of a table's rows, whoever reads.
+func (g Gate) stored(ctx context.Context, table *catalog.Table, at job.At) (job.Rows, error) {
 	if at.Ever {
 		return job.Rows{Table: table, Relation: apply.Lives(table, g.tx.Storage(table))}, nil
 	}
@@ -56,7 +86,8 @@ func (g Gate) version(ctx context.Context, table *catalog.Table, at job.At) (int
 	case at.Activity == nil:
 		return g.tx.Version(table), nil
 	}
-	a, err := activity.Visible(ctx, g.tx, *at.Activity)
+	// Here an activity only marks a moment, and so need not be one that the reader may see.
+	a, err := activity.Stored(ctx, g.tx.Tx, *at.Activity)
 	if err != nil {
 		return 0, err
 	}
@@ -103,9 +134,9 @@ func (g Gate) ToChange(ctx context.Context, name catalog.Name, needs catalog.Rig
 // View reports whether the reader may select from a view. Its tables are read as its author.
 func (g Gate) View(view *catalog.View) error { return g.tx.RequireRead(view.Name) }
 
-// Count is the number of rows in a table, unless the reader may not select from it.
+// Count is the number of rows in a table, unless the reader may not select them all.
 func (g Gate) Count(table *catalog.Table) (count int64, ok bool) {
-	if g.tx.RequireRights(table.Name, catalog.MaySelect) != nil {
+	if g.tx.RequireRights(table.Name, catalog.MaySelect) != nil || g.tx.Bond(table).HidesRows {
 		return 0, false
 	}
 	return g.tx.Storage(g.tx.Definitions().Tables[table.Name.Key()]).Rows, true
@@ -116,7 +147,14 @@ func (g Gate) Query(ctx context.Context, s *query.Select) (batch.Reader, error) 
 	if err := g.tx.Open(ctx); err != nil {
 		return nil, err
 	}
-	return g.tx.Store().Query(ctx, s)
+	rows, err := g.tx.Store().Query(ctx, s.WithoutIdleFences())
+	switch {
+	case !s.MayQuoteHidden():
+		return rows, err
+	case err != nil:
+		return nil, withoutValues(err)
+	}
+	return discreetReader{rows}, nil
 }
 
 // CheckQuery fails with catalog.Unsupported for a query that the store cannot run.
@@ -133,6 +171,9 @@ func (g Gate) TrinoQuery(ctx context.Context, name catalog.Name) (string, error)
 	rows, err := g.Table(ctx, name, job.At{})
 	if err != nil {
 		return "", err
+	}
+	if rows.Restricted {
+		return "", catalog.Denied.Errorf("SHOW TRINO QUERY is denied to user '%s', whom a row policy or a mask of %s binds, since Trino knows of neither", g.tx.Actor().Name(), name.Name)
 	}
 	s := &query.Select{From: rows.Relation}
 	for _, f := range rows.Table.Fields {

@@ -10,7 +10,8 @@ import (
 
 // Rejects returns an activity's rejected rows, in source order. One who may
 // read the source gets them whole. Another reader of the table gets only the
-// cells that the table would have had.
+// cells that the table would have had, and that no mask replaces. No row policy
+// can be tested on a reject, so one whom any binds gets only those of their own uploads.
 func (g Gate) Rejects(ctx context.Context, id int64) (job.Rejects, error) {
 	a, err := activity.Visible(ctx, g.tx, id)
 	if err != nil {
@@ -22,6 +23,10 @@ func (g Gate) Rejects(ctx context.Context, id int64) (job.Rejects, error) {
 	if g.tx.Sealed(a) {
 		return job.Rejects{}, catalog.WrongState.Errorf("the rejected rows of activity %d have gone with its table; UNDROP TABLE brings them back", a.ID)
 	}
+	whole, withMessages := g.tx.MayReadCells(a), g.tx.MayReadMessages(a)
+	if !whole && g.tx.BondOn(a).HidesRows {
+		return job.Rejects{All: func(func(catalog.Reject, error) bool) {}}, nil
+	}
 	kept, err := g.tx.State.HasRejects(ctx, a.ID)
 	if err != nil {
 		return job.Rejects{}, err
@@ -29,7 +34,6 @@ func (g Gate) Rejects(ctx context.Context, id int64) (job.Rejects, error) {
 	if !kept && a.Counts.Rejected > 0 {
 		return job.Rejects{}, catalog.WrongState.Errorf("the rejected rows of activity %d are no longer kept: they go with its table, or after the table's RETAIN days", a.ID)
 	}
-	whole, withMessages := g.tx.MayReadCells(a), g.tx.MayReadMessages(a)
 	if !whole && !g.tx.ReadsTableOf(a) && kept {
 		return job.Rejects{}, catalog.Denied.Errorf("the rejected rows of activity %d are shown to those who may read its source or its table", a.ID)
 	}
@@ -59,9 +63,9 @@ func (g Gate) loadedCells(a *catalog.Activity) (fields []catalog.SourceField, ce
 	if a.Origin == nil || !g.tx.ReadsTableOf(a) {
 		return nil, nil
 	}
-	table := g.tx.Definitions().Tables[a.Table.Key()]
+	table, bond := g.tx.Definitions().Tables[a.Table.Key()], g.tx.BondOn(a)
 	for i, f := range a.Fields {
-		if id, fills := a.Origin.Cells[i]; fills {
+		if id, fills := a.Origin.Cells[i]; fills && !bond.HidesField(id) {
 			if _, exists := table.FieldByID(id); exists || (catalog.Field{ID: id}).IsSystem() {
 				fields, cells = append(fields, f), append(cells, i)
 			}

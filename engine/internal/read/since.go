@@ -12,12 +12,12 @@ import (
 // Since selects the rows of a table that have changed since some were sent, as apply.Delta.Rows
 // does, and says what will have been sent then. If none of its rows were, all count as inserted.
 func (g Gate) Since(ctx context.Context, name catalog.Name, sent *catalog.Sent) (*query.Select, *catalog.Sent, error) {
-	table, err := g.tx.Catalog().Table(ctx, name)
+	table, err := g.readable(ctx, name)
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := g.tx.RequireRead(table.Name); err != nil {
-		return nil, nil, err
+	if g.tx.Bond(table).Binds() { // what the reader sees may change while no row does
+		return nil, nil, catalog.Denied.Errorf("the changes of %s are denied to user '%s', whom a row policy or a mask binds, since they would miss the rows that come into sight; export the whole table", table.Name.Name, g.tx.Actor().Name())
 	}
 	const advice = "RUN EXPORT TASK … FULL writes all the rows, and starts again from them"
 	s, now := g.tx.Storage(table), &catalog.Sent{Table: catalog.Object{Name: table.Name, ID: table.ID}, Version: g.tx.Version(table)}

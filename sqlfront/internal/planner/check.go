@@ -21,7 +21,7 @@ import (
 
 // unsteady has the functions whose result is not decided by their arguments.
 var unsteady = strings.Fields(`now current_timestamp localtime localtimestamp sysdate curdate current_date curtime current_time
-	utc_date utc_time utc_timestamp rand random_bytes uuid uuid_short user current_user session_user system_user current_role
+	utc_date utc_time utc_timestamp rand random_bytes uuid uuid_short user current_user session_user system_user current_role has_role
 	database schema connection_id version last_insert_id found_rows row_count sleep benchmark load_file
 	get_lock release_lock release_all_locks is_free_lock is_used_lock`)
 

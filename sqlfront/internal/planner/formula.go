@@ -23,14 +23,7 @@ type Formula struct {
 
 // Formula compiles an expression over columns, which may be qualified by alias.
 func (p Planner) Formula(ctx *sql.Context, e ast.Expr, alias string, columns sql.Schema) (*Formula, error) {
-	var err error
-	tree.Walk(func(node ast.SQLNode) bool {
-		if f, ok := node.(*ast.FuncExpr); ok && (f.IsAggregate() || f.Over != nil) {
-			err = errNotScalar
-		}
-		_, nested := node.(*ast.Subquery)
-		return !nested
-	}, e)
+	err := requireScalar(e)
 	if err != nil {
 		return nil, err
 	}
@@ -41,6 +34,18 @@ func (p Planner) Formula(ctx *sql.Context, e ast.Expr, alias string, columns sql
 	}
 	f.Type = f.rows.Schema[0].Type
 	return f, nil
+}
+
+func requireScalar(root ast.SQLNode) (err error) {
+	tree.Walk(func(node ast.SQLNode) bool {
+		f, isCall := node.(*ast.FuncExpr)
+		if _, lists := node.(*ast.GroupConcatExpr); lists || isCall && (f.IsAggregate() || f.Over != nil) {
+			err = errNotScalar
+		}
+		_, nested := node.(*ast.Subquery)
+		return !nested
+	}, root)
+	return err
 }
 
 // selectFrom returns the query of one expression over a table, and the context that has the table.

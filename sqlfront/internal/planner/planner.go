@@ -170,8 +170,9 @@ func (p Planner) Select(ctx *sql.Context, text string) (*Rows, error) {
 }
 
 // Whole returns the query as the store would run it, or nil if it cannot run all of it.
+// One whose failure could quote a hidden value is nil too, so that it is read through the gate.
 func (r *Rows) Whole() *query.Select {
-	if s, ok := pushdown.Whole(r.plan); ok && len(s.Columns) == len(r.Schema) {
+	if s, ok := pushdown.Whole(r.plan); ok && len(s.Columns) == len(r.Schema) && !s.MayQuoteHidden() {
 		return s
 	}
 	return nil

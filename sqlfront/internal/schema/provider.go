@@ -112,7 +112,7 @@ func (d database) GetTableInsensitiveAsOf(ctx *sql.Context, name string, asOf an
 	} else if err != nil {
 		return nil, false, sqlerr.Of(err)
 	}
-	if err == nil && rows.Table != definition { // a snapshot has had other fields
+	if err == nil && rows.Table != definition { // a snapshot has had other fields, and a masked one may be NULL
 		t = newTable(d.name, rows.Table)
 	}
 	t.rows, t.count, t.exact = rows.Relation, rows.Count, rows.Exact
@@ -124,8 +124,8 @@ func (d database) GetTableInsensitiveAsOf(ctx *sql.Context, name string, asOf an
 func earlier(ctx *sql.Context, tx *engine.Tx, table catalog.Name, asOf string) (job.At, error) {
 	text, author := session.Of(ctx).Author(asOf)
 	if author != tx {
-		if _, err := author.Read().Table(ctx, table, job.At{}); err != nil {
-			return job.At{}, catalog.Denied.Errorf("AS OF through a view or derived dataset takes your own SELECT on each of its tables")
+		if rows, err := author.Read().Table(ctx, table, job.At{}); err != nil || rows.Restricted {
+			return job.At{}, catalog.Denied.Errorf("AS OF through a view or derived dataset takes your own SELECT on each of its tables, with no row policy or mask that binds you")
 		}
 	}
 	if text == syntax.Ever {

@@ -39,6 +39,12 @@ func (x *execution) account(statement syntax.Statement) (result, error) {
 		return x.createClient(s)
 	case syntax.DropClient:
 		return x.define(func() error { return unless(s.IfExists, catalog.NoAccount, x.Tx.Accounts().DropClient(x.ctx, s.Name)) })
+	case syntax.CreateRestriction:
+		return x.createRestriction(s)
+	case syntax.DropRestriction:
+		return x.dropRestriction(s)
+	case syntax.ShowRestrictions:
+		return x.showRestrictions(s)
 	case syntax.ShowClients:
 		return x.showClients(), nil
 	}

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"crypto/rand"
 	"slices"
 	"strings"
 
@@ -90,7 +91,9 @@ func (p *parser) user() (u User) {
 
 func (p *parser) userWithPassword() User {
 	u := p.user()
-	if p.accept("IDENTIFIED") {
+	if p.accept("PASSWORD UNSET") { // which nobody knows, so that nobody logs in
+		u.Password = new(rand.Text())
+	} else if p.accept("IDENTIFIED") {
 		// Both ways of logging in always work.
 		if p.accept("WITH") && !slices.Contains([]string{"mysql_native_password", "caching_sha2_password"}, strings.ToLower(p.header())) {
 			p.refuse(catalog.Unsupported.Errorf("Prism logs in with caching_sha2_password or mysql_native_password"))
@@ -101,7 +104,7 @@ func (p *parser) userWithPassword() User {
 	return u
 }
 
-// account reads the statements about users and what is theirs, from their first word.
+// account reads the statements about users and what they may do, from their first word.
 func (p *parser) account() Statement {
 	switch words := p.either("CREATE USER", "CREATE ROLE", "ALTER USER", "DROP USER", "DROP ROLE", "SET PASSWORD",
 		"SET DEFAULT ROLE", "SET ROLE", "GRANT", "REVOKE", "SHOW GRANTS", "CREATE API CLIENT", "DROP API CLIENT", "SHOW API CLIENTS"); words {
@@ -145,19 +148,20 @@ func (p *parser) account() Statement {
 	case "SHOW API CLIENTS":
 		return ShowClients{}
 	}
-	return nil
+	return p.restriction()
 }
 
 var rightsByName = map[string]catalog.Rights{
 	"TABLE OWNER": catalog.Owner, "TABLE EDITOR": catalog.Editor, "TABLE VIEWER": catalog.MaySelect, "SHOW VIEW": catalog.MaySelect,
 	"SELECT": catalog.MaySelect, "INSERT": catalog.MayInsert, "UPDATE": catalog.MayUpdate, "DELETE": catalog.MayDelete,
 	"TRUNCATE": catalog.MayTruncate, "RUN": catalog.MayRun, "ALL PRIVILEGES": catalog.Editor, "ALL": catalog.Editor,
+	"USE": catalog.MayUse, "WRITE": catalog.MayWrite,
 }
 
 func (p *parser) grants(revoke bool) Statement {
 	s := Grants{Revoke: revoke}
-	names := []string{"TABLE OWNER", "TABLE EDITOR", "TABLE VIEWER", "SELECT", "INSERT", "UPDATE", "DELETE", "TRUNCATE", "RUN", "SHOW VIEW", "ALL PRIVILEGES", "ALL"}
-	if ahead := *p; !p.sees(names...) && ahead.sql("a role", "TO", "FROM", "ON") != "" && !ahead.sees("ON") {
+	names := []string{"TABLE OWNER", "TABLE EDITOR", "TABLE VIEWER", "SELECT", "INSERT", "UPDATE", "DELETE", "TRUNCATE", "RUN", "SHOW VIEW", "ALL PRIVILEGES", "ALL", "USE", "WRITE"}
+	if ahead := *p; (!p.sees(names...) || p.sees("USE", "WRITE")) && ahead.sql("a role", "TO", "FROM", "ON") != "" && !ahead.sees("ON") {
 		s.Grants = list(p, func() catalog.Grant { return catalog.Grant{Role: p.user().Name} })
 	} else {
 		var g catalog.Grant
@@ -167,7 +171,11 @@ func (p *parser) grants(revoke bool) Statement {
 		}
 		p.withParameters(&g, revoke)
 		p.expect("ON")
-		g.On = p.grantObject(g.Rights)
+		if p.seesConnection(g.Rights) {
+			g.Connection = p.grantedConnection(g.Rights)
+		} else {
+			g.On = p.grantObject(g.Rights)
+		}
 		g.Admin = all && g.On == catalog.Name{Database: catalog.EveryDatabase}
 		s.Grants = []catalog.Grant{g}
 	}
@@ -202,6 +210,19 @@ func (p *parser) withParameters(g *catalog.Grant, revoke bool) {
 	}
 }
 
+// seesConnection tells a grant on a connection from one on a table of that name.
+func (p *parser) seesConnection(rights catalog.Rights) bool {
+	return rights&catalog.ConnectionRights != 0 || p.sees("CONNECTION") && !p.sees("CONNECTION TO", "CONNECTION FROM", "CONNECTION .")
+}
+
+func (p *parser) grantedConnection(rights catalog.Rights) string {
+	p.expect(string(Connection))
+	if rights&^catalog.ConnectionRights != 0 {
+		p.refuse(catalog.Syntax.Errorf("a connection has the rights USE and WRITE"))
+	}
+	return p.identifier()
+}
+
 const taskRights = catalog.MayRun | catalog.MayGiveParameters
 
 func (p *parser) grantObject(rights catalog.Rights) catalog.Name {
@@ -232,6 +253,8 @@ func FormatGrant(g catalog.Grant, to string) string {
 	switch {
 	case g.Role != "":
 		return "GRANT " + Quote(g.Role) + "@`%`" + to
+	case g.Connection != "":
+		on = string(Connection) + " " + Quote(g.Connection)
 	case g.On.Database == catalog.EveryDatabase:
 		on = "*.*"
 	case g.On.Name == "":
