@@ -137,5 +137,5 @@ func (j *Judge) parents(rule catalog.Rule) apply.Key {
 }
 
 func (j *Judge) mayRead(table *catalog.Table) bool {
-	return j.tx.RequireRights(table.Name, catalog.MaySelect) == nil
+	return j.tx.ReadsAll(table)
 }
