@@ -47,6 +47,8 @@ type Type struct {
 	Scale    int    `json:"scale,omitempty"` // digits after the point, of a decimal or of seconds
 	Unsigned bool   `json:"unsigned,omitempty"`
 	Object   string `json:"object,omitempty"` // the business object of an instance
+	// Collation says how its text compares.
+	Collation Collation `json:"collation,omitempty"`
 }
 
 // IsText reports whether t is TEXT, VARCHAR or CHAR.
