@@ -12,8 +12,8 @@ import (
 // none stands in a form for an option that is given as the empty string.
 const none = "(none)"
 
-// A control is one option in the form. Its Value is empty while the option is not given.
-type control struct {
+// A fileOption is one option in the form. Its Value is empty while the option is not given.
+type fileOption struct {
 	Name, Label, Hint string
 	// Choices are values and their labels. Without any it is text, unless it is a Flag.
 	Choices [][2]string
@@ -22,10 +22,10 @@ type control struct {
 }
 
 // controls are the options for files, of which the first few are always in sight.
-func controls() []control {
+func controls() []fileOption {
 	detect := func(choices ...[2]string) [][2]string { return append([][2]string{{"", "Detect"}}, choices...) }
 	type c = [2]string
-	return []control{
+	return []fileOption{
 		{Name: "delimiter", Label: "Delimiter", Choices: detect(c{",", "Comma"}, c{";", "Semicolon"}, c{"\t", "Tab"}, c{"|", "Bar"})},
 		{Name: "header", Label: "Header row", Choices: []c{{"", "Names the fields"}, {"false", "None"}}},
 		{Name: "encoding", Label: "Encoding", Choices: []c{
@@ -54,12 +54,12 @@ func controls() []control {
 const controlsInSight = 5
 
 // fillControls puts options into the form. Those that it has no control for become lines of text.
-func fillControls(offered []control, options []catalog.Option) (rest string) {
+func fillControls(offered []fileOption, options []catalog.Option) (rest string) {
 	for _, o := range options {
 		if o.Value == "" {
 			o.Value = none
 		}
-		i := slices.IndexFunc(offered, func(c control) bool { return c.Name == o.Name })
+		i := slices.IndexFunc(offered, func(c fileOption) bool { return c.Name == o.Name })
 		if i < 0 {
 			rest += o.Name + " = " + o.Value + "\n"
 			continue

@@ -22,7 +22,7 @@ func showOptions(v *visit, d *draft, w wizardFrame) error {
 	c, s := &d.task.Change, v.look(d)
 	page := struct {
 		wizardFrame
-		Main, More          []control
+		Main, More          []fileOption
 		Settings            string
 		MoreSet, Headerless bool
 		Connected           bool
@@ -30,13 +30,13 @@ func showOptions(v *visit, d *draft, w wizardFrame) error {
 		Rows                []previewRow
 		Problem, Doubt      string
 	}{wizardFrame: w, Headerless: headerless(c), Connected: c.Source.Kind == catalog.ConnectionSource, Rows: s.rows}
-	var offered []control
+	var offered []fileOption
 	if c.Source.IsFiles() {
 		offered = controls()
 		page.Main, page.More = offered[:controlsInSight], offered[controlsInSight:]
 	}
 	page.Settings = fillControls(offered, c.Options)
-	page.MoreSet = page.Settings != "" || slices.ContainsFunc(page.More, func(c control) bool { return c.Value != "" })
+	page.MoreSet = page.Settings != "" || slices.ContainsFunc(page.More, func(c fileOption) bool { return c.Value != "" })
 	if s.err != nil {
 		page.Problem = v.explain(s.err).Message
 	} else if s.typesErr != nil && len(c.Fields) == 0 {
