@@ -80,6 +80,11 @@ type Activity struct {
 	Due        time.Time `json:"due,omitzero"`
 	// Files is a digest of the files that it read.
 	Files string `json:"files,omitempty"`
+	// FileNames names the first of those, and FileCount counts them all.
+	FileNames []string `json:"file_names,omitempty"`
+	FileCount int      `json:"file_count,omitempty"`
+	// Allows is what the user who is shown the activity may do to it.
+	Allows []Verb `json:"-"`
 	// Feed is what its task knows of its source, once it stands.
 	Feed *Feed `json:"feed,omitempty"`
 	// Sample says that it is a dry run whose Feed a task has been given.
@@ -93,6 +98,8 @@ type Activity struct {
 	Mark    *Mark `json:"mark,omitempty"`
 	// Basis is what its Mark rests on.
 	Basis *Basis `json:"basis,omitempty"`
+	// Exported is the tables that an export has read, through views too. Its events keep them.
+	Exported []Object `json:"-"`
 	// Sent is where the next run of an export of changes starts.
 	Sent *Sent `json:"sent,omitempty"`
 	// Idle says that it found nothing new to load.
@@ -103,6 +110,9 @@ type Activity struct {
 	// Corrects and Corrections link an activity and those that have loaded its mended rejects.
 	Corrects    int64        `json:"corrects,omitempty"`
 	Corrections []Correction `json:"corrections,omitempty"`
+
+	// ErasedRejects is how many of its rejects an ERASE has removed.
+	ErasedRejects int64 `json:"erased_rejects,omitempty"`
 
 	// Summary is as much of Message as tells nothing of the source.
 	Summary string  `json:"summary,omitempty"`

@@ -33,17 +33,17 @@ type Spelling struct {
 // A FieldPast is what runs have given one of a table's fields.
 type FieldPast struct {
 	// From says what filled it in the last run, if anything did. As a rule that is the name of a source field.
-	From    string `json:"from,omitempty"`
-	Missing Event  `json:"missing,omitzero"` // nothing filled it
-	AllNull Event  `json:"all_null,omitzero"`
+	From    string     `json:"from,omitempty"`
+	Missing Occurrence `json:"missing,omitzero"` // nothing filled it
+	AllNull Occurrence `json:"all_null,omitzero"`
 	// Rows and Values count its latest rows, and those in which it was not NULL.
 	Rows   int64    `json:"rows,omitempty"`
 	Values int64    `json:"values,omitempty"`
 	Sizes  Measures `json:"sizes,omitzero"` // the medians of its amounts
 }
 
-// An Event is something that may happen in a run.
-type Event struct {
+// An Occurrence is something that may happen in a run.
+type Occurrence struct {
 	// Recent has a bit for each of the last runs, the latest lowest, which is set if it happened then.
 	Recent   uint16 `json:"recent,omitempty"`
 	Approved bool   `json:"approved,omitempty"`

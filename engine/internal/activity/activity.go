@@ -4,6 +4,7 @@ package activity
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"iter"
 	"slices"
 
@@ -106,7 +107,7 @@ func (h Handle) LoadedFiles(ctx context.Context) iter.Seq2[catalog.LoadedFile, e
 	if !h.tx.IsAdmin() {
 		var tables []int64
 		for _, table := range h.tx.Catalog().Tables() {
-			if h.tx.RequireRights(table.Name, catalog.MaySelect) == nil {
+			if h.tx.RequireRights(table.Name, catalog.MaySelect) == nil && !h.tx.Bond(table).HidesRows {
 				tables = append(tables, table.ID)
 			}
 		}
@@ -168,21 +169,22 @@ func (h Handle) cancel(ctx context.Context, seen *catalog.Activity, live *Live) 
 	if err := h.tx.RequireCancel(seen); err != nil {
 		return err
 	}
+	cause := fmt.Errorf("%w by %s", ErrCanceled, h.tx.User().Name())
 	if live != nil {
-		live.cancel(ErrCanceled)
+		live.cancel(cause)
 		return nil
 	}
 	a := *h.tx.Definitions().Running[state.IDKey(seen.ID)]
 	_, live, err := h.tracker.Claim(ctx, h.tx.DB, &a)
 	if live == nil { // it has just begun, or ended
 		if live = h.tracker.find(a.ID); live != nil {
-			live.cancel(ErrCanceled)
+			live.cancel(cause)
 		}
 		return err
 	}
 	defer live.Retire()
 	return h.tx.DB.Update(ctx, func(tx *txn.Tx) error {
-		a.State, a.Message = catalog.Canceled, ErrCanceled.Error()
+		a.State, a.Message = catalog.Canceled, cause.Error()
 		tx.State.Record(&a)
 		return Forget(tx, &a)
 	})

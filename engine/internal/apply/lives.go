@@ -37,20 +37,6 @@ func Lives(table *catalog.Table, s *state.Storage) *query.Select {
 	return selectWhere(lives, append(stored(table), died), nil)
 }
 
-// Story returns the changes of the keys that some rows have had, which are given by their WPA_RowID.
-// They are Delta.Pairs, oldest first, with the version that made each as one more column.
-func Story(table *catalog.Table, s *state.Storage, ids query.Relation) (Delta, *query.Select) {
-	d := Delta{Fields: table.Fields, Key: rowKey(table)}
-	key, version, lives := refs(d.Key), integer("version"), Lives(table, s)
-	theirs := filter(query.Semi, lives, lives.Refs(), filter(query.Semi, lives, key, ids, []query.Ref{rowID}), key)
-	at := func(event query.Ref) *query.Select {
-		events := selectWhere(theirs, append(refs(table.Fields), rowID), query.Test(query.Between, event, query.Int(s.Horizon+1), query.Int(never-1)))
-		events.Columns = append(events.Columns, as(version, event))
-		return events
-	}
-	return d, pairs(at(died), at(born), []query.Ref{version}, key, refs(d.Cells()))
-}
-
 // MatchedIDs selects, of each stored row that a source's row has updated or deleted, the WPA_RowID,
 // and then the one that the source's row would have had.
 func (t *Target) MatchedIDs() (all []*query.Select) {

@@ -114,7 +114,7 @@ func (j *judge) fields() {
 
 // note adds a run to those of an event. It reports whether the event has
 // happened where it is a surprise, and is neither usual nor approved.
-func note(e *catalog.Event, happened, surprise bool) (doubtful bool) {
+func note(e *catalog.Occurrence, happened, surprise bool) (doubtful bool) {
 	doubtful = happened && surprise && !e.Approved && bits.OnesCount16(e.Recent) < usual
 	e.Approved = e.Approved || doubtful
 	e.Recent = e.Recent << 1 & (1<<remembered - 1)

@@ -170,6 +170,9 @@ func (r *run) await(ctx context.Context) (*catalog.Table, error) {
 	if err := r.tx.Lock(ctx, append([]string{r.Change.Target.Key()}, r.input.Locks()...)...); err != nil {
 		return nil, err
 	}
+	if err := r.checkRightsKept(ctx); err != nil {
+		return nil, err
+	}
 	if _, err := r.tx.Locked(ctx, r.Change.Target, r.Change.Needs()); err != nil {
 		return nil, err
 	}
@@ -178,6 +181,9 @@ func (r *run) await(ctx context.Context) (*catalog.Table, error) {
 	}
 	// A run that waits holds no view of the store, so its rights are checked again afterwards.
 	if err := r.live.AwaitMemory(ctx, r.tx.State.Restart); err != nil {
+		return nil, err
+	}
+	if err := r.checkRightsKept(ctx); err != nil {
 		return nil, err
 	}
 	return r.tx.Target(ctx, &r.Change)
@@ -215,6 +221,7 @@ func (r *run) do(ctx context.Context) error {
 	defer func() {
 		r.load.NoteOrigin(&r.Change)
 		r.activity.Files = r.input.Digest()
+		r.activity.FileNames, r.activity.FileCount = r.input.FileNames()
 	}()
 	if err := r.load.Remember(ctx); err != nil {
 		return err

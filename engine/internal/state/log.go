@@ -66,6 +66,7 @@ func Create(ctx context.Context, s store.Store) error {
 	defer tx.Rollback()
 	for rows, columns := range map[query.Rows][]query.Ref{
 		records: recordColumns, activities: activityColumns, rejects: rejectColumns, ledger: ledgerColumns, rowSources: rowSourceColumns,
+		events: eventColumns,
 	} {
 		if err := tx.Create(ctx, rows, columns); err != nil {
 			return err

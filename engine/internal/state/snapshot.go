@@ -47,6 +47,8 @@ type sets struct {
 	Alarms      Set[time.Time]        // by task, the last deadline whose passing was notified
 	// RefreshTokens has the latest, encrypted, by the hash of the one that a connection was given.
 	RefreshTokens Set[[]byte]
+	// Collations has, by database, the one that its new tables get, unless that is bytes.
+	Collations Set[catalog.Collation]
 }
 
 // StorageOf says where the rows of one of the snapshot's tables are.
@@ -132,9 +134,11 @@ var (
 
 	RefreshTokens = Kind[[]byte]{"refresh_token", func(s *sets) *Set[[]byte] { return &s.RefreshTokens }}
 
+	Collations = Kind[catalog.Collation]{"collation", func(s *sets) *Set[catalog.Collation] { return &s.Collations }}
+
 	kinds = []kind{
 		Formats, Databases, Tables, Storages, Views, Tasks, Timers, Outcomes, Successes, Connections, FileSets, Accounts, Running,
-		Holds, Dropped, Awaiting, Fed, Alarms, RefreshTokens,
+		Holds, Dropped, Awaiting, Fed, Alarms, RefreshTokens, Collations,
 	}
 )
 

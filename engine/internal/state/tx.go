@@ -17,6 +17,7 @@ type Tx struct {
 	Rows store.Tx
 
 	db      *DB
+	user    string // who answers for its events; empty for Prism itself
 	owner   *lock.Owner
 	held    []string
 	view    *Snapshot
@@ -90,6 +91,9 @@ func (t *Tx) Definitions() *Snapshot {
 	}
 	return t.view
 }
+
+// Sign names the user who answers for what the transaction commits.
+func (t *Tx) Sign(user string) { t.user = user }
 
 // Owner is who holds the transaction's locks.
 func (t *Tx) Owner() *lock.Owner { return t.owner }

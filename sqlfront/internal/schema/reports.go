@@ -65,6 +65,10 @@ func activityDetails() Report[*catalog.Activity] {
 		id("parent_activity_id", func(a a) int64 { return a.Turn.Parent() }),
 		Text("parameters", func(a a) string { return a.Parameters.JSON() }),
 		Text("approved_by", func(a a) string { return a.ApprovedBy }),
+		jsonList("files", func(a a) []string { return a.FileNames }),
+		id("file_count", func(a a) int64 { return int64(a.FileCount) }),
+		jsonList("corrections", func(a a) []catalog.Correction { return a.Corrections }),
+		jsonList("allows", func(a a) []catalog.Verb { return a.Allows }),
 	)
 }
 
@@ -96,15 +100,16 @@ func users() Report[*catalog.Account] {
 
 type tableRow struct {
 	*catalog.Table
-	rows    int64
-	counted bool
+	rows       int64
+	counted    bool
+	restricted bool
 }
 
 func listTables(tx *engine.Tx) (list []tableRow) {
 	for _, t := range tx.Catalog().Tables() {
 		if t.Dataset == nil {
 			count, counted := tx.Read().Count(t)
-			list = append(list, tableRow{t, count, counted})
+			list = append(list, tableRow{t, count, counted, tx.Catalog().Binds(t)})
 		}
 	}
 	return list
@@ -126,6 +131,7 @@ func tables() Report[tableRow] {
 		Text("updated_by", func(t t) string { return t.Updated.User }),
 		instant("updated_at", func(t t) time.Time { return t.Updated.At }),
 		boolean("read_only", func(t t) bool { return t.CheckWritable() != nil }),
+		boolean("restricted", func(t t) bool { return t.restricted }),
 	}
 }
 

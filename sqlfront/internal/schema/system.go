@@ -31,6 +31,7 @@ func systemTables() []*Virtual {
 		listing("dropped_tables", DroppedTables(), ListDroppedTables),
 		listing("fields", fields(), listFields),
 		grantsTable(),
+		lineageTable(),
 		describing("loaded_files", loadedFiles(), func(ctx context.Context, tx *engine.Tx) iter.Seq2[catalog.LoadedFile, error] {
 			return tx.Activities().LoadedFiles(ctx)
 		}),
