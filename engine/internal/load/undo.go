@@ -25,6 +25,9 @@ func (h Handle) Undo(ctx context.Context, id int64) (*catalog.Activity, error) {
 	if done.Operation == catalog.Export {
 		return nil, catalog.WrongState.Errorf("activity %d cannot be undone: it is an export, and has changed no table", id)
 	}
+	if done.Operation == catalog.Erase {
+		return nil, catalog.WrongState.Errorf("activity %d cannot be undone: it is an erasure, whose rows are kept nowhere", id)
+	}
 	table, err := h.tx.Locked(ctx, done.Table, catalog.MayEdit)
 	if err != nil {
 		return nil, fmt.Errorf("activity %d cannot be undone: %w", id, err)

@@ -26,6 +26,9 @@ type Storage struct {
 	Eras      []Era `json:"eras"`
 	Rows      int64 `json:"rows"`
 	LastRowID int64 `json:"last_row_id"`
+	// LastNumber is the counter of the AUTO_INCREMENT field. PeakNumber is the highest that it has been set back from.
+	LastNumber uint64 `json:"last_number,omitempty"`
+	PeakNumber uint64 `json:"peak_number,omitempty"`
 	// Trimmed is set while it is known that no external ID has spaces around it.
 	Trimmed bool `json:"trimmed,omitempty"`
 	// Purged is the horizon at the time PurgedAt, when the rows were last

@@ -13,6 +13,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/prism/prism/catalog"
@@ -34,6 +35,8 @@ type DB struct {
 	Exports *os.Root // the only place that an export to a FILE writes to; nil for none
 	Now     func() time.Time
 	Log     *slog.Logger
+	// Issued has, by table ID, the last number that AUTO_INCREMENT has given a statement, even one that was rolled back.
+	Issued sync.Map
 	// CompileCheck is the SQL layer's, and is set before any table with a CHECK is written.
 	CompileCheck job.CheckCompiler
 	// CompileRestriction is the SQL layer's too. Without it, nobody whom a policy or a mask binds reads its table.
