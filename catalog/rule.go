@@ -164,6 +164,17 @@ func (t *Table) DropRule(kind RuleKind, name string) error {
 	return nil
 }
 
+// RenameRule gives a rule another name.
+func (t *Table) RenameRule(kind RuleKind, from, to string) error {
+	i := t.findRule(kind, from)
+	if i < 0 {
+		return t.errNoRule(from)
+	}
+	renamed := t.Rules[i]
+	renamed.Name, t.Rules = to, slices.Delete(t.Rules, i, i+1)
+	return t.AddRule(renamed)
+}
+
 // Enforce turns a CHECK on or off.
 func (t *Table) Enforce(name string, enforced bool) error {
 	i := t.findRule(CheckRule, name)

@@ -36,7 +36,7 @@ func (c *Change) plainCopy(ctx context.Context, l *Load) (*query.Changes, []cata
 	}
 	// Whatever is wrong here is for the reading to report.
 	from, err := read.In(l.tx).Table(ctx, c.SQL.Table(ctx, catalog.Name{Database: c.Source.Database, Name: c.Source.Text}), job.At{})
-	if err != nil {
+	if err != nil || from.Restricted { // which is read through the gate, whose errors quote nothing hidden
 		return nil, nil, nil
 	}
 	rows := &query.Select{From: from.Relation}

@@ -62,6 +62,8 @@ type execution struct {
 	ctx     *sql.Context
 	parser  *Parser
 	planner planner.Planner
+	// joined says that the statement is one of several that make one commit.
+	joined bool
 }
 
 // fork is the context for a query within the statement.

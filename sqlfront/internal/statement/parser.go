@@ -62,12 +62,19 @@ func (p *Parser) parseFirst(ctx context.Context, text string, multi bool, mode s
 	if isBlank(rest) {
 		rest = ""
 	} else if !multi && err == nil {
-		err = catalog.Syntax.Errorf("syntax error near '%.40s': this connection takes one statement at a time", syntax.Redact(strings.TrimSpace(rest)))
+		err = errSecondStatement(text, rest, mode)
 	}
 	if err == nil {
 		statement, err = p.parse(ctx, parsed, span.Parameters, mode)
 	}
 	return statement, parsed, rest, err
+}
+
+func errSecondStatement(text, rest string, mode syntax.Mode) error {
+	if err := syntax.CheckNoProgram(text, mode); err != nil {
+		return err
+	}
+	return catalog.Syntax.Errorf("syntax error near '%.40s': this connection takes one statement at a time", syntax.Redact(strings.TrimSpace(rest)))
 }
 
 // ParseOneWithOptions implements sql.Parser, for statements that are being prepared.

@@ -133,8 +133,7 @@ func addResultFields(table *catalog.Table, rows *planner.Rows, edits []syntax.Ed
 	for _, from := range rows.Fields() {
 		f, err := table.Field(from.Name)
 		if err != nil || f.IsSystem() {
-			from.Type = cmp.Or(from.Type, catalog.Type{Kind: catalog.Text})
-			if err := table.AddSourceFields([]catalog.SourceField{from}); err != nil {
+			if err := addResultField(table, from); err != nil {
 				return nil, err
 			}
 			f = table.Fields[len(table.Fields)-1]
@@ -147,6 +146,15 @@ func addResultFields(table *catalog.Table, rows *planner.Rows, edits []syntax.Ed
 	return fields, syntax.All(keys)(table)
 }
 
+// addResultField keeps a column's name, as MySQL does, and derives one only from a name that no field may have.
+func addResultField(table *catalog.Table, from catalog.SourceField) error {
+	from.Type = cmp.Or(from.Type, catalog.Type{Kind: catalog.Text})
+	if catalog.CheckSQLName("field", from.Name) != nil {
+		return table.AddSourceFields([]catalog.SourceField{from})
+	}
+	return table.AddField(catalog.Field{Name: from.Name, Type: from.Type})
+}
+
 func (x *execution) alterTable(s syntax.AlterTable) (result, error) {
 	zone, err := functions.Zone(x.ctx)
 	if err != nil {
@@ -157,6 +165,6 @@ func (x *execution) alterTable(s syntax.AlterTable) (result, error) {
 		if table, err := x.Tx.Catalog().Table(x.ctx, name); err == nil && table.CheckWritable() != nil {
 			return x.Tx.Datasets(x.resolver()).Retain(x.ctx, name, edit)
 		}
-		return x.sparing([]catalog.Name{s.Name}, func() error { return x.Tx.Define().AlterTable(x.ctx, name, zone, edit) })
+		return x.altering(name, edit, func() error { return x.Tx.Define().AlterTable(x.ctx, name, zone, edit) })
 	})
 }

@@ -42,6 +42,42 @@ func (x *execution) createView(text string, create *ast.DDL) (result, error) {
 	})
 }
 
+func (x *execution) alterView(s syntax.AlterView) (result, error) {
+	if x.Tx.Catalog().View(s.Name) == nil {
+		return result{}, catalog.NoTable.Errorf("there is no view %s", s.Name)
+	}
+	create, err := planner.ParseView(x.ctx, s.Create, x.Mode())
+	if err != nil {
+		return result{}, err
+	}
+	return x.createView(s.Create, create)
+}
+
+func (x *execution) dropViews(s syntax.DropView) (result, error) {
+	return x.define(func() error {
+		var names []catalog.Name
+		for _, name := range s.Names {
+			switch view := x.Tx.Catalog().View(name); {
+			case view != nil && view.IsDataset:
+				return catalog.Invalid.Errorf("%s is a dataset; use DROP DATASET or ALTER DATASET", name.Name)
+			case view != nil:
+				names = append(names, name)
+			case !s.IfExists:
+				return sqlerr.New(1051, "42S02", "Unknown view '%s'", name)
+			}
+		}
+		if err := x.Tx.Lock(x.ctx, names...); err != nil {
+			return err
+		}
+		for _, name := range names {
+			if err := unless(s.IfExists, catalog.NoTable, x.Tx.Define().DropView(x.ctx, name)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
 // refuseBareTables is for a view outside the current database. A name without one would mean a table
 // of the current database as the view is made, and one of the view's own whenever it is read.
 func refuseBareTables(query ast.SelectStatement) error {

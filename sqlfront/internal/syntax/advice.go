@@ -9,6 +9,12 @@ func advice(t Token, recent [4]Token, ahead Lexer) []edit {
 		return []edit{{t.Start, t.End, ""}}
 	case t.isAny("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED") && before.isAny("INSERT", "REPLACE", "UPDATE", "DELETE"):
 		return []edit{{t.Start, t.End, ""}}
+	case t.isAny("CURRENT_USER") && before.isAny("=") && recent[1].isAny("DEFINER") && recent[2].isAny(beforeDefiner...): // who is the author anyway
+		end := t.End
+		if ahead.Next().isAny("(") {
+			end = ahead.Next().End
+		}
+		return []edit{{recent[1].Start, end, ""}}
 	case t.isAny("PRIMARY") && before.isAny("(", ",") && ahead.Next().isAny(")", ","): // in a hint of indexes
 		return []edit{{t.Start, t.End, Quote(t.Text)}}
 	case t.isAny("SNAPSHOT") && before.isAny("CONSISTENT") && recent[1].isAny("WITH"): // which vitess takes only alone
@@ -29,6 +35,7 @@ func advice(t Token, recent [4]Token, ahead Lexer) []edit {
 
 var (
 	selectOptions = []string{"SELECT", "ALL", "DISTINCT", "DISTINCTROW", "STRAIGHT_JOIN", "SQL_NO_CACHE", "SQL_CALC_FOUND_ROWS"}
+	beforeDefiner = []string{"CREATE", "REPLACE", "UNDEFINED", "MERGE", "TEMPTABLE"}
 	selectHints   = []string{"HIGH_PRIORITY", "SQL_SMALL_RESULT", "SQL_BIG_RESULT", "SQL_BUFFER_RESULT"}
 )
 

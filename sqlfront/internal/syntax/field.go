@@ -43,7 +43,7 @@ func (p *parser) attributes() (a fieldAttributes) {
 			a.rules = append(a.rules, rule)
 			continue
 		}
-		word := p.either("EXTERNAL ID", "PRIMARY KEY", "REQUIRED", "NOT NULL", "NULL", "DEFAULT", "DISPLAY NAME", "FORMAT", "COMMENT",
+		word := p.either("EXTERNAL ID", "PRIMARY KEY", "REQUIRED", "NOT NULL", "NULL", "DEFAULT", "DISPLAY NAME", "API NAME", "FORMAT", "COMMENT",
 			"CHARACTER SET", "CHARSET", "COLLATE", "FIRST", "AFTER", "AUTO_INCREMENT", "ON UPDATE")
 		switch word {
 		case "":
@@ -58,6 +58,9 @@ func (p *parser) attributes() (a fieldAttributes) {
 		case "DISPLAY NAME":
 			text := p.string()
 			set(func(f *catalog.Field) { f.DisplayName = text })
+		case "API NAME":
+			text := p.string()
+			set(func(f *catalog.Field) { f.APIName = text })
 		case "FORMAT":
 			text := p.string()
 			set(func(f *catalog.Field) { f.Format, f.Learned = text, false })

@@ -48,6 +48,7 @@ func FormatTable(t *catalog.Table) string {
 	var own phrase
 	own.addText("DISPLAY NAME", t.DisplayName)
 	own.addIf(t.RetainDays != catalog.DefaultRetainDays, fmt.Sprint("RETAIN ", t.RetainDays, " DAYS"))
+	own.addAbout(t)
 	own.addTime(t)
 	for _, f := range t.Fields {
 		column, differs := columnType(f.Type)
@@ -56,7 +57,8 @@ func FormatTable(t *catalog.Table) string {
 		rest.addIf(differs, f.Type.String())
 		rest.addText("FORMAT", f.Format)
 		rest.addText("DISPLAY NAME", f.DisplayName)
-		own.addIf(len(rest) > 0, "FIELD", Quote(f.Name), rest.String())
+		rest.addText("API NAME", f.APIName)
+		own.addIf(len(rest) > 0, "FIELD", quoteInComment(f.Name), rest.String())
 	}
 	if len(t.ExternalID) > 0 {
 		lines = append(lines, "PRIMARY KEY "+listOf(t.ExternalID, ",", Quote))
@@ -68,6 +70,14 @@ func FormatTable(t *catalog.Table) string {
 	s.addIf(t.Comment != "", "COMMENT="+QuoteText(t.Comment))
 	s.addIf(len(own) > 0, attributes, withinComment(own.String()), "*/")
 	return s.String()
+}
+
+// quoteInComment spells a name as a string if it needs escapes within a comment, since backticks have none.
+func quoteInComment(name string) string {
+	if strings.ContainsAny(name, "*`'\"\\\r\n") {
+		return QuoteText(name)
+	}
+	return Quote(name)
 }
 
 // withinComment escapes what, in a string, would start or end a comment.

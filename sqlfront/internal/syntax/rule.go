@@ -2,7 +2,6 @@ package syntax
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/prism/prism/catalog"
 )
@@ -12,13 +11,14 @@ import (
 // constraint reads a key or a rule, if one comes next. An index is passed over: no query needs one.
 func (p *parser) constraint() (edit Edit, found bool) {
 	name, named := p.constraintName()
-	switch kind := p.either("PRIMARY KEY", "EXTERNAL ID", "UNIQUE", "FOREIGN KEY", "CHECK", "KEY", "INDEX"); kind {
+	switch p.either("PRIMARY KEY", "EXTERNAL ID", "UNIQUE", "FOREIGN KEY", "CHECK") {
 	case "":
 		if named {
 			p.fail("PRIMARY KEY, UNIQUE, FOREIGN KEY or CHECK")
 		}
-		return nil, false
+		return unchanged, p.index()
 	case "PRIMARY KEY", "EXTERNAL ID":
+		p.indexName() // which is always PRIMARY, whatever it is given
 		names := p.keyFields()
 		return func(t *catalog.Table) error { return t.SetExternalID(names...) }, true
 	case "UNIQUE":
@@ -31,15 +31,8 @@ func (p *parser) constraint() (edit Edit, found bool) {
 		p.expect("REFERENCES")
 		rule.Parent = p.parent()
 		return addRule(rule), true
-	case "CHECK":
-		return addRule(p.check(name)), true
 	default:
-		p.indexName()
-		if !p.sees("(") || strings.Trim(p.parenthesized("fields"), digits+", ") == "" {
-			p.refuse(catalog.Syntax.Errorf("%s starts an index; a field of that name needs backticks", kind))
-		}
-		p.indexOptions()
-		return unchanged, true
+		return addRule(p.check(name)), true
 	}
 }
 
@@ -49,13 +42,6 @@ func (p *parser) constraintName() (name string, named bool) {
 		name = p.identifier()
 	}
 	return name, named
-}
-
-func (p *parser) indexName() string {
-	if p.sees("(", "USING") {
-		return ""
-	}
-	return p.identifier()
 }
 
 // keyFields reads the fields of a key, and passes over how MySQL is to index them.
@@ -73,17 +59,6 @@ func (p *parser) keyFields() []string {
 		p.either("ASC", "DESC")
 		return name
 	})
-}
-
-func (p *parser) indexOptions() {
-	for {
-		switch p.either("USING BTREE", "USING HASH", "VISIBLE", "INVISIBLE", "COMMENT") {
-		case "":
-			return
-		case "COMMENT":
-			p.string()
-		}
-	}
 }
 
 // check reads what follows the word CHECK.
@@ -160,6 +135,9 @@ func (p *parser) ruleAlteration() Edit {
 		*p = saved
 		return nil
 	}
+	if words == "DROP INDEX" || words == "DROP KEY" {
+		return p.droppedIndex()
+	}
 	name := p.identifier()
 	switch words {
 	case "DROP CONSTRAINT":
@@ -168,8 +146,7 @@ func (p *parser) ruleAlteration() Edit {
 		return dropRule(catalog.CheckRule, name)
 	case "DROP FOREIGN KEY":
 		return dropRule(catalog.ForeignKey, name)
-	case "DROP INDEX", "DROP KEY":
-		return dropRule(catalog.UniqueRule, name)
+
 	}
 	enforced := p.expect("ENFORCED", "NOT ENFORCED") == "ENFORCED"
 	return func(t *catalog.Table) error { return t.Enforce(name, enforced) }
@@ -177,23 +154,6 @@ func (p *parser) ruleAlteration() Edit {
 
 func dropRule(kind catalog.RuleKind, name string) Edit {
 	return func(t *catalog.Table) error { return t.DropRule(kind, name) }
-}
-
-// createUniqueIndex reads what follows CREATE UNIQUE INDEX.
-func (p *parser) createUniqueIndex() Statement {
-	rule := catalog.Rule{Kind: catalog.UniqueRule, Name: p.identifier()}
-	p.indexOptions()
-	p.expect("ON")
-	table := p.name()
-	rule.Fields = p.keyFields()
-	return AlterTable{Name: table, Edits: []Edit{addRule(rule)}}
-}
-
-// dropIndex reads what follows DROP INDEX.
-func (p *parser) dropIndex() Statement {
-	name := p.identifier()
-	p.expect("ON")
-	return AlterTable{Name: p.name(), Edits: []Edit{dropRule(catalog.UniqueRule, name)}}
 }
 
 // formatRules writes a line of CREATE TABLE for each rule, in MySQL's order.

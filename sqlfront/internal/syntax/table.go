@@ -2,12 +2,10 @@ package syntax
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/prism/prism/catalog"
 )
-
-// maxRetainDays is a century.
-const maxRetainDays = 36_500
 
 func (p *parser) createTable() Statement {
 	s := CreateTable{Temporary: p.accept("TEMPORARY")}
@@ -17,6 +15,9 @@ func (p *parser) createTable() Statement {
 	switch {
 	case p.accept("LIKE"):
 		s.Like = new(p.name())
+	case p.accept("( LIKE"):
+		s.Like = new(p.name())
+		p.expect(")")
 	case p.accept("FROM SOURCE"):
 		s.From = &catalog.Change{Source: p.source()}
 		s.Edits = p.fromSource(s.From)
@@ -29,7 +30,7 @@ func (p *parser) createTable() Statement {
 			}
 			return true
 		})
-	case !p.seesQuery() && !p.sees("AS", "DISPLAY NAME", "RETAIN", "ENGINE"):
+	case !p.seesQuery() && !p.sees("AS") && !p.seesTableOption():
 		p.fail("(field type, …), FROM SOURCE, LIKE or AS SELECT")
 	}
 	s.Edits = append(s.Edits, keys...)
@@ -38,9 +39,30 @@ func (p *parser) createTable() Statement {
 		p.accept(",")
 	}
 	if s.Like == nil && s.From == nil && (p.accept("AS") || p.seesQuery()) {
-		s.Select = p.sql("a SELECT")
+		s.Select = withoutParentheses(p.sql("a SELECT"), p.mode)
 	}
 	return s
+}
+
+func (p *parser) seesTableOption() bool {
+	ahead := *p
+	return ahead.tableOption() != nil
+}
+
+// withoutParentheses takes off any that are around the whole of a query.
+func withoutParentheses(query string, mode Mode) string {
+	for {
+		l := Lexer{Text: query, ANSIQuotes: mode.ANSIQuotes}
+		opening := l.Next()
+		if !opening.Is("(") {
+			return query
+		}
+		closing := l.closing()
+		if !closing.Is(")") || closing.End < len(strings.TrimSpace(query)) {
+			return query
+		}
+		query = strings.TrimSpace(query[opening.End:closing.Start])
+	}
 }
 
 func (p *parser) seesQuery() bool { return p.sees("SELECT", "WITH", "( SELECT", "( WITH", "( (") }
@@ -64,76 +86,27 @@ func (p *parser) fromSource(c *catalog.Change) (edits []Edit) {
 	return edits
 }
 
-func unchanged(*catalog.Table) error { return nil }
-
-func displayName(name string) Edit {
-	return func(t *catalog.Table) error {
-		t.DisplayName = name
-		return nil
-	}
-}
-
-// tableOption returns nil if none comes next.
-func (p *parser) tableOption() Edit {
-	if edit := p.timeOption(); edit != nil {
-		return edit
-	}
-	switch p.either("DISPLAY NAME", "RETAIN", "COMMENT", "FIELD") {
-	case "DISPLAY NAME":
-		return displayName(p.string())
-	case "RETAIN":
-		days := p.size()
-		if p.expect("DAYS", "DAY"); days > maxRetainDays {
-			p.refuse(catalog.Syntax.Errorf("RETAIN is at most %d DAYS", maxRetainDays))
-		}
-		return func(t *catalog.Table) error {
-			t.RetainDays = days
-			return nil
-		}
-	case "COMMENT":
-		p.accept("=")
-		comment := p.string()
-		return func(t *catalog.Table) error {
-			t.Comment = comment
-			return nil
-		}
-	case "FIELD": // as SHOW CREATE TABLE writes what MySQL's definition lacks
-		return p.amendField(p.identifier())
-	}
-	if p.ignoredOption() {
-		return unchanged
-	}
-	return nil
-}
-
-// ignoredOption passes a setting of MySQL's storage, which has no bearing here.
-func (p *parser) ignoredOption() bool {
-	saved := *p
-	p.accept("DEFAULT")
-	if p.either("ENGINE", "CHARACTER SET", "CHARSET", "COLLATE", "ROW_FORMAT", "ENCRYPTION") == "" {
-		*p = saved
-		return false
-	}
-	p.accept("=")
-	p.constant()
-	return true
-}
-
 func (p *parser) alterTable() Statement {
 	s := AlterTable{Name: p.name()}
 	if p.either("DISABLE KEYS", "ENABLE KEYS") != "" {
 		return Nothing{}
 	}
-	s.Edits = list(p, func() Edit { return p.alteration(s.Name.Name) })
+	s.Edits = list(p, p.alteration)
+	for edit := p.tableOption(); edit != nil; edit = p.tableOption() { // which need no commas
+		s.Edits = append(s.Edits, edit)
+		p.accept(",")
+	}
 	return s
 }
 
-func (p *parser) alteration(table string) Edit {
-	if edit := p.tableOption(); edit != nil {
-		return edit
+func (p *parser) alteration() Edit {
+	for _, read := range []func() Edit{p.tableOption, p.indexAlteration, p.ruleAlteration} {
+		if edit := read(); edit != nil {
+			return edit
+		}
 	}
-	if edit := p.ruleAlteration(); edit != nil {
-		return edit
+	if p.accept("FORCE") { // which rebuilds MySQL's storage
+		return unchanged
 	}
 	verb := p.expect("ADD", "DROP", "MODIFY", "CHANGE", "ALTER", "RENAME", "DISPLAY NAME", "RETAIN")
 	if verb == "ADD" {
@@ -142,39 +115,56 @@ func (p *parser) alteration(table string) Edit {
 		}
 	}
 	if verb == "DROP" && p.either("PRIMARY KEY", "EXTERNAL ID") != "" {
-		return func(t *catalog.Table) error {
-			if len(t.ExternalID) == 0 {
-				return catalog.Invalid.Errorf("table %s has no external ID", t.Name.Name)
-			}
-			t.ExternalID = nil
-			return nil
-		}
+		return dropExternalID
 	}
-	isField := p.accept("COLUMN")
-	if verb == "RENAME" && !isField {
-		p.refuse(errRename("TABLE " + table))
+	if verb == "RENAME" {
+		return p.renaming()
 	}
-	if verb == "ADD" && p.sees("(") {
-		return All(enclosed(p, p.addField))
-	} else if verb == "ADD" {
-		return p.addField()
+	p.accept("COLUMN")
+	if verb == "ADD" {
+		return p.addedFields()
+	}
+	if verb == "DROP" && p.accept("IF EXISTS") {
+		return excusing(catalog.NoField, dropField(p.identifier()))
 	}
 	name := p.identifier()
 	switch verb {
 	case "DROP":
-		return func(t *catalog.Table) error { return t.DropField(name) }
+		return dropField(name)
 	case "MODIFY":
 		return p.redefineField(name, name)
 	case "CHANGE":
 		return p.redefineField(name, p.identifier())
-	case "RENAME":
-		p.refuse(errRename("TABLE " + table + " ALTER COLUMN " + name))
 	}
 	if p.accept("DROP DEFAULT") {
 		return func(t *catalog.Table) error { return t.EditField(name, func(f *catalog.Field) { f.Default = nil }) }
 	}
 	p.accept("SET")
 	return p.amendField(name)
+}
+
+func dropExternalID(t *catalog.Table) error {
+	if len(t.ExternalID) == 0 {
+		return catalog.Invalid.Errorf("table %s has no external ID", t.Name.Name)
+	}
+	t.ExternalID = nil
+	return nil
+}
+
+func dropField(name string) Edit {
+	return func(t *catalog.Table) error { return t.DropField(name) }
+}
+
+// addedFields reads what follows ADD COLUMN.
+func (p *parser) addedFields() Edit {
+	read := p.addField
+	if p.accept("IF NOT EXISTS") {
+		read = func() Edit { return excusing(catalog.FieldExists, p.addField()) }
+	}
+	if p.sees("(") {
+		return All(enclosed(p, read))
+	}
+	return read()
 }
 
 // All applies edits in turn.
@@ -216,7 +206,7 @@ func (p *parser) redefineField(name, newName string) Edit {
 		if err != nil {
 			return err
 		}
-		return a.place(t, name)
+		return a.place(t, newName)
 	}
 }
 

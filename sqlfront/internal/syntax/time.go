@@ -6,13 +6,13 @@ import "github.com/prism/prism/catalog"
 func (p *parser) timeOption() Edit {
 	switch p.either("SEQUENCE BY", "EFFECTIVE DATED") {
 	case "SEQUENCE BY":
-		names := enclosed(p, p.identifier)
+		names := enclosed(p, p.header)
 		return func(t *catalog.Table) error { return t.SetSequence(names...) }
 	case "EFFECTIVE DATED":
 		p.expect("(")
-		since := p.identifier()
+		since := p.header()
 		p.expect(",")
-		until := p.identifier()
+		until := p.header()
 		p.expect(")")
 		return func(t *catalog.Table) error { return t.SetEffective(since, until) }
 	}
@@ -21,8 +21,8 @@ func (p *parser) timeOption() Edit {
 
 // addTime writes what timeOption reads.
 func (p *phrase) addTime(t *catalog.Table) {
-	p.addIf(len(t.SequenceBy) > 0, "SEQUENCE BY", listOf(t.SequenceBy, ", ", Quote))
+	p.addIf(len(t.SequenceBy) > 0, "SEQUENCE BY", listOf(t.SequenceBy, ", ", quoteInComment))
 	if t.Effective != nil {
-		p.add("EFFECTIVE DATED", listOf([]string{t.Effective.Since, t.Effective.Until}, ", ", Quote))
+		p.add("EFFECTIVE DATED", listOf([]string{t.Effective.Since, t.Effective.Until}, ", ", quoteInComment))
 	}
 }

@@ -1,0 +1,59 @@
+package syntax
+
+import "github.com/prism/prism/catalog"
+
+type (
+	// AlterView is ALTER VIEW.
+	AlterView struct {
+		is
+		Name catalog.Name
+		// Create is the same statement as a CREATE OR REPLACE VIEW.
+		Create string
+	}
+
+	// DropView is DROP VIEW.
+	DropView struct {
+		is
+		Names    []catalog.Name
+		IfExists bool
+	}
+)
+
+// view reads ALTER VIEW and DROP VIEW. CREATE VIEW is vitess's to parse.
+func (p *parser) view() Statement {
+	if p.accept("DROP VIEW") {
+		s := DropView{IfExists: p.accept("IF EXISTS"), Names: list(p, p.name)}
+		p.either("RESTRICT", "CASCADE") // which mean nothing to MySQL either
+		return s
+	}
+	saved := *p
+	if p.accept("ALTER") {
+		p.characteristics()
+	}
+	if !saved.token.Is("ALTER") || !p.accept("VIEW") {
+		*p = saved
+		return nil
+	}
+	text := p.lexer.Text
+	s := AlterView{Name: p.name(), Create: text[:saved.token.Start] + "CREATE OR REPLACE" + text[saved.token.End:]}
+	p.sql("AS and a SELECT")
+	return s
+}
+
+// characteristics passes what may stand between CREATE or ALTER and the kind of a view or a stored program.
+func (p *parser) characteristics() {
+	for {
+		switch p.either("OR REPLACE", "AGGREGATE", "ALGORITHM =", "SQL SECURITY", "DEFINER =") {
+		case "":
+			return
+		case "ALGORITHM =", "SQL SECURITY":
+			p.next()
+		case "DEFINER =":
+			p.next()
+			p.accept("( )")
+			for p.either("@", ".", "-") != "" {
+				p.next()
+			}
+		}
+	}
+}
