@@ -11,9 +11,6 @@ import (
 	"github.com/prism/prism/sqlfront/script"
 )
 
-// sampleRows is how many rows of a table, or rejects of an activity, a page shows.
-const sampleRows = 50
-
 // A listing is one tab of the Data Catalog.
 type listing[T any] struct {
 	Tab, Search string

@@ -18,18 +18,23 @@ type Table struct {
 	ID                int64
 	Name              catalog.Name
 	Label, ExternalID string
-	// Rows is nil for a user who may not select from it.
+	// Rows is nil for a user who may not select all of them.
 	Rows       *int64
 	RetainDays int64
 	// APIName is what the REST API calls it.
 	APIName          string
 	Created, Updated catalog.Signature
+	// ReadOnly says that it is the snapshot of a dataset.
+	ReadOnly bool
+	// Restricted says that a row policy or a mask binds the user, who so may not change it.
+	Restricted bool
 }
 
 func readTable(r row) Table {
 	t := Table{
 		ID: r.int("table_id"), Name: r.name("table_name"), Label: r.text("display_name"),
 		ExternalID: r.text("external_id"), RetainDays: r.int("retain_days"), APIName: r.text("api_name"),
+		ReadOnly: r.int("read_only") != 0, Restricted: r.int("restricted") != 0,
 		Created: catalog.Signature{User: r.text("created_by"), At: r.time("created_at")},
 		Updated: catalog.Signature{User: r.text("updated_by"), At: r.time("updated_at")},
 	}
@@ -84,6 +89,27 @@ func (c *Conn) Sample(ctx context.Context, name catalog.Name, limit int) (*Grid,
 	return c.Query(ctx, fmt.Sprintf("SELECT * FROM %s LIMIT %d", Quote(name), limit))
 }
 
+// A Dropped is a row of prism_system.dropped_tables.
+type Dropped struct {
+	ID          int64
+	Name        catalog.Name
+	Label, By   string
+	At, Expires time.Time
+}
+
+// DroppedTables lists the tables that the user may bring back, the last to be dropped first.
+func (c *Conn) DroppedTables(ctx context.Context) ([]Dropped, error) {
+	return list(ctx, c, "SELECT * FROM prism_system.dropped_tables", func(r row) Dropped {
+		return Dropped{r.int("table_id"), r.name("table_name"), r.text("display_name"), r.text("dropped_by"), r.time("dropped_at"), r.time("expires_at")}
+	})
+}
+
+// Databases lists those that the user sees, and that can hold tables.
+func (c *Conn) Databases(ctx context.Context) ([]string, error) {
+	names, err := list(ctx, c, "SHOW DATABASES", func(r row) string { return r.text("Database") })
+	return slices.DeleteFunc(names, func(name string) bool { return name == catalog.SystemDatabase || name == "information_schema" }), err
+}
+
 // A Dataset is a row of prism_system.datasets.
 type Dataset struct {
 	Name                             catalog.Name
@@ -102,22 +128,6 @@ func (c *Conn) Datasets(ctx context.Context) ([]Dataset, error) {
 // Dataset finds a dataset.
 func (c *Conn) Dataset(ctx context.Context, name catalog.Name) (Dataset, error) {
 	return first(ctx, c, "dataset", "SELECT * FROM prism_system.datasets WHERE "+is("dataset_name", name), readDataset)
-}
-
-// A Connection is a row of prism_system.connections.
-type Connection struct{ Name, Type string }
-
-// Connections lists the connections, in order of name.
-func (c *Conn) Connections(ctx context.Context) ([]Connection, error) {
-	return list(ctx, c, "SELECT * FROM prism_system.connections", func(r row) Connection { return Connection{r.text("connection_name"), r.text("type")} })
-}
-
-// An Object is something that a connection can read.
-type Object struct{ Name, Query string }
-
-// Objects lists what a connection can read.
-func (c *Conn) Objects(ctx context.Context, connection string) ([]Object, error) {
-	return list(ctx, c, "SHOW OBJECTS FROM CONNECTION "+script.Name(connection), func(r row) Object { return Object{r.text("object"), r.text("query_expression")} })
 }
 
 // A Task is a row of prism_system.tasks.

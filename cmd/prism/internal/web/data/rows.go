@@ -1,0 +1,179 @@
+package data
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/cmd/prism/internal/client"
+	"github.com/prism/prism/sqlfront/script"
+)
+
+// A Test is how a condition compares a field, in the words that a page shows.
+type Test string
+
+// The tests.
+const (
+	Equals    Test = "is"
+	Differs   Test = "is not"
+	Contains  Test = "contains"
+	AtLeast   Test = "is at least"
+	AtMost    Test = "is at most"
+	IsNull    Test = "is null"
+	IsNotNull Test = "is not null"
+)
+
+// Tests lists them all.
+func Tests() []Test { return []Test{Contains, Equals, Differs, AtLeast, AtMost, IsNull, IsNotNull} }
+
+// Condition spells a test of a field. It refuses a value that SQL would quietly
+// take for another, as it takes a word for the number 0.
+func Condition(f catalog.Field, test Test, value string) (string, error) {
+	name := script.Name(f.Name)
+	switch test {
+	case IsNull:
+		return name + " IS NULL", nil
+	case IsNotNull:
+		return name + " IS NOT NULL", nil
+	case Contains:
+		if !f.Type.IsText() {
+			name = "CAST(" + name + " AS CHAR)"
+		}
+		pattern := "%" + strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`).Replace(value) + "%"
+		return "LOWER(" + name + ") LIKE LOWER(" + script.Text(pattern) + ")", nil
+	}
+	form, known := map[Test]string{Equals: "%s = %s", Differs: "NOT (%s <=> %s)", AtLeast: "%s >= %s", AtMost: "%s <= %s"}[test]
+	if !known {
+		return "", Invalid("test", "%q is not a way to compare a field", test)
+	}
+	constant, err := constantOf(f, value)
+	if f.Type.IsTime() && f.Type.Kind != catalog.Date && spells(time.DateOnly, value) { // which means the whole of that day
+		name = "DATE(" + name + ")"
+	}
+	return fmt.Sprintf(form, name, constant), err
+}
+
+var plainNumber = regexp.MustCompile(`^-?\d+(\.\d+)?([eE][-+]?\d+)?$`)
+
+func spells(layout, value string) bool {
+	_, err := time.Parse(layout, value)
+	return err == nil
+}
+
+func constantOf(f catalog.Field, value string) (string, error) {
+	trimmed := strings.TrimSpace(value)
+	switch {
+	case f.Type.IsNumber():
+		if !plainNumber.MatchString(trimmed) {
+			return "", Invalid("value", "the field %s holds numbers such as 1234.50, and %q is not one", f.Name, value)
+		}
+		return trimmed, nil
+	case f.Type.Kind == catalog.Boolean:
+		truth, err := strconv.ParseBool(trimmed)
+		if err != nil {
+			return "", Invalid("value", "the field %s is true or false, and never %q", f.Name, value)
+		}
+		return strconv.FormatBool(truth), nil
+	case f.Type.IsTime() && !spells(time.DateOnly, value) && !spells(time.DateTime, value):
+		return "", Invalid("value", "the field %s holds dates such as 2025-06-30 or 2025-06-30 14:00:00, and %q is not one", f.Name, value)
+	}
+	return script.Text(value), nil
+}
+
+// A Selection is some rows of a table, a view or a dataset.
+type Selection struct {
+	From   catalog.Name
+	Fields []catalog.Field
+	// Stored says that the rows have a WPA_RowID, which those of a view lack.
+	Stored bool
+	// Conditions must all hold. Each is from Condition.
+	Conditions []string
+	// SortBy may be empty.
+	SortBy     string
+	Descending bool
+}
+
+func (s Selection) condition() string {
+	if len(s.Conditions) == 0 {
+		return "TRUE"
+	}
+	return strings.Join(s.Conditions, " AND ")
+}
+
+func (s Selection) source() string {
+	if len(s.Conditions) == 0 {
+		return " FROM " + Quote(s.From)
+	}
+	return " FROM " + Quote(s.From) + " WHERE " + s.condition()
+}
+
+func (s Selection) sorting() []string {
+	switch {
+	case s.SortBy == "":
+		return nil
+	case s.Descending:
+		return []string{script.Name(s.SortBy) + " DESC"}
+	}
+	return []string{script.Name(s.SortBy)}
+}
+
+// String spells the selection as a person would.
+func (s Selection) String() string {
+	if s.SortBy == "" {
+		return "SELECT *" + s.source()
+	}
+	return "SELECT *" + s.source() + " ORDER BY " + s.sorting()[0]
+}
+
+// Rows returns one page of a selection, in an order that leaves no ties, so that no row
+// falls between two pages. Stored rows have their WPA_RowID as a last column.
+func (c *Conn) Rows(ctx context.Context, s Selection, skip, limit int) (*Grid, error) {
+	columns, order := "*, WPA_RowID", append(s.sorting(), "WPA_RowID")
+	if !s.Stored {
+		columns, order = "*", s.sorting()
+		for _, f := range s.Fields {
+			order = append(order, script.Name(f.Name))
+		}
+	}
+	return c.Query(ctx, fmt.Sprintf("SELECT %s%s ORDER BY %s LIMIT %d OFFSET %d", columns, s.source(), strings.Join(order, ", "), limit, skip))
+}
+
+// Count counts the rows of a selection.
+func (c *Conn) Count(ctx context.Context, s Selection) (int64, error) {
+	return first(ctx, c, "table", "SELECT COUNT(*) AS n"+s.source(), func(r row) int64 { return r.int("n") })
+}
+
+// A Revision is a row of SHOW HISTORY: one cell that an activity has changed.
+type Revision struct {
+	Activity         int64
+	At               time.Time
+	Kind, Key, Field string
+	Old, New         *string
+	User, Task, File string
+}
+
+// History returns one page of the kept changes of a selection's rows, oldest first.
+func (c *Conn) History(ctx context.Context, s Selection, skip, limit int) (revisions []Revision, err error) {
+	w := &window{gridSink: gridSink{&Grid{}, -1}, skip: skip, rows: limit, bytes: new(math.MaxInt), last: true}
+	err = c.with(ctx, func(db *client.Client) error {
+		return w.fill(ctx, db, "SHOW HISTORY OF "+Quote(s.From)+" WHERE "+s.condition())
+	})
+	if w.cut {
+		c.Close()
+	}
+	for _, cells := range w.Cells {
+		r := row{w.Columns, cells}
+		revisions = append(revisions, Revision{
+			Activity: r.int("activity_id"), At: r.time("changed_at"), Kind: r.text("change_type"), Key: r.text("row_key"), Field: r.text("field"),
+			Old: cells[slices.Index(w.Columns, "old_value")], New: cells[slices.Index(w.Columns, "new_value")],
+			User: r.text("user_name"), Task: r.text("task_name"), File: r.text("file"),
+		})
+	}
+	return revisions, err
+}
