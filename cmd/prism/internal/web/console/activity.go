@@ -15,6 +15,15 @@ import (
 
 const pageSize = 25
 
+func activityRoutes() routes {
+	return routes{
+		"GET /activities":                 listActivities,
+		"GET /activities/{id}":            showActivity,
+		"GET /activities/{id}/errors.csv": errorFile,
+		"POST /activities/{id}/{verb}":    changeActivity,
+	}
+}
+
 func activityPath(id int64) string { return fmt.Sprint("/activities/", id) }
 
 // A history is one page of activities, with the addresses of those beside it.

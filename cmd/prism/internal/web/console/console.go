@@ -52,32 +52,10 @@ func New(server *sqlfront.Server, log *slog.Logger, now func() time.Time) http.H
 	c := &console{server: server, log: log, now: now, pages: parsePages(), sessions: ticket.NewBook[*session](sessionLife, now)}
 	c.throttle.Now = now
 	mux := http.NewServeMux()
-	for route, handle := range (routes{
-		"GET /{$}":      dashboard,
-		"POST /signout": signOut,
-
-		"GET /tables":                   listTables,
-		"GET /tables/{name}":            showTable,
-		"GET /datasets":                 listDatasets,
-		"GET /datasets/{name}":          showDataset,
-		"GET /connections":              listConnections,
-		"POST /connections/{name}/test": testConnection,
-		"GET /tasks":                    listTasks,
-		"GET /tasks/{name}":             showTask,
-		"POST /tasks/{name}/{verb}":     changeTask,
-
-		"GET /activities":                 listActivities,
-		"GET /activities/{id}":            showActivity,
-		"GET /activities/{id}/errors.csv": errorFile,
-		"POST /activities/{id}/{verb}":    changeActivity,
-
-		"POST /wizard":             startWizard,
-		"GET /wizard/{id}/{step}":  wizard,
-		"POST /wizard/{id}/{step}": wizard,
-
-		"/": func(*visit) error { return data.NotFound("page") },
-	}) {
-		mux.Handle(route, c.handler(signedIn(handle)))
+	for _, area := range []routes{frameRoutes(), activityRoutes(), catalogRoutes(), taskRoutes()} {
+		for route, handle := range area {
+			mux.Handle(route, c.handler(signedIn(handle)))
+		}
 	}
 	mux.Handle("GET /signin", c.handler(func(v *visit) error { return signInPage(v, "", nil) }))
 	mux.Handle("POST /signin", c.handler(signIn))
@@ -85,6 +63,14 @@ func New(server *sqlfront.Server, log *slog.Logger, now func() time.Time) http.H
 	guard := http.NewCrossOriginProtection()
 	guard.SetDenyHandler(c.handler(func(*visit) error { return errForged }))
 	return guard.Handler(mux)
+}
+
+func frameRoutes() routes {
+	return routes{
+		"GET /{$}":      dashboard,
+		"POST /signout": signOut,
+		"/":             func(*visit) error { return data.NotFound("page") },
+	}
 }
 
 var errForged = data.Refuse(http.StatusForbidden, "the form is from another site or an earlier session; reload the page, and try again")

@@ -22,7 +22,7 @@ type pages map[string]*template.Template
 
 func parsePages() pages {
 	parts := append([]string{"pages/layout.html", "pages/parts.html"}, embedded("pages/parts/*.html")...)
-	shared := template.Must(template.New("layout.html").Funcs(functions()).ParseFS(files, parts...))
+	shared := template.Must(template.New("layout.html").Funcs(functions()).Funcs(catalogFunctions()).ParseFS(files, parts...))
 	all := pages{}
 	for _, name := range embedded("pages/*.html") {
 		all[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(template.Must(shared.Clone()).ParseFS(files, name))
