@@ -124,16 +124,25 @@ func (t *Tx) MayReadMessages(a *catalog.Activity) bool {
 	case o.Private && !t.owns(h, a), o.Connection && !h.reaches(o):
 		return false
 	}
-	return !slices.ContainsFunc(o.Objects, func(object catalog.Object) bool { return !t.readsAsMuch(h, o, object) })
+	return !t.HidesSourceOf(a) && !slices.ContainsFunc(o.Objects, func(object catalog.Object) bool { return !t.onObject(h, object).Has(catalog.MaySelect) })
 }
 
-// readsAsMuch reports whether the actor may read all that an activity has read of one object.
-func (t *Tx) readsAsMuch(h holder, origin *catalog.Origin, o catalog.Object) bool {
+func (t *Tx) onObject(h holder, o catalog.Object) catalog.Rights {
 	if table := t.Definitions().Tables[o.Name.Key()]; table != nil && table.ID == o.ID {
-		return h.onTable(table).Has(catalog.MaySelect) && (!t.bond(h, table).Binds() || origin.Screened[o.ID] == t.actor.identity)
+		return h.onTable(table)
 	}
-	view := t.Definitions().Views[o.Name.Key()]
-	return view != nil && view.ID == o.ID && h.onView(view).Has(catalog.MaySelect)
+	if view := t.Definitions().Views[o.Name.Key()]; view != nil && view.ID == o.ID {
+		return h.onView(view)
+	}
+	return 0
+}
+
+// HidesSourceOf reports whether a row policy or a mask keeps from the actor some of what an activity has read.
+func (t *Tx) HidesSourceOf(a *catalog.Activity) bool {
+	h := t.holder()
+	return a.Origin != nil && slices.ContainsFunc(a.Origin.Objects, func(o catalog.Object) bool {
+		return t.bond(h, t.latest(o)).Binds() && a.Origin.Screened[o.ID] != t.actor.identity
+	})
 }
 
 // Seen returns an activity as the actor may see it, or nil.

@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/prism/prism/catalog"
@@ -20,7 +21,7 @@ func (t *Tx) bond(h holder, table *catalog.Table) catalog.Bond {
 	if table == nil || h.onTable(table).Has(catalog.MayShare) {
 		return catalog.Bond{}
 	}
-	return t.latest(table).Restrictions.Bond(h.holds)
+	return cmp.Or(t.latest(catalog.Object{Name: table.Name, ID: table.ID}), table).Restrictions.Bond(h.holds)
 }
 
 // BondUnder is Bond for the restrictions that a definition has itself, which need not have been committed.
@@ -32,8 +33,8 @@ func (t *Tx) BondUnder(table *catalog.Table) catalog.Bond {
 	return table.Restrictions.Bond(h.holds)
 }
 
-// latest returns a table's last committed definition, whatever its name now is, if it has one.
-func (t *Tx) latest(table *catalog.Table) *catalog.Table {
+// latest returns a table's last committed definition, whatever its name now is, or nil if it has none.
+func (t *Tx) latest(table catalog.Object) *catalog.Table {
 	definitions := t.DB.State.Latest()
 	if named := definitions.Tables[table.Name.Key()]; named != nil && named.ID == table.ID {
 		return named
@@ -41,12 +42,15 @@ func (t *Tx) latest(table *catalog.Table) *catalog.Table {
 	if dropped := definitions.Dropped[state.IDKey(table.ID)]; dropped != nil {
 		return &dropped.Table
 	}
+	if definitions.Storage[state.IDKey(table.ID)] == nil { // which spares the search
+		return nil
+	}
 	for _, renamed := range definitions.Tables {
 		if renamed.ID == table.ID {
 			return renamed
 		}
 	}
-	return table
+	return nil
 }
 
 // unbound is the rights on a table, less those that its restrictions take away.

@@ -12,6 +12,7 @@ import (
 // read the source gets them whole. Another reader of the table gets only the
 // cells that the table would have had, and that no mask replaces. No row policy
 // can be tested on a reject, so one whom any binds gets only those of their own uploads.
+// Nor does anyone get those that came from a table of which they may not see all.
 func (g Gate) Rejects(ctx context.Context, id int64) (job.Rejects, error) {
 	a, err := activity.Visible(ctx, g.tx, id)
 	if err != nil {
@@ -24,7 +25,7 @@ func (g Gate) Rejects(ctx context.Context, id int64) (job.Rejects, error) {
 		return job.Rejects{}, catalog.WrongState.Errorf("the rejected rows of activity %d have gone with its table; UNDROP TABLE brings them back", a.ID)
 	}
 	whole, withMessages := g.tx.MayReadCells(a), g.tx.MayReadMessages(a)
-	if !whole && g.tx.BondOn(a).HidesRows {
+	if !whole && (g.tx.BondOn(a).HidesRows || g.tx.HidesSourceOf(a)) {
 		return job.Rejects{All: func(func(catalog.Reject, error) bool) {}}, nil
 	}
 	kept, err := g.tx.State.HasRejects(ctx, a.ID)
