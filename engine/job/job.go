@@ -21,6 +21,8 @@ type Request struct {
 	// Task names a saved change. Without a name, Change is the change.
 	Task   catalog.Name
 	Change catalog.Change
+	// Revises names the saved task whose place Change takes in a dry run.
+	Revises catalog.Name
 	// Values is those that are given for the task's parameters.
 	Values catalog.Values
 	// With, unless nil, is the files to read in place of the change's own.
@@ -60,6 +62,16 @@ type Edit struct {
 	// row's fields, and then the WPA_RowID and fields of the stored row with the
 	// same external ID, equal IDs together. It returns Rows for all the fields.
 	OnDuplicate func(pairs batch.Reader) *source.Stream
+
+	// Carried is those of the fields that a row which is updated may have only as they are stored, since the statement does not set them.
+	Carried []catalog.Field
+	// Compile, unless nil, gives the defaults that are expressions the meaning that they have in the statement's session.
+	Compile func(context.Context, Formula) (*batch.Expression, error)
+	// KeepsZero says that a 0 for an AUTO_INCREMENT field is a value, and does not ask for a number.
+	KeepsZero bool
+	// InsertID is set by the engine: the first number that the edit has given a row or else, without Numbered, the last that a row has brought.
+	InsertID uint64
+	Numbered bool
 }
 
 // A Container is one of a user's file containers.
