@@ -103,6 +103,7 @@ func (t *Tx) Beside() *Tx {
 // Commit makes the changes durable, or fails and makes none.
 func (t *Tx) Commit(ctx context.Context) error {
 	defer t.forget()
+	t.State.Sign(t.user.Name())
 	return t.Tx.Commit(ctx)
 }
 

@@ -150,7 +150,9 @@ func (t *Tx) Seen(a *catalog.Activity) *catalog.Activity {
 	if h := t.holder(); a == nil || !h.admin && !t.owns(h, a) && !t.onTarget(h, a).Has(catalog.MaySelect) && !t.seesExport(a) {
 		return nil
 	}
-	return t.Redact(a)
+	shown := t.Redact(a)
+	shown.Allows = t.verbs(a)
+	return shown
 }
 
 // Redact returns an activity without what the actor may not learn from it. One
@@ -179,7 +181,7 @@ func (t *Tx) Redact(a *catalog.Activity) *catalog.Activity {
 	// The table's readers learn the names of its files from its rejects too.
 	isFiles := a.Change != nil && a.Change.Source.IsFiles() && a.Change.Source.Kind != catalog.ConnectionSource && a.Operation != catalog.Import && t.ReadsTableOf(a)
 	if mayRead := knowsChange && t.MayReadCells(a); !isSQL && !isFiles && !mayRead {
-		shown.Source = ""
+		shown.Source, shown.FileNames, shown.FileCount = "", nil, 0
 	}
 	if !t.usesTaskOf(a) && (!t.started(a) || !t.MayReadMessages(a)) { // a default may have been read from a table
 		shown.Parameters = nil

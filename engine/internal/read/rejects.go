@@ -32,7 +32,7 @@ func (g Gate) Rejects(ctx context.Context, id int64) (job.Rejects, error) {
 	if err != nil {
 		return job.Rejects{}, err
 	}
-	if !kept && a.Counts.Rejected > 0 {
+	if !kept && a.Counts.Rejected > a.ErasedRejects {
 		return job.Rejects{}, catalog.WrongState.Errorf("the rejected rows of activity %d are no longer kept: they go with its table, or after the table's RETAIN days", a.ID)
 	}
 	if !whole && !g.tx.ReadsTableOf(a) && kept {
