@@ -22,12 +22,29 @@ type Field struct {
 	Learned  bool     `json:"learned,omitempty"`
 	Required bool     `json:"required,omitempty"`
 	Default  *Default `json:"default,omitempty"`
+	// OnUpdateNow says that an update which changes a row, and does not set the field, sets it to the current time.
+	OnUpdateNow bool `json:"on_update_now,omitempty"`
 }
 
 // A Default is the value of a field that an insert leaves out.
 type Default struct {
 	Text string `json:"text,omitempty"`
 	Now  bool   `json:"now,omitempty"` // the activity's time, in place of Text
+	// Computed says that Text is an expression in SQL, which is computed for each row.
+	Computed bool `json:"computed,omitempty"`
+	// Counter is AUTO_INCREMENT: the table's next number, in place of Text.
+	Counter bool `json:"counter,omitempty"`
+}
+
+// IsNumbered reports whether the field is AUTO_INCREMENT.
+func (f Field) IsNumbered() bool { return f.Default != nil && f.Default.Counter }
+
+// IsGenerated reports whether the field's default differs from row to row.
+func (f Field) IsGenerated() bool { return f.IsNumbered() || f.Default != nil && f.Default.Computed }
+
+// HasConstantDefault reports whether the Text of the field's default is its value.
+func (f Field) HasConstantDefault() bool {
+	return f.Default != nil && !f.Default.Now && !f.IsGenerated()
 }
 
 // The IDs of the WPA_ fields, which every row has.

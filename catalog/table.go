@@ -30,7 +30,9 @@ type Table struct {
 	Updated Signature `json:"updated,omitzero"`
 	// Restrictions is its row policies and masks. The slice is replaced, and never changed.
 	Restrictions Restrictions `json:"restrictions,omitempty"`
-	// KeyAdded says that old versions may be from before the table had its external ID.
+	// Collation is that of a new field of text that declares none.
+	Collation Collation `json:"collation,omitempty"`
+	// KeyAdded says that old versions may be from before the table had its external ID, or that had its collation.
 	KeyAdded bool `json:"key_added,omitempty"`
 	// Authors has, by field ID, the users who have added or changed it.
 	Authors map[int][]Identity `json:"authors,omitempty"`
@@ -47,6 +49,8 @@ type Table struct {
 	Layouts map[int64][]Field `json:"layouts,omitempty"`
 	// Inferred says, while the table is being made, that its fields are a source's.
 	Inferred bool `json:"-"`
+	// NextNumber, unless 0, is the option AUTO_INCREMENT = n on its way to or from the table's counter.
+	NextNumber uint64 `json:"-"`
 	// Session is the connection that a temporary table belongs to.
 	Session uint32 `json:"session,omitempty"`
 }
@@ -211,9 +215,7 @@ func (t *Table) Check() error {
 		labels[label] = f.Name
 	}
 	for _, f := range t.Key() {
-		if f.Default != nil {
-			return BadDefault.Errorf("field %s is the external ID, which has no default", f.Name)
-		}
+
 		if f.Type.Kind == MultiInstance {
 			return Invalid.Errorf("field %s holds a list, so it cannot be the external ID", f.Name)
 		}
@@ -236,6 +238,8 @@ func (t *Table) CheckKeepsRows(old *Table) error {
 		switch {
 		case existed && !f.Type.Holds(was.Type):
 			return WrongState.Errorf("%s is not a wider %s, so the type of %s %s", f.Type, was.Type, f.Name, advice)
+		case !existed && f.IsGenerated():
+			return Unsupported.Errorf("new field %s would need a value for each row that %s already has; add it without that default, fill it with UPDATE, and then MODIFY it", f.Name, t.Name.Name)
 		case !existed && f.Required && f.Default == nil:
 			return NoDefault.Errorf("new field %s is REQUIRED, so it needs a DEFAULT for the rows that %s already has", f.Name, t.Name.Name)
 		}

@@ -29,7 +29,7 @@ import (
 )
 
 // Format is the version of the data format that this release writes.
-const Format = 3
+const Format = 4
 
 const (
 	formatFile = "format"

@@ -95,7 +95,7 @@ func save(tx *access.Tx, table *catalog.Table, allowed func() error) error {
 				return catalog.Invalid.Errorf("field %s: %w", f.Name, err)
 			}
 		}
-		if f.Default != nil && !f.Default.Now {
+		if f.HasConstantDefault() {
 			v, err := validate.One(f.Type, f.Default.Text, time.UTC)
 			if err != nil {
 				return catalog.BadDefault.Errorf("Invalid default value for '%s': %s", f.Name, err.Error())

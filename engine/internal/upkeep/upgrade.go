@@ -29,13 +29,15 @@ func Upgrade(ctx context.Context, db *txn.DB) error {
 		return err
 	}
 	return db.Update(ctx, func(tx *txn.Tx) error {
-		if format == 1 {
-			if err := fromFormat1(ctx, tx); err != nil {
+		steps := []func(context.Context) error{
+			1: func(ctx context.Context) error { return fromFormat1(ctx, tx) },
+			2: tx.State.CreateRowSources,
+			3: tx.State.CreateEvents,
+		}
+		for _, toNext := range steps[format:] {
+			if err := toNext(ctx); err != nil {
 				return err
 			}
-		}
-		if err := tx.State.CreateRowSources(ctx); err != nil {
-			return err
 		}
 		return state.Formats.Put(tx.State, state.FormatKey, new(datadir.Format))
 	})

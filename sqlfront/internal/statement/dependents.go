@@ -15,7 +15,7 @@ import (
 	"github.com/prism/prism/sqlfront/internal/syntax"
 )
 
-// A dependent is a task, view or derived dataset, which a change to others may break.
+// A dependent is a task, view, derived dataset, row policy or mask, which a change to others may break.
 type dependent struct {
 	name string
 	// text is its definition, which tells whether it has been saved again.
@@ -52,7 +52,7 @@ func (x *execution) dependents(of []catalog.Name, c care) (all []dependent) {
 			all = append(all, dependent{view.Kind() + " " + view.Name.String(), view.Select, x.Tx.Catalog().Shown(view) != view, func() error { return x.checkDataset(view.Name) }})
 		}
 	}
-	return all
+	return append(all, x.restrictionsOn(&reach)...)
 }
 
 // taskCheck returns a task's check. With full care, that also fails once the task no longer fills a field that it did at an earlier call.
@@ -112,7 +112,7 @@ func (x *execution) broken(dependents []dependent) error {
 	var problems []string
 	for _, d := range dependents {
 		if err := d.check(); err != nil && d.hidden {
-			problems = append(problems, "another user's task, view or dataset")
+			problems = append(problems, "another user's task, view, dataset, row policy or mask")
 		} else if err != nil {
 			problems = append(problems, fmt.Sprintf("%s (%s)", d.name, sqlerr.Of(err).Message))
 		}

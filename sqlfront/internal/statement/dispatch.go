@@ -34,6 +34,12 @@ func (x *execution) own(statement syntax.Statement) (result, error) {
 		return x.rename(s)
 	case syntax.Drop:
 		return x.drop(s)
+	case syntax.AlterView:
+		return x.alterView(s)
+	case syntax.DropView:
+		return x.dropViews(s)
+	case syntax.Maintain:
+		return x.maintain(s)
 	case syntax.Undrop:
 		return x.undrop(s)
 	case syntax.PurgeDropped:

@@ -27,7 +27,7 @@ func (p *parser) statement() Statement {
 	if p.token.Kind == End {
 		return Nothing{}
 	}
-	for _, family := range []func() Statement{p.account, p.container, p.pipeline, p.holding, p.export, p.dropped} {
+	for _, family := range []func() Statement{p.account, p.container, p.pipeline, p.holding, p.export, p.view, p.program, p.maintenance, p.dropped} {
 		if s := family(); s != nil {
 			return s
 		}
@@ -217,7 +217,7 @@ func (p *parser) upload() Statement {
 }
 
 // Redact returns a text as others may see it while it runs: cut off before any
-// password, or the options of a connection. Those may be within a string, as
+// password, the options of a connection, or the condition of an ERASE. Those may be within a string, as
 // for PREPARE, so it goes by words alone.
 func Redact(text string) string {
 	if at := secretWords.FindStringIndex(text[:min(len(text), maxShown)]); at != nil {
@@ -230,4 +230,4 @@ func Redact(text string) string {
 
 const maxShown = 4096
 
-var secretWords = regexp.MustCompile(`(?i)\b(IDENTIFIED|PASSWORD|CONNECTION)\b`)
+var secretWords = regexp.MustCompile(`(?i)\b(IDENTIFIED|PASSWORD|CONNECTION|ERASE)\b`)

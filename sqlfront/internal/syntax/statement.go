@@ -33,6 +33,7 @@ type (
 	// CreateDatabase is CREATE DATABASE.
 	CreateDatabase struct {
 		is
+		Collation   catalog.Collation
 		Name        string
 		IfNotExists bool
 	}
