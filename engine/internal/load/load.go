@@ -59,6 +59,8 @@ type Load struct {
 	padded bool
 	// strict says that a row which breaks a rule fails the load, and is not rejected.
 	strict bool
+	// counted says that the counter of AUTO_INCREMENT is known to be past all the numbers that the load stores.
+	counted bool
 	// judged says that the table's rules have judged the rows before they were kept.
 	judged bool
 	// allKeys is those of the whole source, where only some of its rows are read.
