@@ -22,6 +22,8 @@ type Target struct {
 	Clock time.Time
 	// KeepsOld says that rows which are updated or deleted go among the old ones.
 	KeepsOld bool
+	// Carried is the staged fields that are ON UPDATE CURRENT_TIMESTAMP, and count as not set where they are as stored.
+	Carried []catalog.Field
 
 	tx       store.Tx
 	table    *catalog.Table

@@ -27,7 +27,9 @@ var fixedSettings = map[string]fixed{
 	"explicit_defaults_for_timestamp": {int8(1), "a TIMESTAMP field has only the default that it is given"},
 	"pseudo_thread_id":                {int64(0), "a connection keeps its own id"},
 	"rand_seed1":                      {int64(0), "RAND takes its seed as an argument"},
-	"last_insert_id":                  {int64(0), "Prism has no AUTO_INCREMENT"},
+	"last_insert_id":                  {int64(0), "SELECT LAST_INSERT_ID(n) sets it"},
+	"auto_increment_increment":        {int64(1), "AUTO_INCREMENT counts in ones"},
+	"auto_increment_offset":           {int64(1), "ALTER TABLE … AUTO_INCREMENT = n says where to start"},
 }
 
 // Variables returns system variables to take the place of go-mysql-server's own.
