@@ -89,7 +89,7 @@ var longRuns = regexp.MustCompile(`[A-Za-z0-9+/%]{32,}`)
 func (s *Service) scrub(text string) string {
 	var secrets []string
 	for _, o := range s.kind.Options {
-		if value := s.settings[o.Name]; o.Secret && value != "" && value != hiddenValue {
+		if value := s.settings[o.Name]; o.Secret && value != "" && value != HiddenValue {
 			quoted := fmt.Sprintf("%q", value)
 			secrets = append(secrets, value, quoted[1:len(quoted)-1], url.QueryEscape(value), url.PathEscape(value))
 			for _, user := range []string{s.settings["user"], s.settings["proxy_user"]} {
@@ -117,7 +117,7 @@ func hide(text, secret string) string {
 		}
 		start, end := from+at, from+at+len(secret)
 		if from = start + 1; !inWord(start-1) && !inWord(end) {
-			text, from = text[:start]+hiddenValue+text[end:], start+len(hiddenValue)
+			text, from = text[:start]+HiddenValue+text[end:], start+len(HiddenValue)
 		}
 	}
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/prism/prism/connectors/internal/remote"
 )
 
-// hiddenValue is shown in place of a secret.
-const hiddenValue = "(secret)"
+// HiddenValue is shown in place of a secret.
+const HiddenValue = "(secret)"
 
 // A Service is a connection whose options have been checked. Its errors name
 // the connection, and hold none of its secrets. It holds nothing open, and is
@@ -84,7 +84,7 @@ func (s *Service) set(given []catalog.Option, others []option.Spec) error {
 				value = strings.ToLower(value)
 			}
 			s.settings[o.Name] = cmp.Or(value, o.Default)
-			return value == "" || (len(o.Choices) == 0 || slices.Contains(o.Choices, value)) && (!o.Secret || value != hiddenValue)
+			return value == "" || (len(o.Choices) == 0 || slices.Contains(o.Choices, value)) && (!o.Secret || value != HiddenValue)
 		}})
 	}
 	err := option.Apply(append(specs, others...), given)
@@ -126,7 +126,7 @@ func (s *Service) Shown() catalog.Connection {
 	shown.Options = slices.Clone(shown.Options)
 	for i, given := range shown.Options {
 		if o, _ := s.option(given.Name); o.Secret && given.Value != "" {
-			shown.Options[i].Value = hiddenValue
+			shown.Options[i].Value = HiddenValue
 		}
 	}
 	return shown
