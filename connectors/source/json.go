@@ -1,6 +1,17 @@
 package source
 
-import "fmt"
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/prism/prism/catalog"
+)
+
+// ErrNotUTF8 is the error of a string of JSON that is not text.
+var ErrNotUTF8 = catalog.Malformed.Errorf("a string is not UTF-8")
 
 // AppendJSONString appends text as a string of JSON. It escapes only what JSON
 // requires, as MySQL does, and leaves bytes that are not UTF-8 for the validator to find.
@@ -17,4 +28,50 @@ func AppendJSONString(dst, text []byte) []byte {
 		}
 	}
 	return append(dst, '"')
+}
+
+// JSONValueEnd returns the end of the value at pos, which is in valid JSON.
+func JSONValueEnd(text []byte, pos int) int {
+	if c := text[pos]; c != '"' && c != '{' && c != '[' {
+		if length := bytes.IndexAny(text[pos:], ",}] \t\r\n"); length >= 0 {
+			return pos + length
+		}
+		return len(text)
+	}
+	for depth := 0; ; {
+		switch text[pos] {
+		case '"':
+			for pos++; text[pos] != '"'; pos++ {
+				if text[pos] == '\\' {
+					pos++
+				}
+			}
+		case '{', '[':
+			depth++
+		case '}', ']':
+			depth--
+		}
+		if pos++; depth == 0 {
+			return pos
+		}
+	}
+}
+
+// UnquoteJSON returns the text of a valid JSON string.
+func UnquoteJSON(quoted []byte) ([]byte, error) {
+	if bytes.IndexByte(quoted, '\\') < 0 {
+		return quoted[1 : len(quoted)-1], nil
+	}
+	if !utf8.Valid(quoted) {
+		return nil, ErrNotUTF8
+	}
+	var text string
+	if err := json.Unmarshal(quoted, &text); err != nil {
+		return nil, catalog.Malformed.Errorf("%w", err)
+	}
+	// Unmarshal puts U+FFFD in place of half a surrogate pair.
+	if n := strings.Count(text, "\ufffd"); n > 0 && n > bytes.Count(quoted, []byte("\ufffd"))+bytes.Count(bytes.ToLower(quoted), []byte(`\ufffd`)) {
+		return nil, catalog.Malformed.Errorf("a string holds half of a surrogate pair, which is no character")
+	}
+	return []byte(text), nil
 }

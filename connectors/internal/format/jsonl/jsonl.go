@@ -227,7 +227,7 @@ func cell(b *source.Block, start, end int) source.Cell {
 	case value[0] == 'n':
 		return source.Null()
 	case value[0] == '"':
-		text, err := unquote(value)
+		text, err := source.UnquoteJSON(value)
 		if err != nil {
 			return b.StoreBad(value, err)
 		}

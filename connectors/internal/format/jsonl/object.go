@@ -1,15 +1,12 @@
 package jsonl
 
 import (
-	"bytes"
 	"encoding/json"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/connectors/source"
 )
-
-var errNotUTF8 = catalog.Malformed.Errorf("a string is not UTF-8")
 
 // A member is a key of an object, and the span of its value in the line.
 type member struct {
@@ -31,16 +28,16 @@ func appendMembers(members []member, line []byte) ([]member, error) {
 		if pos = skipSpaces(line, pos+1); line[pos] == '}' {
 			break
 		}
-		keyEnd := skipValue(line, pos)
-		key, err := unquote(line[pos:keyEnd])
+		keyEnd := source.JSONValueEnd(line, pos)
+		key, err := source.UnquoteJSON(line[pos:keyEnd])
 		if err != nil {
 			return members, err
 		}
 		if !utf8.Valid(key) {
-			return members, errNotUTF8
+			return members, source.ErrNotUTF8
 		}
 		start := skipSpaces(line, skipSpaces(line, keyEnd)+1)
-		end := skipValue(line, start)
+		end := source.JSONValueEnd(line, start)
 		members, pos = append(members, member{key, start, end}), skipSpaces(line, end)
 	}
 	return members, nil
@@ -51,47 +48,4 @@ func skipSpaces(line []byte, pos int) int {
 		pos++
 	}
 	return pos
-}
-
-// skipValue returns the end of the value at pos, which is inside a valid object.
-func skipValue(line []byte, pos int) int {
-	if c := line[pos]; c != '"' && c != '{' && c != '[' {
-		return pos + bytes.IndexAny(line[pos:], ",} \t\r\n")
-	}
-	for depth := 0; ; {
-		switch line[pos] {
-		case '"':
-			for pos++; line[pos] != '"'; pos++ {
-				if line[pos] == '\\' {
-					pos++
-				}
-			}
-		case '{', '[':
-			depth++
-		case '}', ']':
-			depth--
-		}
-		if pos++; depth == 0 {
-			return pos
-		}
-	}
-}
-
-// unquote returns the text of a valid JSON string.
-func unquote(quoted []byte) ([]byte, error) {
-	if bytes.IndexByte(quoted, '\\') < 0 {
-		return quoted[1 : len(quoted)-1], nil
-	}
-	if !utf8.Valid(quoted) {
-		return nil, errNotUTF8
-	}
-	var text string
-	if err := json.Unmarshal(quoted, &text); err != nil {
-		return nil, err
-	}
-	// Unmarshal puts U+FFFD in place of half a surrogate pair.
-	if n := strings.Count(text, "\ufffd"); n > 0 && n > bytes.Count(quoted, []byte("\ufffd"))+bytes.Count(bytes.ToLower(quoted), []byte(`\ufffd`)) {
-		return nil, catalog.Malformed.Errorf("a string holds half of a surrogate pair, which is no character")
-	}
-	return []byte(text), nil
 }
