@@ -32,6 +32,8 @@ type Call struct {
 	Type     catalog.Type
 	Distinct bool    // an aggregate takes equal values once
 	OrderBy  []Order // in which an aggregate takes its values
+	// Collation is for CollationKey and Fold. Every other operator compares texts by their bytes.
+	Collation catalog.Collation
 }
 
 // A Window applies an aggregate to the rows of the current row's partition.

@@ -70,6 +70,9 @@ const (
 	Matches   // a text, anywhere, a constant regular expression in RE2's syntax
 	Match     // the first group of such a match, or the empty text
 
+	CollationKey // of a text, as the Call's Collation has it
+	Fold         // likewise
+
 	Year
 	Quarter
 	Month
@@ -92,9 +95,15 @@ const (
 	Count // of rows when it has no argument
 	Min
 	Max
+	MinBy // a value, in a row where another is least
+	MaxBy // likewise, greatest
 	Sum
 	List  // the texts that are not NULL, with a constant separator between them
 	First // the value in one row, the same for every First of a group
+	// These three pass over NULL. A position is from 1, and may be computed from other aggregates.
+	NthLeast   // a value, and its position once they are sorted; not for a Window
+	LowMedian  // the middle value, or the lesser of two
+	HighMedian // or the greater
 	VariancePopulation
 	VarianceSample
 	DeviationPopulation

@@ -129,10 +129,26 @@ func selectWhere(rows query.Relation, columns []query.Ref, condition query.Expr)
 	return &query.Select{Columns: query.Pick(columns...), From: rows, Where: condition}
 }
 
-// distinct selects each combination of some columns once.
+// distinct selects each combination of some columns once. Of texts that are equal in their collation, it takes any.
 func distinct(rows query.Relation, columns ...query.Ref) *query.Select {
-	return &query.Select{Distinct: true, Columns: query.Pick(columns...), From: rows}
+	if !slices.ContainsFunc(columns, isCollated) {
+		return &query.Select{Distinct: true, Columns: query.Pick(columns...), From: rows}
+	}
+	return grouped(rows, columns)
 }
+
+// grouped is distinct by way of a grouping, which a HAVING can then be added to.
+func grouped(rows query.Relation, columns []query.Ref) *query.Select {
+	s := &query.Select{Columns: query.Pick(columns...), From: rows, GroupBy: identities(columns)}
+	for i, c := range columns {
+		if isCollated(c) {
+			s.Columns[i].Expr = query.Apply(query.First, c)
+		}
+	}
+	return s
+}
+
+func isCollated(column query.Ref) bool { return column.Type.Collation != catalog.ByBytes }
 
 func null(column query.Ref) query.Literal { return query.Literal{Null: true, Type: column.Type} }
 
@@ -145,7 +161,7 @@ func truth(b bool) query.Expr {
 	return query.Test(query.Or)
 }
 
-// anyDiffers tests whether the two sides of a join differ in some columns.
+// anyDiffers tests whether the two sides of a join differ in some columns, if only in how a text is spelled.
 func anyDiffers(columns []query.Ref) query.Expr {
 	tests := make([]query.Expr, len(columns))
 	for i, c := range columns {
@@ -154,10 +170,11 @@ func anyDiffers(columns []query.Ref) query.Expr {
 	return query.Test(query.Or, tests...)
 }
 
-func exprs(columns []query.Ref) []query.Expr {
+// identities is what tells rows apart by some columns.
+func identities(columns []query.Ref) []query.Expr {
 	list := make([]query.Expr, len(columns))
 	for i, c := range columns {
-		list[i] = c
+		list[i] = c.Identity()
 	}
 	return list
 }
@@ -166,7 +183,7 @@ func exprs(columns []query.Ref) []query.Expr {
 func join(kind query.JoinKind, left, right query.Relation, on []query.Ref) query.Join {
 	equal := make([]query.Expr, len(on))
 	for i, c := range on {
-		equal[i] = query.Test(query.Equal, c.Of("l"), c.Of("r"))
+		equal[i] = query.Test(query.Equal, c.Of("l").Identity(), c.Of("r").Identity())
 	}
 	return query.Join{
 		Kind: kind, On: query.Test(query.And, equal...),
@@ -178,3 +195,5 @@ func join(kind query.JoinKind, left, right query.Relation, on []query.Ref) query
 func filter(kind query.JoinKind, left query.Relation, columns []query.Ref, right query.Relation, on []query.Ref) *query.Select {
 	return &query.Select{Columns: pickOf("l", columns...), From: join(kind, left, right, on)}
 }
+
+func exprs(columns []query.Ref) []query.Expr { return identities(columns) }

@@ -71,9 +71,9 @@ func sameID(f catalog.Field) func(catalog.Field) bool {
 	return func(g catalog.Field) bool { return g.ID == f.ID }
 }
 
-// Cells is the fields that are not the key's.
+// Cells is the fields in which a pair of rows may differ.
 func (d Delta) Cells() []catalog.Field {
-	return slices.DeleteFunc(slices.Clone(d.Fields), func(f catalog.Field) bool { return slices.ContainsFunc(d.Key, sameID(f)) })
+	return slices.DeleteFunc(slices.Clone(d.Fields), func(f catalog.Field) bool { return !mayDiffer(f, d.Key) })
 }
 
 // Pairs selects the rows that differ, in order of key. Its columns are the WPA_RowID
@@ -87,7 +87,7 @@ func pairs(lost, made query.Relation, last, key, cells []query.Ref) *query.Selec
 		From:    join(query.Full, lost, made, slices.Concat(last, key)),
 		Where:   query.Test(query.Or, query.Test(query.IsNull, rowID.Of("l")), query.Test(query.IsNull, rowID.Of("r")), anyDiffers(cells)),
 	}
-	either := func(c query.Ref) query.Expr { return query.Apply(query.Coalesce, c.Of("l"), c.Of("r")) }
+	either := func(c query.Ref) query.Expr { return query.Apply(query.Coalesce, c.Of("r"), c.Of("l")) }
 	for _, c := range key {
 		s.Columns = append(s.Columns, query.Column{Name: "key_" + c.Name, Expr: either(c)})
 	}

@@ -35,6 +35,16 @@ func lost(d Draft, key []catalog.Field, updated *query.Select, removed query.Rel
 	return selectWhere(query.Union{updated, filter(query.Anti, removed, refs(key), d.Taking(key), refs(key))}, refs(key), nil)
 }
 
+// isAnother tests whether a row's key has become another, and is not just spelled in another way.
+func isAnother(key []catalog.Field, values func(catalog.Field) (was, is query.Expr)) query.Expr {
+	differences := make([]query.Expr, len(key))
+	for i, f := range key {
+		was, is := values(f)
+		differences[i] = query.Test(query.Differs, query.Identity(f.Type.Collation, was), query.Identity(f.Type.Collation, is))
+	}
+	return query.Test(query.Or, differences...)
+}
+
 // valued is the columns of Taking.
 func valued(fields []catalog.Field, value func(catalog.Field) query.Expr) (columns []query.Column) {
 	for _, f := range fields {
@@ -84,7 +94,10 @@ func (w written) Lost(key []catalog.Field) *query.Select {
 		return nil
 	}
 	added := selectWhere(s.Current(), columns, w.isNew())
-	updated := &query.Select{Columns: pickOf("l", refs(key)...), From: join(query.Inner, removed, added, []query.Ref{rowID}), Where: anyDiffers(refs(key))}
+	updated := &query.Select{
+		Columns: pickOf("l", refs(key)...), From: join(query.Inner, removed, added, []query.Ref{rowID}),
+		Where: isAnother(key, func(f catalog.Field) (query.Expr, query.Expr) { return query.FieldRef("l", f), query.FieldRef("r", f) }),
+	}
 	return lost(w, key, updated, removed)
 }
 
@@ -151,7 +164,10 @@ func (m matched) Lost(key []catalog.Field) *query.Select {
 	if m.Counts.Deleted == 0 && (m.Counts.Updated == 0 || !m.Changes(key)) {
 		return nil
 	}
-	return lost(m, key, m.matches(m.moves(key), refs(key)...), m.matches(is(outcome, deletes), refs(key)...))
+	rekeyed := query.Test(query.And, is(outcome, updates), isAnother(key, func(f catalog.Field) (query.Expr, query.Expr) {
+		return before(query.FieldRef("", f)), m.target.after(m.Matches, f)
+	}))
+	return lost(m, key, m.matches(rekeyed, refs(key)...), m.matches(is(outcome, deletes), refs(key)...))
 }
 
 // matches is some columns of the stored rows whose staged ones meet a condition.

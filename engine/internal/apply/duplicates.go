@@ -52,7 +52,7 @@ func (t *Target) Superseded(ctx context.Context, staged Staged, key []catalog.Fi
 	if err != nil || n == 0 {
 		return Losers{}, err
 	}
-	best := query.Window{Call: query.Apply(query.Max, Position), PartitionBy: exprs(columns)}
+	best := query.Window{Call: query.Apply(query.Max, Position), PartitionBy: identities(columns)}
 	if keepFirst {
 		best.Call.Op = query.Min
 	}

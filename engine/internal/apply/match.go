@@ -121,11 +121,17 @@ func (t *Target) outcome(staged Staged, rule Rule) query.Expr {
 		if staged.mayLack(f) {
 			differs = query.Test(query.And, query.Test(query.Not, Absent(f).Of("l")), differs)
 		}
-		if !slices.ContainsFunc(rule.Key, func(k catalog.Field) bool { return k.ID == f.ID }) {
+		if mayDiffer(f, rule.Key) {
 			differences = append(differences, differs)
 		}
 	}
 	return query.Apply(query.Case, append(cases, query.Test(query.Or, differences...), query.Int(updates), query.Int(leaves))...)
+}
+
+// mayDiffer reports whether two rows that match by a key may differ in a field. They
+// may in one of the key's own, where its collation takes several spellings for one.
+func mayDiffer(f catalog.Field, key []catalog.Field) bool {
+	return f.Type.Collation != catalog.ByBytes || !slices.ContainsFunc(key, sameID(f))
 }
 
 // Apply makes the changes that Match has found.

@@ -44,22 +44,22 @@ func (t *Target) storedKeys() ([]query.Ref, query.Relation) {
 	return t.subject(), distinct(t.Storage.Current(), t.subject()...)
 }
 
-// AlignKeys gives each staged row's external ID the spelling that the table has for it:
-// the one that was sent, or else one that differs only by spaces. A new one has none.
+// AlignKeys gives each staged row's external ID the spaces that the table has for it:
+// those that were sent, or else those of a key that differs only by them. A new one has none.
 // Extra is any columns that the rows have beside their fields and marks.
 func (t *Target) AlignKeys(ctx context.Context, staged Staged, extra ...query.Ref) (Staged, error) {
 	key, current := t.storedKeys()
 	spelling := func(c query.Ref) query.Ref { return query.Ref{Name: "stored_" + c.Name, Type: c.Type} }
 	padded := &query.Select{From: current, Where: isPadded(key)}
 	for _, c := range key {
-		padded.GroupBy = append(padded.GroupBy, trimmed(c))
-		padded.Columns = append(padded.Columns, query.Column{Name: c.Name, Expr: trimmed(c)}, query.Column{Name: spelling(c).Name, Expr: query.Apply(query.First, c)})
+		padded.GroupBy = append(padded.GroupBy, query.Identity(c.Type.Collation, trimmed(c)))
+		padded.Columns = append(padded.Columns, as(c, query.Apply(query.First, trimmed(c))), as(spelling(c), query.Apply(query.First, c)))
 	}
 	var from query.Relation = query.Alias{Relation: staged.Relation, Name: "s"}
 	attach := func(name string, rows query.Relation, sent func(query.Ref) query.Expr) {
 		on := make([]query.Expr, len(key))
 		for i, c := range key {
-			on[i] = query.Test(query.Equal, sent(c.Of("s")), c.Of(name))
+			on[i] = query.Test(query.Equal, query.Identity(c.Type.Collation, sent(c.Of("s"))), c.Of(name).Identity())
 		}
 		from = query.Join{Kind: query.Left, Left: from, Right: query.Alias{Relation: rows, Name: name}, On: query.Test(query.And, on...)}
 	}
@@ -70,7 +70,12 @@ func (t *Target) AlignKeys(ctx context.Context, staged Staged, extra ...query.Re
 	for _, c := range append(staged.columns(), extra...) {
 		var value query.Expr = c.Of("s")
 		if slices.Contains(key, c) {
-			value = query.Apply(query.Coalesce, c.Of("exact"), c.Of("bare"), spelling(c).Of("padded"), trimmed(c.Of("s")))
+			found := func(name string) query.Expr { return not(query.Test(query.IsNull, c.Of(name))) }
+			bare, exact := trimmed(c.Of("s")), value
+			if c.Type.Collation.PadsSpace() { // where any spaces at its end match
+				exact = query.Apply(query.Case, query.Test(query.Equal, c.Of("exact"), trimmed(c.Of("exact"))), bare, value)
+			}
+			value = query.Apply(query.Case, found("exact"), exact, found("bare"), bare, found("padded"), spelling(c).Of("padded"), bare)
 		}
 		s.Columns = append(s.Columns, query.Column{Name: c.Name, Expr: value})
 	}

@@ -27,7 +27,7 @@ func (t *Target) Pairs(ctx context.Context, staged Staged) (batch.Reader, error)
 	}
 	unmatched := query.Test(query.IsNull, rowID.Of("r"))
 	for _, c := range refs(keys[0]) {
-		s.OrderBy = append(s.OrderBy, query.Order{Expr: query.Apply(query.Case, unmatched, c.Of("l"), null(c))})
+		s.OrderBy = append(s.OrderBy, query.Order{Expr: query.Apply(query.Case, unmatched, c.Of("l").Identity(), null(c))})
 	}
 	s.OrderBy = append(s.OrderBy, query.Order{Expr: Position.Of("l")})
 	return t.tx.Query(ctx, s)

@@ -54,11 +54,12 @@ type Key struct {
 	Fields []catalog.Field
 }
 
-// pairing joins the two ends of a foreign key, as l and r.
-func pairing(kind query.JoinKind, left, right Key) query.Join {
+// pairing joins the two ends of a foreign key, as l and r, in the collations of the parent's fields.
+func pairing(kind query.JoinKind, left, right Key, parent []catalog.Field) query.Join {
 	equal := make([]query.Expr, len(left.Fields))
 	for i, f := range left.Fields {
-		equal[i] = query.Test(query.Equal, query.FieldRef("l", f), query.FieldRef("r", right.Fields[i]))
+		c := parent[i].Type.Collation
+		equal[i] = query.Test(query.Equal, query.Identity(c, query.FieldRef("l", f)), query.Identity(c, query.FieldRef("r", right.Fields[i])))
 	}
 	j := join(kind, left.Rows, right.Rows, nil)
 	j.On = query.Test(query.And, equal...)
@@ -70,7 +71,7 @@ func pairing(kind query.JoinKind, left, right Key) query.Join {
 func (t *Target) Parentless(ctx context.Context, d Draft, key []catalog.Field, parents Key) (Losers, error) {
 	rows := keyed(d, key)
 	if parents.Rows != nil {
-		rows = &query.Select{Columns: pickOf("l", rows.Refs()...), From: pairing(query.Anti, Key{rows, key}, parents)}
+		rows = &query.Select{Columns: pickOf("l", rows.Refs()...), From: pairing(query.Anti, Key{rows, key}, parents, parents.Fields)}
 	}
 	return t.losers(ctx, &query.Select{Columns: loserColumns(query.Int(Stored), refs(key)), From: rows})
 }
@@ -81,7 +82,7 @@ func (t *Target) Abandoned(ctx context.Context, d Draft, key []catalog.Field, ch
 	if given == nil {
 		return "", false, nil
 	}
-	s := &query.Select{Columns: pickOf("l", refs(key)...), From: pairing(query.Semi, Key{given, key}, children), Limit: new(int64(1))}
+	s := &query.Select{Columns: pickOf("l", refs(key)...), From: pairing(query.Semi, Key{given, key}, children, key), Limit: new(int64(1))}
 	err = store.Each(ctx, t.tx, s, func(b batch.Batch, i int) error {
 		value, found = spellKey(b, i), true
 		return nil

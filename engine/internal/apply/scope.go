@@ -77,7 +77,11 @@ type Condition struct {
 // It asks once about each combination, so stored and staged rows get the same answer. With
 // matching, staged rows are judged by what they would make of their matches.
 func (t *Target) ScopeWhere(ctx context.Context, staged Staged, condition Condition, matching bool) (*Scope, Losers, error) {
-	fields := condition.Fields
+	// A condition may tell apart the spellings that a collation does not.
+	fields := slices.Clone(condition.Fields)
+	for i := range fields {
+		fields[i].Type.Collation = catalog.ByBytes
+	}
 	given := t.asInserted(staged, fields)
 	if matching && (staged.HasGone || slices.ContainsFunc(fields, func(f catalog.Field) bool { return !staged.sets(f) || staged.mayLack(f) })) {
 		given = t.asApplied(staged, fields)
@@ -144,7 +148,7 @@ func (t *Target) meeting(ctx context.Context, combinations query.Relation, condi
 func (s *Scope) filter(kind query.JoinKind, rows *query.Select) *query.Select {
 	same := make([]query.Expr, len(s.fields))
 	for i, f := range s.fields {
-		same[i] = query.Test(query.Same, query.FieldRef("l", f), query.FieldRef("r", f))
+		same[i] = query.Test(query.Same, query.FieldRef("l", f).Identity(), query.FieldRef("r", f).Identity())
 	}
 	if len(same) > 0 { // not every store joins by that test without comparing all pairs
 		hash := func(alias string) query.Expr {
@@ -186,7 +190,7 @@ func (t *Target) CountWithin(ctx context.Context, scope *Scope) (int64, error) {
 func (t *Target) Spans(ctx context.Context, staged Staged, fields []catalog.Field, visit func(first, last int64) error) error {
 	s := &query.Select{
 		Columns: []query.Column{{Name: "first", Expr: query.Apply(query.Min, Position)}, {Name: "last", Expr: query.Apply(query.Max, Position)}},
-		From:    t.asInserted(staged, fields), GroupBy: exprs(refs(fields)), Having: query.Test(query.Greater, query.CountRows(), query.Int(1)),
+		From:    t.asInserted(staged, fields), GroupBy: identities(refs(fields)), Having: query.Test(query.Greater, query.CountRows(), query.Int(1)),
 	}
 	return store.Each(ctx, t.tx, s, func(b batch.Batch, i int) error { return visit(b[0].Ints[i], b[1].Ints[i]) })
 }
@@ -198,8 +202,8 @@ func (t *Target) Unreplaced(ctx context.Context, staged Staged, fields []catalog
 		among = append(among, query.Int(id))
 	}
 	theirs := query.Apply(query.Max, query.Apply(query.Case, query.Test(query.In, among...), query.Int(1), query.Int(0)))
-	others := &Scope{fields, &query.Select{
-		Columns: query.Pick(refs(fields)...), From: t.Storage.Current(), GroupBy: exprs(refs(fields)), Having: is(theirs, 0),
-	}}
+	combinations := grouped(t.Storage.Current(), refs(fields))
+	combinations.Having = is(theirs, 0)
+	others := &Scope{fields, combinations}
 	return t.losers(ctx, &query.Select{Columns: loserColumns(query.Int(Stored), nil), From: others.limit(t.asInserted(staged, fields))})
 }

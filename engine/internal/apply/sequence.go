@@ -58,7 +58,7 @@ func (t *Target) known(more []query.Ref) query.Union {
 
 // isNewer tests whether the left side of a join comes after the right in a sequence.
 func isNewer(sequence []query.Ref) query.Expr {
-	l, r := sequence[0].Of("l"), sequence[0].Of("r")
+	l, r := sequence[0].Of("l").SortKey(), sequence[0].Of("r").SortKey()
 	if len(sequence) == 1 {
 		return query.Test(query.Greater, l, r)
 	}
@@ -69,9 +69,9 @@ var rank = integer("rank")
 
 // ranked selects some columns of rows, and their rank among those of their key, from 1 for the newest.
 func (t *Target) ranked(ranking query.Op, rows query.Relation, columns ...query.Ref) *query.Select {
-	w := query.Window{Call: query.Call{Op: ranking, Type: rank.Type}, PartitionBy: exprs(t.subject())}
+	w := query.Window{Call: query.Call{Op: ranking, Type: rank.Type}, PartitionBy: identities(t.subject())}
 	for _, c := range refs(t.table.Sequence()) {
-		w.OrderBy = append(w.OrderBy, query.Order{Expr: c, Descending: true})
+		w.OrderBy = append(w.OrderBy, query.Order{Expr: c.SortKey(), Descending: true})
 	}
 	return &query.Select{Columns: append(query.Pick(columns...), as(rank, w)), From: rows}
 }

@@ -27,6 +27,8 @@ import (
 //
 // A point is a subject and a date. Points have the columns of the external ID,
 // with the date in since. Staged rows must be Whole, and no two at one point.
+// Where a collation lets a subject be spelled in several ways, its spelling is
+// a part of its state.
 type Timeline struct {
 	t            *Target
 	markers      query.Rows
@@ -46,6 +48,12 @@ func (t *Target) Timeline(ctx context.Context) (*Timeline, error) {
 	tl.point = slices.Clip(append(t.subject(), tl.since))
 	tl.values = slices.DeleteFunc(refs(t.table.Fields), func(c query.Ref) bool { return c == tl.until || slices.Contains(tl.point, c) })
 	return tl, nil
+}
+
+// compared lists the columns in which two states of one subject may differ.
+func (tl *Timeline) compared() []query.Ref {
+	spelled := slices.DeleteFunc(tl.t.subject(), func(c query.Ref) bool { return !isCollated(c) })
+	return append(spelled, tl.values...)
 }
 
 // state lists the columns of a point with its state.
@@ -92,7 +100,7 @@ func (tl *Timeline) inEffectAt(points, versions query.Relation) *query.Select {
 	latest := &query.Select{Columns: append(query.Pick(tl.point...), as(asked, asked), as(start, tl.inOrder(query.Max, start))), From: mingled}
 	started := &query.Select{Columns: append(query.Pick(stored(tl.t.table)...), as(start, tl.since)), From: versions}
 	return &query.Select{
-		Columns: slices.Concat(pickOf("l", tl.point...), pickOf("r", tl.values...), pickOf("r", rowID)),
+		Columns: slices.Concat(pickOf("r", tl.t.subject()...), pickOf("l", tl.since), pickOf("r", tl.values...), pickOf("r", rowID)),
 		From:    join(query.Inner, selectWhere(latest, append(tl.point, start), asked), started, append(tl.t.subject(), start)),
 		Where:   isBefore(tl.since.Of("l"), tl.until.Of("r")),
 	}
@@ -105,7 +113,7 @@ func isBefore(date, until query.Expr) query.Expr {
 
 // inOrder applies a function to a column of each subject's points, in the order of their dates.
 func (tl *Timeline) inOrder(op query.Op, column query.Ref) query.Window {
-	return query.Window{Call: query.Apply(op, column), PartitionBy: exprs(tl.t.subject()), OrderBy: []query.Order{{Expr: tl.since}}}
+	return query.Window{Call: query.Apply(op, column), PartitionBy: identities(tl.t.subject()), OrderBy: []query.Order{{Expr: tl.since}}}
 }
 
 // differing selects the staged rows whose state is not the one in effect at their point.
@@ -114,13 +122,18 @@ func (tl *Timeline) differing(staged Staged, inEffect query.Relation) *query.Sel
 	absent, gone := query.Test(query.IsNull, rowID.Of("r")), query.Apply(query.Coalesce, Gone.Of("l"), truth(true))
 	s := &query.Select{
 		From:  join(query.Full, staged.Relation, inEffect, tl.point),
-		Where: query.Apply(query.Case, gone, not(absent), query.Test(query.Or, absent, anyDiffers(tl.values))),
+		Where: query.Apply(query.Case, gone, not(absent), query.Test(query.Or, absent, anyDiffers(tl.compared()))),
 	}
-	for _, c := range tl.point {
-		s.Columns = append(s.Columns, as(c, query.Apply(query.Coalesce, c.Of("l"), c.Of("r"))))
-	}
-	s.Columns = slices.Concat(s.Columns, pickOf("l", tl.values...), []query.Column{as(Gone, gone)}, pickOf("l", Position))
+	s.Columns = slices.Concat(tl.eitherPoint("l", "r"), pickOf("l", tl.values...), []query.Column{as(Gone, gone)}, pickOf("l", Position))
 	return s
+}
+
+// eitherPoint selects the point of one side of a join, or where that has none, the other's.
+func (tl *Timeline) eitherPoint(side, other string) (columns []query.Column) {
+	for _, c := range tl.point {
+		columns = append(columns, as(c, query.Apply(query.Coalesce, c.Of(side), c.Of(other))))
+	}
+	return columns
 }
 
 // apply makes the changes, n of them, that count staged rows have brought.
@@ -169,7 +182,7 @@ func (tl *Timeline) write(ctx context.Context, changes query.Relation) (catalog.
 		return catalog.Counts{}, err
 	}
 	versions, _, err := t.tx.Stage(ctx, tl.versions(query.Union{selectWhere(changes, tl.state(), nil), {
-		Columns: slices.Concat(pickOf("l", tl.point...), pickOf("r", tl.values...),
+		Columns: slices.Concat(tl.eitherPoint("r", "l"), pickOf("r", tl.values...),
 			[]query.Column{as(Gone, query.Test(query.IsNull, rowID.Of("r"))), as(Position, null(Position))}),
 		From: join(query.Left, kept, tl.inEffectAt(kept, was), tl.point),
 	}}))
@@ -205,7 +218,7 @@ func (tl *Timeline) knownPoints(changes, versions query.Relation) *query.Select 
 func (tl *Timeline) versions(states query.Relation) *query.Select {
 	differs := func(c query.Ref) query.Expr { return query.Test(query.Differs, c, tl.inOrder(query.Lag, c)) }
 	var differences []query.Expr
-	for _, c := range tl.values {
+	for _, c := range tl.compared() {
 		differences = append(differences, differs(c))
 	}
 	isNew := query.Ref{Name: "is_new", Type: Gone.Type}

@@ -30,6 +30,9 @@ func Prepare(ctx context.Context, tx *access.Tx, table, old *catalog.Table) erro
 			return err
 		}
 	}
+	if err := checkCollations(ctx, tx, table, old); err != nil {
+		return err
+	}
 	if old == nil {
 		if err := adopt(ctx, tx, table); err != nil {
 			return err
@@ -60,10 +63,11 @@ func Verify(ctx context.Context, tx *access.Tx, table, old *catalog.Table) error
 	target := apply.New(tx.Store(), table, tx.Storage(table), 0, tx.DB.Now())
 	j := New(tx, table, target)
 	j.rules = slices.DeleteFunc(slices.Clone(table.Rules), func(r catalog.Rule) bool {
-		// A condition may mean something else once a field has another type.
-		return has(old, r) && (r.Kind != catalog.CheckRule || sameTypes(table.FieldsNamed(r.Fields), old.FieldsNamed(r.Fields)))
+		// A key may mean something else once a field has another collation, and a condition once it has another type.
+		fields := table.FieldsNamed(r.Fields)
+		return has(old, r) && !catalog.Recollated(fields, old) && (r.Kind != catalog.CheckRule || sameTypes(fields, old.FieldsNamed(r.Fields)))
 	})
-	if len(table.ExternalID) > 0 && len(old.ExternalID) == 0 {
+	if len(table.ExternalID) > 0 && (len(old.ExternalID) == 0 || catalog.Recollated(table.Key(), old)) {
 		j.rules = append(j.rules, primary(table))
 	}
 	return j.Require(ctx, target.Fresh())

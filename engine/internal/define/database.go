@@ -31,6 +31,31 @@ func (h Handle) CreateDatabase(ctx context.Context, name string) error {
 	return state.Databases.Put(h.tx.State, key, &name)
 }
 
+// CollateDatabase changes the collation of the tables that a database is yet to get.
+func (h Handle) CollateDatabase(ctx context.Context, name string, collation catalog.Collation) error {
+	if err := h.tx.RequireAdmin("altering a database"); err != nil {
+		return err
+	}
+	if err := h.tx.LockDefinitions(ctx); err != nil {
+		return err
+	}
+	if _, err := h.tx.Catalog().Database(name); err != nil {
+		return err
+	}
+	return h.saveCollation(name, collation)
+}
+
+func (h Handle) saveCollation(database string, collation catalog.Collation) error {
+	switch key := strings.ToLower(database); collation {
+	case h.tx.Catalog().DatabaseCollation(database):
+		return nil
+	case catalog.ByBytes:
+		return state.Collations.Delete(h.tx.State, key)
+	default:
+		return state.Collations.Put(h.tx.State, key, &collation)
+	}
+}
+
 // DropDatabase removes a database with all that is in it. The transaction must have no changes yet.
 func (h Handle) DropDatabase(ctx context.Context, name string) error {
 	if err := h.tx.RequireAdmin("dropping a database"); err != nil {
@@ -68,6 +93,9 @@ func (h Handle) DropDatabase(ctx context.Context, name string) error {
 				return err
 			}
 		}
+	}
+	if err := h.saveCollation(name, catalog.ByBytes); err != nil {
+		return err
 	}
 	if err := state.Databases.Delete(h.tx.State, strings.ToLower(name)); err != nil {
 		return err

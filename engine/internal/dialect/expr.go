@@ -2,7 +2,9 @@ package dialect
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/query"
 	"github.com/prism/prism/engine/internal/standard"
 )
@@ -36,6 +38,9 @@ func (r *renderer) call(c query.Call) string {
 	}
 	if sql, ok := numeric(c, args); ok {
 		return sql
+	}
+	if name, ok := CollationFunctions[c.Op]; ok {
+		return fmt.Sprintf("%s(%d, %s)", name, slices.Index(catalog.Collations(), c.Collation), args[0])
 	}
 	if form, ok := forms[c.Op]; ok {
 		return standard.Fill(form, args)

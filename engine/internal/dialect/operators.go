@@ -13,8 +13,12 @@ var functions = map[query.Op]string{
 	query.Second: "second", query.Microseconds: "epoch_us", query.FromMicroseconds: "make_timestamp",
 	query.LastDay: "last_day", query.Format: "strftime",
 
-	query.First: "first", query.List: "string_agg",
+	query.First: "first", query.List: "string_agg", query.MinBy: "arg_min", query.MaxBy: "arg_max",
 }
+
+// CollationFunctions are those that the store must give DuckDB, whose own collations are not
+// MySQL's. Each takes a collation, as its place among catalog.Collations, and a text.
+var CollationFunctions = map[query.Op]string{query.CollationKey: "prism_key", query.Fold: "prism_fold"}
 
 // forms are the rest, as formats of their arguments.
 var forms = map[query.Op]string{
@@ -26,6 +30,10 @@ var forms = map[query.Op]string{
 	query.Match:    "regexp_extract(%s, %s, 1)",
 	query.PadLeft:  "lpad(%s, CAST(%s AS INTEGER), %s)",
 	query.PadRight: "rpad(%s, CAST(%s AS INTEGER), %s)",
+
+	query.NthLeast:   "list_sort(list(%s), 'ASC', 'NULLS LAST')[%s]",
+	query.LowMedian:  "quantile_disc(%s, 0.5)",
+	query.HighMedian: "quantile_disc(%s, -0.5)", // which counts from the top
 
 	query.Microsecond: "(microsecond(%s) %% 1000000)",
 	query.Days:        "(%s - DATE '1970-01-01')",

@@ -13,7 +13,6 @@ import (
 
 	duck "github.com/duckdb/duckdb-go-bindings"
 
-	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/batch"
 	"github.com/prism/prism/catalog/query"
 	"github.com/prism/prism/engine/internal/bloom"
@@ -41,20 +40,7 @@ func (t *tx) Sift(ctx context.Context, rows query.Rows, key []query.Ref, among q
 }
 
 func registerSift(c *conn) error {
-	f := duck.CreateScalarFunction()
-	defer duck.DestroyScalarFunction(&f)
-	integer, boolean := duck.CreateLogicalType(duck.TypeBigInt), duck.CreateLogicalType(duck.TypeBoolean)
-	defer duck.DestroyLogicalType(&integer)
-	defer duck.DestroyLogicalType(&boolean)
-	duck.ScalarFunctionSetName(f, siftFunction)
-	duck.ScalarFunctionAddParameter(f, integer)
-	duck.ScalarFunctionAddParameter(f, integer)
-	duck.ScalarFunctionSetReturnType(f, boolean)
-	duck.ScalarFunctionSetFunction(f, C.prismSift)
-	if duck.RegisterScalarFunction(c.handle, f) == duck.StateError {
-		return catalog.StoreFailed.Errorf("cannot register the sift with DuckDB")
-	}
-	return nil
+	return registerFunction(c, siftFunction, C.prismSift, duck.TypeBoolean, duck.TypeBigInt, duck.TypeBigInt)
 }
 
 //export prismSift

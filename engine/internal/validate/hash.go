@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/batch"
 )
 
@@ -23,6 +24,9 @@ func hashKeys(seed maphash.Seed, keys batch.Batch, hashes []uint64) []uint64 {
 	clear(hashes)
 	for i := range keys {
 		v := &keys[i]
+		if v.Type.Collation != catalog.ByBytes {
+			v = v.Map(v.Type.Collation.Collator().AppendKey)
+		}
 		layout := batch.LayoutOf(v.Type)
 		for row, hash := range hashes {
 			var value uint64

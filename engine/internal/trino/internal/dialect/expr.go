@@ -69,6 +69,8 @@ func (r *renderer) special(c query.Call, args []string) (sql string, ok bool) {
 	case c.Op == query.Greatest || c.Op == query.Least:
 		pick := map[query.Op]string{query.Greatest: "max", query.Least: "min"}[c.Op]
 		return fmt.Sprintf("array_%s(filter(ARRAY[%s], v -> v IS NOT NULL))", pick, strings.Join(args, ", ")), true
+	case c.Op == query.CollationKey || c.Op == query.Fold:
+		return r.refuse("a comparison of texts in the collation " + c.Collation.String()), true
 	case c.Op == query.Hash:
 		return hash(c.Args, args), true
 	case c.Op == query.List:

@@ -1,0 +1,29 @@
+package duckdb
+
+import (
+	"unsafe"
+
+	duck "github.com/duckdb/duckdb-go-bindings"
+
+	"github.com/prism/prism/catalog"
+)
+
+// registerFunction gives DuckDB a scalar function, whose body is an exported one of this package.
+func registerFunction(c *conn, name string, body unsafe.Pointer, result duck.Type, parameters ...duck.Type) error {
+	f := duck.CreateScalarFunction()
+	defer duck.DestroyScalarFunction(&f)
+	duck.ScalarFunctionSetName(f, name)
+	for _, t := range parameters {
+		parameter := duck.CreateLogicalType(t)
+		duck.ScalarFunctionAddParameter(f, parameter)
+		duck.DestroyLogicalType(&parameter)
+	}
+	returned := duck.CreateLogicalType(result)
+	defer duck.DestroyLogicalType(&returned)
+	duck.ScalarFunctionSetReturnType(f, returned)
+	duck.ScalarFunctionSetFunction(f, body)
+	if duck.RegisterScalarFunction(c.handle, f) == duck.StateError {
+		return catalog.StoreFailed.Errorf("cannot register %s with DuckDB", name)
+	}
+	return nil
+}
