@@ -68,18 +68,17 @@ func (t *translator) aggregate(a *functions.Aggregate) query.Expr {
 	if a.FunctionName() == functions.GroupConcat {
 		return t.list(a.Listing())
 	}
+	if a.FunctionName() == functions.Percentile {
+		return t.percentile(a)
+	}
 	op, ok := aggregates[a.FunctionName()]
 	if !ok || op == query.Count && len(a.Operands()) > 1 {
 		return t.refuse("%s", a)
 	}
 	c := query.Call{Op: op, Args: t.aggregateArguments(op, a), Type: t.storeType(functions.TypeOf(t.ctx, a)), Distinct: a.Distinct()}
-	over := func(c query.Call) query.Expr { return c }
-	if a.Window() != nil {
-		w := t.window(a)
-		over = func(c query.Call) query.Expr {
-			w.Call = c
-			return w
-		}
+	over := t.over(a)
+	if (op == query.Min || op == query.Max) && a.Operands()[0].Type.IsCollated() {
+		return over(t.extremeText(c, a.Operands()[0].Type))
 	}
 	if (op == query.Min || op == query.Max) && a.Operands()[0].Type.IsCurrency() {
 		return t.extremeAmount(op, c.Args[0], over)
@@ -96,7 +95,22 @@ func (t *translator) aggregate(a *functions.Aggregate) query.Expr {
 	return t.divide(over(c), over(count), result)
 }
 
+// over returns what applies a call to an aggregate's window, if it has one.
+func (t *translator) over(a *functions.Aggregate) func(query.Call) query.Expr {
+	if a.Window() == nil {
+		return func(c query.Call) query.Expr { return c }
+	}
+	w := t.window(a)
+	return func(c query.Call) query.Expr {
+		w.Call = c
+		return w
+	}
+}
+
 func (t *translator) list(l functions.Listing) query.Expr {
+	if l.Distinct && l.Text.Type.IsCollated() {
+		return t.refuse("a GROUP_CONCAT of DISTINCT texts in a collation")
+	}
 	item := t.value(l.Text.Expr)
 	c := query.Call{Op: query.List, Args: []query.Expr{item, literal(l.Separator)}, Type: text, Distinct: l.Distinct, OrderBy: t.order(l.Order)}
 	if l.Distinct && slices.ContainsFunc(c.OrderBy, func(key query.Order) bool { return !reflect.DeepEqual(key.Expr, item) }) {

@@ -49,9 +49,10 @@ func operatorsLeft(e query.Expr, budget, depth int) int {
 	return budget
 }
 
-// value translates an expression that is compared, sorted or computed with.
+// value translates an expression that is compared, sorted or computed with. Text
+// in a collation is only computed with, since its key stands in for it elsewhere.
 func (t *translator) value(e sql.Expression) query.Expr {
-	if functions.TypeOf(t.ctx, e).Kind == functions.Other {
+	if of := functions.TypeOf(t.ctx, e); of.Kind == functions.Other && !of.IsCollated() {
 		return t.refuse("%s", e)
 	}
 	return asNumber(t.result(e))
@@ -103,6 +104,8 @@ func (t *translator) expr(expr sql.Expression) query.Expr {
 	switch e := expr.(type) {
 	case *expression.Alias:
 		return t.expr(e.Child)
+	case *expression.CollatedExpression:
+		return t.collated(e)
 	case *expression.GetField:
 		for _, c := range slices.Backward(t.scope) {
 			if c.id == e.Id() && c.id != 0 {
@@ -110,7 +113,7 @@ func (t *translator) expr(expr sql.Expression) query.Expr {
 			}
 		}
 	case *functions.Call:
-		return t.call(e)
+		return t.callInCollation(e)
 	case *functions.Aggregate:
 		return t.aggregate(e)
 	case *plan.Subquery:
@@ -148,7 +151,7 @@ func Varies(function string) bool {
 // constant computes an expression here, which lets it use any function.
 func (t *translator) constant(e sql.Expression) query.Expr {
 	o := functions.Typed(t.ctx, e)
-	if o.Type.Kind == functions.Other {
+	if o.Type.Kind == functions.Other && !o.Type.IsCollated() {
 		return t.refuse("%s", e)
 	}
 	o.Type.Hidden = 0
@@ -179,6 +182,9 @@ const minWholeDigits = 14
 
 // storeType is the type in which the store computes a value.
 func (t *translator) storeType(of functions.Type) catalog.Type {
+	if of.IsCollated() {
+		return text
+	}
 	switch of.Kind {
 	case functions.Null, functions.Integer:
 		return bigint

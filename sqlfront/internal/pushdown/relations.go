@@ -37,7 +37,7 @@ func (t *translator) relation(node sql.Node) *block {
 	case *plan.GroupBy:
 		return t.group(n)
 	case *plan.Distinct:
-		return t.distinct(t.relation(n.Child))
+		return t.distinct(t.relation(n.Child), n.Schema(t.ctx))
 	case *plan.Sort:
 		return t.sort(n)
 	case *plan.Offset:
@@ -180,11 +180,14 @@ func (t *translator) project(b *block, exprs []sql.Expression) *block {
 	return b
 }
 
-func (t *translator) distinct(b *block) *block {
+func (t *translator) distinct(b *block, schema sql.Schema) *block {
 	if b.inherited && b.Limit == nil {
 		b.OrderBy = nil
 	}
 	t.nest(b)
+	if anyCollated(schema) {
+		return t.distinctInCollations(b, schema)
+	}
 	b.Distinct = true
 	for _, key := range b.OrderBy {
 		if !slices.ContainsFunc(b.columns, func(c column) bool { return c.expr == key.Expr }) {

@@ -27,8 +27,12 @@ func (t *translator) setOperation(n *plan.SetOp) *block {
 	if n.SetOpType != plan.UnionType {
 		rows = query.Overlap{Left: first, Right: second, Except: n.SetOpType == plan.ExceptType, All: !n.Distinct}
 	}
+	collated := anyCollated(n.Schema(t.ctx))
+	if collated && n.SetOpType != plan.UnionType {
+		t.refuse("INTERSECT or EXCEPT of text in a collation")
+	}
 	alias, b := t.name("r"), &block{closed: n.Distinct}
-	b.From, b.Distinct = query.Alias{Relation: rows, Name: alias}, n.Distinct
+	b.From, b.Distinct = query.Alias{Relation: rows, Name: alias}, n.Distinct && !collated
 	named := first
 	if union, ok := rows.(query.Union); ok {
 		named = union[0]
@@ -36,6 +40,9 @@ func (t *translator) setOperation(n *plan.SetOp) *block {
 	for i, c := range named.Columns {
 		b.columns = append(b.columns, column{left.columns[i].id, query.Ref{Alias: alias, Name: c.Name, Type: c.Expr.ResultType()}})
 		t.lengths[c.Name] = max(t.lengths[first.Columns[i].Name], t.lengths[second.Columns[i].Name])
+	}
+	if n.Distinct && collated {
+		return t.distinctInCollations(b, n.Schema(t.ctx))
 	}
 	return b
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/query"
 	"github.com/prism/prism/engine/job"
+	"github.com/prism/prism/sqlfront/internal/mend/rewrite"
 	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/sqlerr"
 	"github.com/prism/prism/sqlfront/internal/sqltype"
@@ -72,7 +73,10 @@ type fetchedTable struct {
 	late func(*sql.Context) (*job.Fetched, error)
 }
 
-var _ sql.StatisticsTable = (*fetchedTable)(nil)
+var (
+	_ sql.StatisticsTable = (*fetchedTable)(nil)
+	_ rewrite.LooseTable  = (*fetchedTable)(nil)
+)
 
 func (*fetchedTable) Name() string                                       { return "source" }
 func (t *fetchedTable) String() string                                   { return t.Name() }
@@ -84,6 +88,9 @@ func (*fetchedTable) DataLength(*sql.Context) (uint64, error)            { retur
 func (t *fetchedTable) RowCount(*sql.Context) (uint64, bool, error) {
 	return uint64(t.Count), t.Rows != nil, nil
 }
+
+// IsLoose implements rewrite.LooseTable.
+func (*fetchedTable) IsLoose() {}
 
 // Fields and Relation are what pushdown needs.
 func (t *fetchedTable) Fields() []catalog.Field { return t.Fetched.Fields }

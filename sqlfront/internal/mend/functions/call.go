@@ -45,6 +45,8 @@ type definition struct {
 	setting string
 	// collation, unless nil, finds the one in which a call searches and gives its text.
 	collation func(ctx *sql.Context, args, operands []Operand) collation
+	// givesKey says that its text is a key in that collation, and so compares by bytes.
+	givesKey bool
 
 	stock sql.Function // go-mysql-server's function of the same name
 	// readings has one for each argument of stock, or one for all from there on.
@@ -81,7 +83,8 @@ func (d *definition) call(ctx *sql.Context, args ...sql.Expression) (sql.Express
 		c.eval = d.start()
 	}
 	if d.collation != nil {
-		if c.collation = d.collation(ctx, typed, operands); c.collation != byBytes && result.Kind == Text && !result.IsCurrency() {
+		c.collation = d.collation(ctx, typed, operands)
+		if c.collation != byBytes && result.Kind == Text && !result.IsCurrency() && !d.givesKey {
 			c.typ = c.collation.text()
 		}
 	}

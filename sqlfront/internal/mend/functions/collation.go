@@ -1,8 +1,10 @@
 package functions
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/hex"
+	"math"
 	"slices"
 	"strings"
 
@@ -11,10 +13,16 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/transform"
 	"github.com/dolthub/go-mysql-server/sql/types"
 	"github.com/dolthub/vitess/go/mysql"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/sqlfront/internal/mend/collations"
 )
 
-// Wherever text in a collation is compared, sorted or hashed, its key stands in
-// for it. A key is plain text, so no operator needs to know about collations.
+// Wherever text in a collation is compared, sorted or hashed, its key stands in for it. The
+// collations that a field may have are catalog's. Any other is go-mysql-server's, and stays in the server.
+
+// CollationKey starts the name of the function that gives a text's key in a collation.
+const CollationKey = "key in "
 
 // A collation is one other than by bytes, with how firmly a value holds it.
 type collation struct {
@@ -45,6 +53,20 @@ func (t Type) collation() collation {
 	return byBytes
 }
 
+// declared returns the collation as a field would have it, if one can.
+func (c collation) declared() (catalog.Collation, bool) {
+	if c == byBytes {
+		return catalog.ByBytes, true
+	}
+	return collations.Declared(c.id)
+}
+
+// Collation returns that of a text as a field would have it, if one can.
+func (t Type) Collation() (catalog.Collation, bool) { return t.collation().declared() }
+
+// Collation returns the one in which the call searches, or of which it makes a key, as a field would have it.
+func (c *Call) Collation() (catalog.Collation, bool) { return c.collation.declared() }
+
 // text is the type of text in the collation.
 func (c collation) text() Type {
 	if c == byBytes {
@@ -62,19 +84,38 @@ func collationOf(ctx *sql.Context, args, operands []Operand) (found collation) {
 	if !anyCollated(args) {
 		return byBytes
 	}
-	firmest := byte(255)
+	firmest := math.MaxInt
 	for i, arg := range args {
-		if !operands[i].Type.IsText() {
+		if !operands[i].Type.IsText() || !arg.Type.IsText() {
 			continue
 		}
-		coercibility := coercibilityOf(ctx, arg)
-		if arg.Type.IsCollated() && coercibility < firmest {
-			found, firmest = collation{arg.Type.collation().id, coercibility}, coercibility
-		} else if arg.Type.Kind == Text && coercibility <= firmest {
-			found, firmest = byBytes, coercibility
+		if held := heldBy(ctx, arg); held.rank() < firmest {
+			found, firmest = held, held.rank()
 		}
 	}
+	if found.id == collations.Bytes {
+		return byBytes
+	}
 	return found
+}
+
+// heldBy is the collation of a text, even if that is by bytes.
+func heldBy(ctx *sql.Context, text Operand) collation {
+	return collation{cmp.Or(text.Type.collation().id, collations.Bytes), coercibilityOf(ctx, text)}
+}
+
+// rank is least for the collation that prevails. Between two that are held as
+// firmly, that is the one of the wider character set, and then a binary one.
+func (c collation) rank() int {
+	width := slices.Index([]sql.CharacterSetID{sql.CharacterSet_ascii, sql.CharacterSet_latin1, sql.CharacterSet_utf8mb3, sql.CharacterSet_utf8mb4}, c.id.CharacterSet())
+	rank := 100*int(c.coercibility) - 10*width
+	switch {
+	case c.id == collations.Bytes:
+		return rank - 2
+	case strings.HasSuffix(c.id.Name(), "_bin"):
+		return rank - 1
+	}
+	return rank
 }
 
 // coercibilityOf does not ask an expression that is rebuilt only to be printed, whose subqueries would panic.
@@ -97,7 +138,7 @@ func (o Operand) HasCollate(ctx *sql.Context) bool {
 	return o.Type.IsText() && coercibilityOf(ctx, o) == byCollate
 }
 
-// CommonText is the type in which texts meet. It fails where COLLATE gives them different collations.
+// CommonText is the type in which texts meet. It fails where none of their collations prevails.
 func CommonText(ctx *sql.Context, args ...Operand) (Type, error) {
 	found, err := commonCollation(ctx, args)
 	return found.text(), err
@@ -113,11 +154,19 @@ func commonCollation(ctx *sql.Context, args []Operand) (collation, error) {
 			named = append(named, id.Name())
 		}
 	}
+	common := collationOf(ctx, args, args)
+	if len(named) == 0 && common != byBytes && common.coercibility == ofAColumn {
+		for _, arg := range args {
+			if arg.Type.IsCollated() && heldBy(ctx, arg).rank() == common.rank() && !slices.Contains(named, arg.Type.collation().id.Name()) {
+				named = append(named, arg.Type.collation().id.Name())
+			}
+		}
+	}
 	if len(named) > 1 {
 		const illegalMix = 1267
-		return byBytes, mysql.NewSQLError(illegalMix, mysql.SSUnknownSQLState, "Illegal mix of collations %s; use one", strings.Join(named, " and "))
+		return byBytes, mysql.NewSQLError(illegalMix, mysql.SSUnknownSQLState, "Illegal mix of collations %s; choose one with COLLATE", strings.Join(named, " and "))
 	}
-	return collationOf(ctx, args, args), nil
+	return common, nil
 }
 
 // Keyed readies operands to be compared with each other. Where all are text, each
@@ -139,22 +188,29 @@ func Keyed(ctx *sql.Context, args []Operand) ([]Operand, error) {
 }
 
 func (c collation) keyOf(o Operand) Operand {
-	return derive("key in "+c.id.Name(), typeFor(Text), func(_ *sql.Context, _ *Call, v []Value) (Value, error) {
+	key := derive(CollationKey+c.id.Name(), typeFor(Text), func(_ *sql.Context, _ *Call, v []Value) (Value, error) {
 		return c.key(as[string](v[0])), nil
 	}, o)
+	if call, ok := key.Expr.(*Call); ok {
+		call.collation = c
+		call.definition.collation = func(*sql.Context, []Operand, []Operand) collation { return c }
+		call.definition.givesKey = true
+	}
+	return key
 }
 
 // Key is a text whose bytes are equal, and sort, as those of a text of the type do in its collation.
 func (t Type) Key(text string) string { return t.collation().key(text) }
 
 func (c collation) key(text string) string {
-	switch {
-	case c == byBytes:
+	if c == byBytes {
 		return text
-	case c.id.PadAttribute() == "PAD SPACE":
+	}
+	if declared, ok := c.declared(); ok {
+		return declared.Key(text)
+	}
+	if c.id.PadAttribute() == "PAD SPACE" {
 		text = strings.TrimRight(text, " ")
-	case c.id == sql.Collation_utf8mb4_0900_ai_ci:
-		text = strings.Map(dropAccent, ligatures.Replace(text))
 	}
 	weights := make([]byte, 0, 4*len(text))
 	for _, weight := range c.weigh(text) {
@@ -163,26 +219,14 @@ func (c collation) key(text string) string {
 	return hex.EncodeToString(weights)
 }
 
-// ligatures spells out the letters that MySQL's default collation takes for
-// two. go-mysql-server has exactly one weight for each character.
-var ligatures = strings.NewReplacer("ß", "ss", "ẞ", "ss", "æ", "ae", "Æ", "ae", "œ", "oe", "Œ", "oe", "ĳ", "ij", "Ĳ", "ij", "ﬁ", "fi", "ﬂ", "fl")
-
-// dropAccent removes an accent that is written as a character of its own, after its letter.
-func dropAccent(r rune) rune {
-	if '\u0300' <= r && r <= '\u0362' {
-		return -1
-	}
-	return r
-}
-
 // weigh replaces each character of a text by one that stands for all that equal it.
 func (c collation) weigh(s string) []rune {
-	runes := []rune(s)
-	if c != byBytes {
-		weight := c.id.Sorter()
-		for i, r := range runes {
-			runes[i] = weight(r)
-		}
+	if declared, ok := c.declared(); ok {
+		return []rune(declared.Fold(s))
+	}
+	runes, weight := []rune(s), c.id.Sorter()
+	for i, r := range runes {
+		runes[i] = weight(r)
 	}
 	return runes
 }

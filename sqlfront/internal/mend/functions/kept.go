@@ -19,8 +19,11 @@ const keptEntry = 48
 func (l *list) Kept() int64 { return l.kept }
 
 func (g *group) Kept() int64 {
-	if e, ok := g.accumulator.(*extreme); ok {
-		return g.kept + int64(len(as[string](e.best)))
+	switch a := g.accumulator.(type) {
+	case *extreme:
+		return g.kept + int64(len(as[string](a.best)))
+	case *percentile:
+		return g.kept + keptEntry*int64(len(a.values))
 	}
 	return g.kept
 }

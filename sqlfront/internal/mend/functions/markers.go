@@ -28,6 +28,8 @@ func markers() map[string]*definition {
 		syntax.AnyRow:  marker(1, 1, ofLast, mysql.ERParseError, quantifier),
 		syntax.AllRows: marker(1, 1, ofLast, mysql.ERParseError, quantifier),
 		syntax.Rollup:  marker(0, 0, integer, mysql.ERParseError, "WITH ROLLUP follows the keys of a GROUP BY"),
+		syntax.Percentile: marker(0, many, func([]Operand) Type { return typeFor(Double) }, mysql.ERInvalidGroupFuncUse,
+			"MEDIAN and PERCENTILE_CONT belong in the select list, HAVING or ORDER BY of a query"),
 		Grouping: marker(1, 63, integer, mysql.ERInvalidGroupFuncUse,
 			"GROUPING belongs in the select list, HAVING or ORDER BY of a query with GROUP BY, outside of aggregates"),
 	}

@@ -1,6 +1,7 @@
 package functions
 
 import (
+	"math"
 	"slices"
 	"unicode/utf8"
 
@@ -10,15 +11,10 @@ import (
 // searches defines the functions that look for one text in another.
 func searches() map[string]*definition {
 	matches := plain(booleanType(), takes(Text, Text, Text), nil, Constant(`\`, typeFor(Text)))
-	matches.eval = func(ctx *sql.Context, _ *Call, v []Value) (Value, error) {
-		escape, size := utf8.DecodeRuneInString(as[string](v[2]))
-		if size == 0 {
-			escape = -1 // which no pattern has
-		}
+	matches.eval = func(ctx *sql.Context, c *Call, v []Value) (Value, error) {
 		p := pace{ctx: ctx}
-		return truth(p.like([]rune(as[string](v[0])), []rune(as[string](v[1])), escape)), p.err
+		return truth(p.like(c.collation.weigh(as[string](v[0])), c.Pattern(as[string](v[1]), as[string](v[2])))), p.err
 	}
-	matches.leaves = anyCollated
 
 	locate := plain(integerType(10), takes(Text, Text, Integer), nil, integerConstant(1))
 	locate.eval = func(ctx *sql.Context, c *Call, v []Value) (Value, error) {
@@ -41,22 +37,47 @@ func (c collation) locate(ctx *sql.Context, wanted, s string, from int64) (int64
 	return 0, p.err
 }
 
+// The wildcards of a Pattern, which no character weighs the same as.
+const (
+	AnyText      rune = math.MinInt32
+	AnyCharacter rune = math.MinInt32 + 1
+)
+
+// Pattern reads that of a LIKE: its wildcards, and its other characters as the call's collation weighs them.
+func (c *Call) Pattern(text, escape string) []rune {
+	written, weighed := []rune(text), c.collation.weigh(text)
+	escapes, size := utf8.DecodeRuneInString(escape)
+	pattern := weighed[:0]
+	for i := 0; i < len(written); i++ {
+		switch r := written[i]; {
+		case r == escapes && size > 0 && i+1 < len(written):
+			i++
+			pattern = append(pattern, weighed[i])
+		case r == '%':
+			pattern = append(pattern, AnyText)
+		case r == '_':
+			pattern = append(pattern, AnyCharacter)
+		default:
+			pattern = append(pattern, weighed[i])
+		}
+	}
+	return pattern
+}
+
 // like needs to go back only to the last percent sign, which then takes one
 // character more.
-func (p *pace) like(s, pattern []rune, escape rune) bool {
+func (p *pace) like(s, pattern []rune) bool {
 	var afterPercent, retry []rune
 	canRetry := false
 	for len(s) > 0 || len(pattern) > 0 {
 		if len(pattern) > 0 {
-			want, escaped := pattern[0], pattern[0] == escape && len(pattern) > 1
-			if pattern = pattern[1:]; escaped {
-				want, pattern = pattern[0], pattern[1:]
-			}
-			if want == '%' && !escaped {
+			want := pattern[0]
+			pattern = pattern[1:]
+			if want == AnyText {
 				afterPercent, retry, canRetry = pattern, s, true
 				continue
 			}
-			if len(s) > 0 && (s[0] == want || want == '_' && !escaped) {
+			if len(s) > 0 && (s[0] == want || want == AnyCharacter) {
 				s = s[1:]
 				continue
 			}

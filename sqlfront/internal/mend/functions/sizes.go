@@ -54,7 +54,7 @@ func costOf(name string) (c cost, stated bool) {
 	switch {
 	case strings.HasPrefix(name, "json_"), name == "as document", name == TableRows:
 		return cost{perByte: asDocument}, true
-	case strings.HasPrefix(name, "key in "):
+	case strings.HasPrefix(name, CollationKey):
 		return cost{perByte: asKey}, true
 	}
 	if c, stated = costs[name]; !stated {
@@ -77,7 +77,7 @@ func (d *definition) bounded(ctx *sql.Context, args []Value, compute func() (Val
 		return nil, err
 	}
 	v, err := compute()
-	if err == nil && size(v) > MaxValue && !strings.HasPrefix(d.name, "key in ") {
+	if err == nil && size(v) > MaxValue && !d.givesKey {
 		return nil, d.tooLong(ctx)
 	}
 	return v, err

@@ -24,11 +24,10 @@ func (m *mender) anyCollation(exprs ...sql.Expression) bool {
 
 // keyed puts their keys in the place of texts that are compared with each other in a collation.
 func (m *mender) keyed(exprs ...sql.Expression) []sql.Expression {
-	operands := m.typed(exprs)
-	if !m.anyCollation(exprs...) || slices.ContainsFunc(operands, func(o functions.Operand) bool { return o.Type.IsOpaque() }) {
+	if !m.anyCollation(exprs...) || slices.ContainsFunc(m.typed(exprs), func(o functions.Operand) bool { return o.Type.IsOpaque() }) {
 		return exprs
 	}
-	keys, err := functions.Keyed(m.ctx, operands)
+	keys, err := functions.Keyed(m.ctx, m.typed(m.meeting(exprs)))
 	m.failed(err)
 	return each(keys, func(o functions.Operand) sql.Expression { return m.fold(o.Expr) })
 }

@@ -39,6 +39,9 @@ func (m *mender) outputs(exprs []sql.Expression, schema sql.Schema, s scope, fin
 		value := m.stored(m.value(e, s))
 		mended[i], slots[i].collate = expression.NewAlias(m.ctx, schema[i].Name, value).WithId(slots[i].id), m.hasCollate(value)
 	}
+	for i, e := range mended {
+		m.noteLoose(slots[i].id, m.isLoose(e))
+	}
 	return mended, slots
 }
 

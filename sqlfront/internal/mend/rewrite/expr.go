@@ -70,6 +70,10 @@ func (m *mender) expr(expr sql.Expression, s scope) sql.Expression {
 		if t, ok := m.assigned[strings.ToLower(e.Name)]; ok {
 			return &variable{e.Name, t}
 		}
+	case *functions.Aggregate:
+		if mended := m.percentile(e, s); mended != nil {
+			return mended
+		}
 	case *functions.Call:
 		if args, ok := functions.Marked(e, syntax.Assign); ok {
 			return m.assignment(args[0], args[1], s)
@@ -86,6 +90,9 @@ func (m *mender) expr(expr sql.Expression, s scope) sql.Expression {
 		}
 	}
 	args = m.readable(expr, m.bytesReadied(expr, m.localArguments(expr, args)))
+	if _, isRow := expr.(expression.Tuple); !isRow && !isAggregation(expr) {
+		args = m.meeting(args)
+	}
 	if mended := m.operator(expr, args); mended != nil {
 		if repeatsOperands(expr) {
 			m.checkCompared(mended)

@@ -71,6 +71,7 @@ type mender struct {
 	unusedID   sql.ColumnId // counts down, since the binder's ids count up
 	correlated sql.ColSet   // the columns that subqueries take from the queries around them
 	distinct   sql.Node     // the child of the last DISTINCT
+	loose      sql.ColSet   // the columns whose text has no collation of its own
 	assigned   variables
 	last       bool // the types of those are settled, and this mending is the one that runs
 	err        error
@@ -150,6 +151,9 @@ func (m *mender) node(node sql.Node, outer scope, final bool) (sql.Node, []slot)
 		m.checkJSONTable(n)
 		return n, slotsOf(n.Columns())
 	case plan.TableIdNode:
+		if hasLooseColumns(n) {
+			m.loose.UnionWith(n.Columns())
+		}
 		return n, slotsOf(n.Columns())
 	}
 	return node, nil
@@ -192,6 +196,7 @@ func (m *mender) derivedTable(n *plan.SubqueryAlias, outer scope) (sql.Node, []s
 	}
 	for i, c := range columns {
 		slots[i].collate = c.collate
+		m.noteLoose(slots[i].id, m.loose.Contains(c.id))
 	}
 	if m.planVaries(child) {
 		return n.WithChild(materialize(child)).WithScopeMapping(nil), slots

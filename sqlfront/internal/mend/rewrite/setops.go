@@ -20,6 +20,7 @@ func (m *mender) setOperation(n *plan.SetOp, outer scope) (sql.Node, []slot) {
 	result, leftSlots := m.branches(n, outer, &common)()
 	for i := range leftSlots {
 		leftSlots[i].collate = common[i].collate
+		m.noteLoose(leftSlots[i].id, m.loose.Contains(common[i].id))
 	}
 	if len(n.SortConditions) > 0 {
 		keys := each(m.values(n.SortConditions.ToExpressions(), outer.with(result.Schema(m.ctx), leftSlots)), m.sortKey)
@@ -62,7 +63,9 @@ func (m *mender) branch(side sql.Node, of *plan.SetOp, outer scope, common *scop
 			continue
 		}
 		held := &(*common)[i]
+		isLoose := !m.hasOwnCollation(held.reference()) && !m.hasOwnCollation(c.reference())
 		held.Type, held.collate = m.united(*held, c), held.collate || c.collate
+		m.noteLoose(held.id, isLoose && functions.Describe(held.Type).IsText())
 	}
 	return func() (sql.Node, []slot) {
 		return m.convertColumns(side, slots, each(*common, func(c column) sql.Type { return c.Type }))
@@ -94,13 +97,15 @@ func (m *mender) common(a, b sql.Type) sql.Type {
 	return expression.NewConvert(expression.NewLiteral(nil, a), expression.GetConvertToType(a, b)).Type(m.ctx)
 }
 
-// united is the type of a set operation's column. Where that is text, a COLLATE on either side decides its collation.
+// united is the type of a set operation's column. Where that is text, it has the collation that prevails.
 func (m *mender) united(left, right column) sql.Type {
 	t := m.common(left.Type, right.Type)
-	if described := functions.Describe(t); !left.collate && !right.collate || !described.IsText() || described.IsCurrency() {
+	sides := []sql.Expression{m.collated(left.reference(), left.slot), m.collated(right.reference(), right.slot)}
+	described := functions.Describe(t)
+	if !m.anyCollation(sides...) || !described.IsText() || described.IsCurrency() || described.IsCollated() && !left.collate && !right.collate {
 		return t
 	}
-	text, err := functions.CommonText(m.ctx, m.typed([]sql.Expression{m.collated(left.reference(), left.slot), m.collated(right.reference(), right.slot)})...)
+	text, err := functions.CommonText(m.ctx, m.typed(m.meeting(sides))...)
 	m.failed(err)
 	return text.SQL()
 }
@@ -144,6 +149,7 @@ func (m *mender) mapColumns(n sql.Node, slots []slot, with func(i int, value sql
 	slots = make([]slot, len(columns))
 	for i, c := range columns {
 		slots[i] = m.renumber(c.slot)
+		m.noteLoose(slots[i].id, m.loose.Contains(c.id))
 		values[i] = expression.NewAlias(m.ctx, c.Name, values[i]).WithId(slots[i].id)
 	}
 	return plan.NewProject(m.ctx, values, input), slots
