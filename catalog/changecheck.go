@@ -26,6 +26,9 @@ func (c *Change) Check(t *Table) error {
 		return Invalid.Errorf("DUPLICATES needs a key, and table %s has no external ID", t.Name.Name)
 	}
 	for _, f := range c.Fields {
+		if f.Type.Kind == "" { // it only names a column
+			continue
+		}
 		if err := checkType(f.Type, f.Format); err != nil {
 			return fmt.Errorf("FIELDS: %s: %w", f.Name, err)
 		}

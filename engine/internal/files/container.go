@@ -117,6 +117,28 @@ func (h Containers) Add(ctx context.Context, name, clientPath string, fetch job.
 	return state.FileSets.Put(h.tx.State, key, &set)
 }
 
+// DropFile removes a file from a container. Of several that have its name, it removes the oldest.
+func (h Containers) DropFile(ctx context.Context, name, file string) error {
+	if err := h.checkFill(name); err != nil {
+		return err
+	}
+	key := ContainerKey(h.tx, name)
+	if err := h.tx.Lock(ctx, key); err != nil {
+		return err
+	}
+	files := List(h.tx.Tx, key)
+	i := slices.IndexFunc(files, func(f state.File) bool { return f.Name == file })
+	if i < 0 {
+		return catalog.Invalid.Errorf("file container %s has no file %q; SHOW FILES IN FILE CONTAINER %[1]s lists them", name, file)
+	}
+	if len(files) == 1 {
+		return h.tx.ClearFiles(key)
+	}
+	h.tx.Remove(files[i])
+	rest := state.FileSet{Files: slices.Delete(slices.Clone(files), i, i+1), Expires: h.tx.Definitions().FileSets[key].Expires}
+	return state.FileSets.Put(h.tx.State, key, &rest)
+}
+
 // Comment gives a container a comment, which it keeps for 24 hours, with or
 // without files. It makes the container if need be.
 func (h Containers) Comment(ctx context.Context, name, comment string) error {

@@ -56,6 +56,12 @@ func Save(tx *access.Tx, task *catalog.Task, replace bool) error {
 	return save(tx, task, old)
 }
 
+// Replaced returns the task whose place the transaction has just given to one of its name, or nil.
+// The transaction holds the definitions, so nobody else can save that task before it ends.
+func (h Handle) Replaced(name catalog.Name) *catalog.Task {
+	return h.tx.DB.State.Latest().Tasks[name.Key()]
+}
+
 // Alter lets edit change a task's display name, schedule or suspension.
 func (h Handle) Alter(ctx context.Context, name catalog.Name, edit func(*catalog.Task)) error {
 	old, err := h.lock(ctx, name)

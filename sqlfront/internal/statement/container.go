@@ -1,7 +1,6 @@
 package statement
 
 import (
-	"slices"
 	"time"
 
 	"github.com/prism/prism/catalog"
@@ -30,6 +29,10 @@ func (x *execution) findContainer(name string) (*job.Container, error) {
 	return c, err
 }
 
+func (x *execution) dropFile(s syntax.DropFile) (result, error) {
+	return x.define(func() error { return x.Tx.Containers().DropFile(x.ctx, s.Container, s.File) })
+}
+
 func (x *execution) commentContainer(s syntax.CommentContainer) error {
 	if c, err := x.findContainer(s.Name); s.Create && c != nil {
 		return catalog.TableExists.Errorf("there already is a file container %s", s.Name)
@@ -56,18 +59,4 @@ func (x *execution) showContainers(name string) (_ result, err error) {
 		schema.Text("expires_at", func(c c) string { return c.Expires.Format(time.DateTime) }),
 		schema.Text("comment", func(c c) string { return c.Comment }),
 	}, all...), nil
-}
-
-// preview gives the source's fields, and then the error file's column for what is wrong with a record.
-func (x *execution) preview(s syntax.Preview) (result, error) {
-	if s.Change.Source.Kind == catalog.LocalFile {
-		return result{}, errRowsAfterUpload
-	}
-	defer x.Tx.Unlock()
-	fields, records, err := x.Tx.Requests(x.resolver()).Preview(x.ctx, s.Change, s.Limit)
-	if err != nil {
-		return result{}, err
-	}
-	problem := schema.Text(source.ErrorMessage, func(r catalog.Reject) string { return r.Message })
-	return show(append(slices.Clip(errorFile(fields)[:len(fields)]), problem), records...), nil
 }

@@ -3,11 +3,13 @@ package statement
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql/types"
 	"github.com/dolthub/vitess/go/mysql"
 
 	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/engine"
 	"github.com/prism/prism/engine/job"
 	"github.com/prism/prism/sqlfront/internal/mapexpr"
 	"github.com/prism/prism/sqlfront/internal/schema"
@@ -45,8 +47,23 @@ func (x *execution) createTask(s syntax.CreateTask) (result, error) {
 			return err
 		}
 		checker := x.parser.unattended(x.Engine, x.User(), session.Checking)
-		return unless(s.IfNotExists, catalog.TaskExists, x.Tx.Requests(checker).CreateTask(x.ctx, &s.Task, s.OrReplace))
+		if err := x.Tx.Requests(checker).CreateTask(x.ctx, &s.Task, s.OrReplace); err != nil || s.Unchanged == "" {
+			return unless(s.IfNotExists, catalog.TaskExists, err)
+		}
+		return x.requireUnchanged(s.Task.Name, s.Unchanged)
 	})
+}
+
+// requireUnchanged fails unless the task that the transaction has just replaced had a digest.
+func (x *execution) requireUnchanged(name catalog.Name, digest string) error {
+	old := x.Tx.Tasks().Replaced(name)
+	if old == nil {
+		return catalog.NoTask.Errorf("task %s has been dropped since you read it", name.Name)
+	}
+	if !strings.EqualFold(syntax.Digest(syntax.FormatTask(old)), digest) {
+		return catalog.WrongState.Errorf("task %s has changed since you read it, and was last saved by '%s'; read it again, and make your change to that", name.Name, old.Editor)
+	}
+	return nil
 }
 
 // refuseVariables checks the SQL in a change that is saved.
@@ -57,7 +74,13 @@ func refuseVariables(what string, c *catalog.Change) error {
 func (x *execution) run(s syntax.Run) (_ result, err error) {
 	r := x.request(s.Change)
 	r.Task, r.With, r.Label, r.Expect = s.Task, s.With, s.Label, s.Expect
-	r.DryRun, r.Async, r.Full, r.Hold = s.DryRun, s.Async, s.Full, s.Hold
+	r.DryRun, r.Async, r.Full, r.Hold, r.Revises = s.DryRun, s.Async, s.Full, s.Hold, s.Revises
+	if s.DryRun && !s.Async { // so that a table can be tried out before it is made
+		r.Change.Target = x.Resolve(r.Change.Target)
+	}
+	if err := checkOwnParameters(&s); err != nil {
+		return result{}, err
+	}
 	if s.Correcting != 0 {
 		if r.Correcting, err = x.activityID(s.Correcting); err != nil {
 			return result{}, err
@@ -66,14 +89,17 @@ func (x *execution) run(s syntax.Run) (_ result, err error) {
 	if r.Values, err = x.using(s.Using); err != nil {
 		return result{}, err
 	}
-	if s.Explain && s.ForEach != "" {
-		return result{}, catalog.Invalid.Errorf("EXPLAIN reviews one run; give its values with USING")
+	if (s.Explain || s.Preview != nil) && s.ForEach != "" {
+		return result{}, catalog.Invalid.Errorf("EXPLAIN reviews one run, as does PREVIEW; give its values with USING")
 	}
 	if s.Explain {
 		return x.explain(r)
 	}
 	if err := x.CheckUnlocked(); err != nil {
 		return result{}, err
+	}
+	if s.Preview != nil {
+		return x.previewChanges(r, *s.Preview)
 	}
 	if s.ForEach != "" {
 		return x.backfill(r, s.ForEach)
@@ -85,15 +111,29 @@ func (x *execution) run(s syntax.Run) (_ result, err error) {
 	return x.record(func() (*catalog.Activity, error) { return x.start(r) }, answer(cmp.Or(s.With, &from)))
 }
 
+// checkOwnParameters holds a change that is not saved, and has parameters, to the rules for a task's.
+func checkOwnParameters(s *syntax.Run) error {
+	if len(s.Change.Parameters) > 0 {
+		return syntax.CheckParameters(&s.Change)
+	}
+	if s.Task.Name == "" && len(s.Using) > 0 {
+		return catalog.Invalid.Errorf("USING gives values to parameters, and this change has none; declare them with PARAMETERS (name type)")
+	}
+	return nil
+}
+
+// resolverFor returns the SQL layer for a request. A task means the same whoever runs it, and an ASYNC
+// run outlives its statement, so neither sees the session's variables or temporary tables.
+func (x *execution) resolverFor(r job.Request) engine.Resolver {
+	if r.Async || r.Task.Name != "" || r.Revises.Name != "" {
+		return x.parser.Resolver(x.Engine, x.User())
+	}
+	return x.resolver()
+}
+
 // start carries out a request, whose activity becomes the connection's last.
 func (x *execution) start(r job.Request) (*catalog.Activity, error) {
-	// A task means the same whoever runs it, and an ASYNC run outlives its
-	// statement, so neither sees the session's variables or temporary tables.
-	resolver := x.resolver()
-	if r.Async || r.Task.Name != "" {
-		resolver = x.parser.Resolver(x.Engine, x.User())
-	}
-	a, err := x.Tx.Requests(resolver).Run(x.ctx, r)
+	a, err := x.Tx.Requests(x.resolverFor(r)).Run(x.ctx, r)
 	x.Repeated = nil
 	if a != nil {
 		x.Last = a.ID
@@ -175,7 +215,11 @@ func (x *execution) describe(c catalog.Change) (result, error) {
 
 // infer gives each of a source's fields a type, and warns of what it has assumed or left as TEXT.
 func (x *execution) infer(c catalog.Change) ([]catalog.SourceField, []job.Finding, error) {
-	fields, findings, err := x.Tx.Requests(x.resolver()).Describe(x.ctx, x.request(c))
+	requests, err := x.Tx.Requests(x.resolver()).WithDefaults(x.ctx, &c)
+	if err != nil {
+		return nil, nil, err
+	}
+	fields, findings, err := requests.Describe(x.ctx, x.request(c))
 	for i, f := range findings {
 		if f.Note != "" {
 			x.ctx.Warn(mysql.ERUnknownError, "%s: %s", fields[i].Name, f.Note)

@@ -43,7 +43,9 @@ func (p *parser) clause(c *catalog.Change, clause string) {
 	case "OPTIONS":
 		c.Options = p.options()
 	case "FIELDS":
-		c.Fields = enclosed(p, p.sourceField)
+		c.Fields = enclosed(p, p.listedField)
+	case "PARAMETERS":
+		c.Parameters = enclosed(p, p.parameter)
 	case "KEY":
 		c.Key = p.names()
 	case "MAP":
@@ -152,6 +154,16 @@ func (p *parser) header() string {
 	return p.identifier()
 }
 
+// listedField reads an entry of a change's FIELDS, which may be only a name for a column that has no heading.
+func (p *parser) listedField() catalog.SourceField {
+	ahead := *p
+	ahead.next()
+	if ahead.sees(",", ")") {
+		return catalog.SourceField{Name: p.header()}
+	}
+	return p.sourceField()
+}
+
 func (p *parser) sourceField() catalog.SourceField {
 	f := catalog.SourceField{Name: p.header(), Type: p.fieldType()}
 	if p.accept("FORMAT") {
@@ -224,51 +236,76 @@ func formatOptions(options []catalog.Option) (s phrase) {
 	return s
 }
 
+// A clauseList is the parts of a statement, each of which is a whole clause.
+type clauseList []string
+
+// add makes one clause of some words, if there are any.
+func (l *clauseList) add(words ...string) {
+	if len(words) > 0 {
+		*l = append(*l, strings.Join(words, " "))
+	}
+}
+
+func (l *clauseList) addIf(present bool, words ...string) {
+	if present {
+		l.add(words...)
+	}
+}
+
 // change writes a change from its SOURCE on.
-func (p printer) change(c *catalog.Change) string {
-	s := phrase{"SOURCE", FormatSource(c.Source, p.database)}
-	s.add(formatOptions(c.Options)...)
-	s.addIf(len(c.Fields) > 0, "FIELDS", listOf(c.Fields, ", ", func(f catalog.SourceField) string {
-		field := phrase{Quote(f.Name), f.Type.String()}
-		field.addText("FORMAT", f.Format)
-		return field.String()
-	}))
-	s.addIf(len(c.Key) > 0, "KEY", listOf(c.Key, ", ", Quote))
-	s.addIf(len(c.Map) > 0, "MAP")
-	s.addIf(c.MapOnly, "ONLY")
-	s.addIf(len(c.Map) > 0, listOf(c.Map, ", ", func(a catalog.Assignment) string {
-		if a.Field != "" {
-			return Quote(a.Target) + " = " + Quote(a.Field)
-		}
-		return Quote(a.Target) + " = " + a.Expr
-	}))
+func (p printer) change(c *catalog.Change) string { return strings.Join(p.clauses(c), " ") }
+
+// clauses is change, a clause at a time.
+func (p printer) clauses(c *catalog.Change) (l clauseList) {
+	l.add("SOURCE", FormatSource(c.Source, p.database))
+	l.add(formatOptions(c.Options)...)
+	l.addIf(len(c.Fields) > 0, "FIELDS", listOf(c.Fields, ", ", formatSourceField))
+	l.addIf(len(c.Key) > 0, "KEY", listOf(c.Key, ", ", Quote))
+	l.addIf(len(c.Map) > 0 && !c.MapOnly, "MAP", listOf(c.Map, ", ", formatAssignment))
+	l.addIf(c.MapOnly, "MAP ONLY", listOf(c.Map, ", ", formatAssignment))
 	if c.MaxErrors != nil {
-		s.add("MAX ERRORS", c.MaxErrors.String())
+		l.add("MAX ERRORS", c.MaxErrors.String())
 	}
-	s.addIf(c.Duplicates != "", "DUPLICATES", string(c.Duplicates))
-	s.addIf(c.AllowEmpty, "ALLOW EMPTY")
-	s.addIf(c.DeleteWhen != "", "DELETE WHEN ("+c.DeleteWhen+")")
-	s.addIf(c.DeleteMissing, "DELETE MISSING")
+	l.addIf(c.Duplicates != "", "DUPLICATES", string(c.Duplicates))
+	l.addIf(c.AllowEmpty, "ALLOW EMPTY")
+	l.addIf(c.DeleteWhen != "", "DELETE WHEN ("+c.DeleteWhen+")")
+	l.addIf(c.DeleteMissing && c.MaxMissing == nil, "DELETE MISSING")
 	if c.MaxMissing != nil {
-		s.add("MAX", c.MaxMissing.String())
+		l.add("DELETE MISSING MAX", c.MaxMissing.String())
 	}
-	s.addIf(c.LatestFile, "LATEST FILE")
+	l.addIf(c.LatestFile, "LATEST FILE")
 	if i := c.Incremental; i != nil {
-		s.add("INCREMENTAL")
+		s := phrase{"INCREMENTAL"}
 		s.addIf(i.By != "", "BY", Quote(i.By))
 		s.addIf(i.Lookback > 0 || i.NoLookback, "LOOKBACK", QuoteText(i.Lookback.String()))
 		s.addIf(i.OnChanged != "", "ON CHANGED FILE", string(i.OnChanged))
+		l.add(s...)
 	}
 	if w := c.Within; w != nil {
-		s.addIf(w.Condition != "", "WITHIN ("+w.Condition+")")
-		s.addIf(len(w.Each) > 0, "WITHIN EACH", listOf(w.Each, ", ", Quote))
+		l.addIf(w.Condition != "", "WITHIN ("+w.Condition+")")
+		l.addIf(len(w.Each) > 0, "WITHIN EACH", listOf(w.Each, ", ", Quote))
 	}
 	if n := c.IgnoreNulls; n != nil {
-		s.add("IGNORE NULLS")
+		s := phrase{"IGNORE NULLS"}
 		s.addIf(len(n.Fields) > 0, listOf(n.Fields, ", ", Quote))
+		l.add(s...)
 	}
-	s.addIf(c.SkipWhen != "", "SKIP WHEN ("+c.SkipWhen+")")
-	s.addIf(c.OnNewField != "", "ON NEW FIELD", string(c.OnNewField))
-	s.add(formatGuards(c)...)
+	l.addIf(c.SkipWhen != "", "SKIP WHEN ("+c.SkipWhen+")")
+	l.addIf(c.OnNewField != "", "ON NEW FIELD", string(c.OnNewField))
+	l.add(formatGuards(c)...)
+	return l
+}
+
+func formatSourceField(f catalog.SourceField) string {
+	s := phrase{Quote(f.Name)}
+	s.addIf(f.Type.Kind != "", f.Type.String())
+	s.addText("FORMAT", f.Format)
 	return s.String()
+}
+
+func formatAssignment(a catalog.Assignment) string {
+	if a.Field != "" {
+		return Quote(a.Target) + " = " + Quote(a.Field)
+	}
+	return Quote(a.Target) + " = " + a.Expr
 }

@@ -1,13 +1,5 @@
 package syntax
 
-import "github.com/prism/prism/catalog"
-
-// How many records a PREVIEW gives, unless it says, and at most.
-const (
-	defaultPreview = 20
-	maxPreview     = 1000
-)
-
 type (
 	// CommentContainer is CREATE FILE CONTAINER, or else ALTER FILE CONTAINER.
 	CommentContainer struct {
@@ -28,20 +20,22 @@ type (
 		Container string
 	}
 
-	// Preview is PREVIEW SOURCE. Its change has no operation or target.
-	Preview struct {
+	// DropFile is ALTER FILE CONTAINER … DROP FILE.
+	DropFile struct {
 		is
-		Change catalog.Change
-		Limit  int
+		Container, File string
 	}
 )
 
 // container reads the statements that look at uploads before they are loaded, from their first word.
 func (p *parser) container() Statement {
 	switch words := p.either("CREATE FILE CONTAINER", "ALTER FILE CONTAINER", "SHOW FILE CONTAINERS", "SHOW FILE CONTAINER",
-		"SHOW FILES IN FILE CONTAINER", "PREVIEW SOURCE"); words {
+		"SHOW FILES IN FILE CONTAINER", "PREVIEW"); words {
 	case "CREATE FILE CONTAINER", "ALTER FILE CONTAINER":
 		s := CommentContainer{Name: p.identifier(), Create: words == "CREATE FILE CONTAINER"}
+		if !s.Create && p.accept("DROP FILE") {
+			return DropFile{Container: s.Name, File: p.string()}
+		}
 		if !s.Create || p.token.Kind != End {
 			p.expect("COMMENT")
 			s.Comment = p.string()
@@ -53,14 +47,8 @@ func (p *parser) container() Statement {
 		return ShowContainers{Name: p.identifier()}
 	case "SHOW FILES IN FILE CONTAINER":
 		return ShowFiles{Container: p.identifier()}
-	case "PREVIEW SOURCE":
-		s := Preview{Change: catalog.Change{Source: p.source()}, Limit: defaultPreview}
-		if p.reading(&s.Change); p.accept("LIMIT") {
-			if s.Limit = p.size(); s.Limit > maxPreview {
-				p.refuse(catalog.Syntax.Errorf("a PREVIEW has at most %d rows; to read them all, make a dataset", maxPreview))
-			}
-		}
-		return s
+	case "PREVIEW":
+		return p.preview()
 	}
 	return nil
 }

@@ -62,7 +62,7 @@ func (p *parser) runExport() Statement {
 		return OnExportTask{Name: s.Task, Do: s}
 	}
 	s := Run{Change: p.exportChange()}
-	p.clauses(func(option string) { p.runOption(&s, option) }, "DRY RUN", "ASYNC", "EXPECT")
+	p.clauses(func(option string) { p.runOption(&s, option) }, "DRY RUN", "ASYNC", "EXPECT", "PARAMETERS", "USING", "AS TASK")
 	if s.Change.To.Kind == catalog.LocalFile {
 		return Download{Run: s}
 	}

@@ -14,13 +14,15 @@ func (p *parser) parameters() catalog.Parameters {
 	if !p.accept("PARAMETERS") {
 		return nil
 	}
-	return enclosed(p, func() catalog.Parameter {
-		parameter := catalog.Parameter{Name: p.identifier(), Type: p.fieldType()}
-		if p.accept("DEFAULT") {
-			parameter.Default = p.mode.Plain(p.sql("an expression", ","))
-		}
-		return parameter
-	})
+	return enclosed(p, p.parameter)
+}
+
+func (p *parser) parameter() catalog.Parameter {
+	parameter := catalog.Parameter{Name: p.identifier(), Type: p.fieldType()}
+	if p.accept("DEFAULT") {
+		parameter.Default = p.mode.Plain(p.sql("an expression", ","))
+	}
+	return parameter
 }
 
 func (p *parser) arguments() []Argument {
@@ -34,6 +36,11 @@ func (p *parser) arguments() []Argument {
 		p.expect("=")
 		return Argument{Name: name, Expr: p.sql("a value", ",")}
 	})
+}
+
+func formatParameters(all catalog.Parameters) (s phrase) {
+	s.addIf(len(all) > 0, "PARAMETERS", listOf(all, ", ", formatParameter))
+	return s
 }
 
 func formatParameter(p catalog.Parameter) string {

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"strings"
+	"time"
 
 	"github.com/prism/prism/catalog"
 )
@@ -22,6 +23,14 @@ func part[T any](text string, rule func(*parser) T) (T, error) {
 // ParseType reads a field's type.
 func ParseType(text string) (catalog.Type, error) { return part(text, (*parser).fieldType) }
 
+// ParseLimit reads a number of rows, or a percentage.
+func ParseLimit(text string) (*catalog.Limit, error) { return part(text, (*parser).limit) }
+
+// ParseDuration reads a time such as 10m or 1d.
+func ParseDuration(text string) (time.Duration, error) {
+	return part(QuoteText(text), (*parser).duration)
+}
+
 // ParseFragment returns a query or an expression without the comments and the
 // semicolon around it. It refuses one that would not stay within parentheses.
 func ParseFragment(text string) (string, error) {
@@ -38,11 +47,7 @@ func ParseFragment(text string) (string, error) {
 // FormatChange writes a change as it is seen from a database. One that has no
 // operation starts at its SOURCE.
 func FormatChange(c *catalog.Change, database string) string {
-	if c.Operation == "" {
-		return printer{database}.change(c)
-	}
-	const name = "t"
-	task := FormatTask(&catalog.Task{Name: catalog.Name{Database: database, Name: name}, Change: *c})
-	_, change, _ := strings.Cut(task, Quote(name)+" ")
-	return change
+	l := printer{database}.work(c)
+	l.add(formatParameters(c.Parameters)...)
+	return strings.Join(l, " ")
 }

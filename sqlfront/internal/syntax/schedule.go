@@ -71,13 +71,13 @@ func FormatSchedule(t *catalog.Task) string {
 	s.addIf(schedule.Any, "ANY")
 	s.addIf(len(parents) > 0, strings.Join(parents, ", "))
 	s.addIf(schedule.Retry > 0, fmt.Sprint("RETRY ", schedule.Retry))
-	s.addIf(schedule.Expect > 0, "EXPECT EVERY", QuoteText(formatDuration(schedule.Expect)))
+	s.addIf(schedule.Expect > 0, "EXPECT EVERY", QuoteText(FormatDuration(schedule.Expect)))
 	s.addIf(schedule.Notify != "", "ON FAILURE NOTIFY", Quote(schedule.Notify))
 	return s.String()
 }
 
-// formatDuration writes 26h, and not 26h0m0s.
-func formatDuration(d time.Duration) string {
+// FormatDuration writes 26h, and not 26h0m0s.
+func FormatDuration(d time.Duration) string {
 	switch {
 	case d%time.Hour == 0:
 		return fmt.Sprintf("%dh", d/time.Hour)

@@ -1,6 +1,12 @@
 package syntax
 
-import "github.com/prism/prism/catalog"
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+
+	"github.com/prism/prism/catalog"
+)
 
 type (
 	// CreateTask is CREATE DATA CHANGE TASK.
@@ -8,6 +14,8 @@ type (
 		is
 		Task                   catalog.Task
 		OrReplace, IfNotExists bool
+		// Unchanged, unless empty, is the Digest that the task which it replaces must have.
+		Unchanged string
 	}
 
 	// AlterTask is ALTER DATA CHANGE TASK.
@@ -17,7 +25,7 @@ type (
 		Edit func(*catalog.Task)
 	}
 
-	// Run is RUN DATA CHANGE, or EXPLAIN DATA CHANGE, of Task or else of Change.
+	// Run is RUN, EXPLAIN or PREVIEW DATA CHANGE, of Task or else of Change.
 	Run struct {
 		is
 		Explain             bool
@@ -32,6 +40,10 @@ type (
 		// Using gives values to the task's parameters, and so does each row of the query ForEach.
 		Using   []Argument
 		ForEach string
+		// Revises is the task of AS TASK.
+		Revises catalog.Name
+		// Preview, unless nil, is how many changed cells to give in place of a run.
+		Preview *int
 	}
 )
 
@@ -40,6 +52,11 @@ func (p *parser) createTask(orReplace bool) Statement { return p.createTaskOf(or
 // createTaskOf reads a task whose change has a rule of its own.
 func (p *parser) createTaskOf(orReplace bool, change func() catalog.Change) Statement {
 	s := CreateTask{OrReplace: orReplace, IfNotExists: p.accept("IF NOT EXISTS")}
+	if orReplace && !s.IfNotExists && p.accept("IF UNCHANGED") {
+		if s.Unchanged = p.string(); s.Unchanged == "" {
+			p.refuse(catalog.Syntax.Errorf("IF UNCHANGED takes the SHA-256 of what SHOW CREATE gave for the task"))
+		}
+	}
 	s.Task.Name = p.name()
 	if p.accept("DISPLAY NAME") {
 		s.Task.DisplayName = p.string()
@@ -86,12 +103,16 @@ func (p *parser) alterTask() Statement {
 	return s
 }
 
-func (p *parser) run() (s Run) {
-	options := []string{"DRY RUN", "ASYNC", "FULL", "HOLD", "LABEL", "EXPECT", "CORRECTING ACTIVITY"}
+func (p *parser) run() Run {
+	return p.runWith("DRY RUN", "ASYNC", "FULL", "HOLD", "LABEL", "EXPECT", "CORRECTING ACTIVITY")
+}
+
+// runWith reads a task's name or a change, and then some options, beside those that go with either alone.
+func (p *parser) runWith(options ...string) (s Run) {
 	if p.accept("TASK") {
 		s.Task, options = p.name(), append(options, "WITH", "USING", "FOR EACH")
 	} else {
-		s.Change = p.change()
+		s.Change, options = p.change(), append(options, "PARAMETERS", "USING", "AS TASK")
 	}
 	p.clauses(func(option string) { p.runOption(&s, option) }, options...)
 	if s.ForEach != "" && (s.With != nil || s.Async || s.Label != "" || s.Correcting != 0) {
@@ -106,6 +127,10 @@ func (p *parser) runOption(s *Run, option string) {
 		s.With = p.sentFiles()
 	case "USING":
 		s.Using = p.arguments()
+	case "PARAMETERS":
+		p.clause(&s.Change, option)
+	case "AS TASK":
+		s.Revises = p.name()
 	case "FOR EACH":
 		s.ForEach = p.parenthesized("a SELECT")
 	case "DRY RUN":
@@ -142,28 +167,50 @@ func (p *parser) sentFiles() *catalog.Source {
 	return new(p.source())
 }
 
+// Digest is what IF UNCHANGED knows a task by, given the statement that makes it.
+func Digest(statement string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(statement))) }
+
 // FormatTask writes the statement that makes t in its database.
-func FormatTask(t *catalog.Task) string {
-	p, c := printer{t.Name.Database}, &t.Change
-	s := phrase{"CREATE", string(objectOf(c)), Quote(t.Name.Name)}
-	s.addText("DISPLAY NAME", t.DisplayName)
-	s.addIf(len(c.Parameters) > 0, "PARAMETERS", listOf(c.Parameters, ", ", formatParameter))
+func FormatTask(t *catalog.Task) string { return strings.Join(TaskClauses(t), " ") }
+
+// FormatTaskReplacement writes the statement that puts t in the place of a task, if that still has a Digest.
+func FormatTaskReplacement(t *catalog.Task, digest string) string {
+	clauses := TaskClauses(t)
+	clauses[0] = fmt.Sprint("CREATE OR REPLACE ", objectOf(&t.Change), " IF UNCHANGED ", QuoteText(digest), " ", Quote(t.Name.Name))
+	return strings.Join(clauses, " ")
+}
+
+// TaskClauses writes the statement that makes t, a clause at a time. The first ends with the task's name.
+func TaskClauses(t *catalog.Task) []string {
+	var l clauseList
+	l.add("CREATE", string(objectOf(&t.Change)), Quote(t.Name.Name))
+	l.addIf(t.DisplayName != "", "DISPLAY NAME", QuoteText(t.DisplayName))
+	l.add(formatParameters(t.Change.Parameters)...)
+	l = append(l, printer{t.Name.Database}.work(&t.Change)...)
+	l.addIf(t.Schedule != nil, FormatSchedule(t))
+	return l
+}
+
+// work writes what a change does, without its parameters. One that has no operation starts at its SOURCE.
+func (p printer) work(c *catalog.Change) (l clauseList) {
 	switch c.Operation {
 	case catalog.Export:
-		s.add(p.export(c))
+		l.add(p.export(c))
+		return l
 	case catalog.Merge:
-		s.add("AS", c.Source.Text)
-		s.add(formatGuards(c)...)
+		l.add("AS", c.Source.Text)
+		l.add(formatGuards(c)...)
+		return l
 	case catalog.Import, catalog.Publish:
-		s.add("AS", p.datasetChange(c))
-		s.add(formatGuards(c)...)
+		l.add("AS", p.datasetChange(c))
+		l.add(formatGuards(c)...)
+		return l
 	case catalog.Update:
-		s.add(string(c.Operation), p.name(c.Target), p.change(c))
+		l.add(string(c.Operation), p.name(c.Target))
 	case catalog.Delete:
-		s.add(string(c.Operation), "FROM", p.name(c.Target), p.change(c))
+		l.add(string(c.Operation), "FROM", p.name(c.Target))
 	default:
-		s.add(string(c.Operation), "INTO", p.name(c.Target), p.change(c))
+		l.addIf(c.Operation != "", string(c.Operation), "INTO", p.name(c.Target))
 	}
-	s.addIf(t.Schedule != nil, FormatSchedule(t))
-	return s.String()
+	return append(l, p.clauses(c)...)
 }
