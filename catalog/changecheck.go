@@ -131,8 +131,9 @@ func (c *Change) checkMapped(t *Table, key []Field, mapped func(Field) bool) err
 			return NoDefault.Errorf("table %s is defined with %s, and %s is not mapped; add MAP (%[3]s = source_field)", t.Name.Name, t.timeClause(), f.Name)
 		}
 	}
+	onlyInserts := c.Operation.Inserts() && !c.Operation.Matches() && !t.IsTimed()
 	for _, f := range key {
-		if !mapped(f) {
+		if !mapped(f) && (f.Default == nil || !onlyInserts) {
 			return NoDefault.Errorf("the key %s is not mapped; add MAP (%[1]s = source_field)", f.Name)
 		}
 	}
