@@ -73,6 +73,10 @@ const (
 	CollationKey // of a text, as the Call's Collation has it
 	Fold         // likewise
 
+	Member  // of a JSON object, by a constant name; NULL where there is none
+	Cell    // of a JSON array, by a constant place from 0; any other value is an array of itself
+	Unquote // the text of a JSON string, or any other JSON as it is spelled
+
 	Year
 	Quarter
 	Month

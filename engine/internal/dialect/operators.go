@@ -13,6 +13,8 @@ var functions = map[query.Op]string{
 	query.Second: "second", query.Microseconds: "epoch_us", query.FromMicroseconds: "make_timestamp",
 	query.LastDay: "last_day", query.Format: "strftime",
 
+	query.Member: "prism_member", query.Cell: "prism_cell", query.Unquote: "prism_unquote", // which the store gives DuckDB
+
 	query.First: "first", query.List: "string_agg", query.MinBy: "arg_min", query.MaxBy: "arg_max",
 }
 
