@@ -103,6 +103,9 @@ func (m *Mapping) Override(fields []SourceField) error {
 			return Invalid.Errorf("FIELDS names %s twice", f.Name)
 		}
 		seen[i] = true
+		if f.Type.Kind == "" { // it only names a column
+			continue
+		}
 		m.Source[i] = SourceField{Name: m.Source[i].Name, Type: f.Type, Format: f.Format, Sparse: m.Source[i].Sparse}
 	}
 	return nil

@@ -40,11 +40,16 @@ func (h Handle) alter(ctx context.Context, table, old *catalog.Table, zone *time
 		}
 		old = old.WithRenames(renames) // so that keys and rules which only have new names are not taken for new ones
 	}
+	if catalog.Recollated(table.Fields, old) {
+		if err := h.requireNoHolds(old); err != nil {
+			return err
+		}
+	}
 	if err := constraint.Prepare(ctx, h.tx, table, old); err != nil {
 		return err
 	}
 	gainsKey := len(old.ExternalID) == 0 && len(table.ExternalID) > 0
-	table.KeyAdded = len(table.ExternalID) > 0 && (gainsKey || old.KeyAdded)
+	table.KeyAdded = len(table.ExternalID) > 0 && (gainsKey || old.KeyAdded || catalog.Recollated(table.Key(), old))
 	if err := Save(h.tx, table); err != nil {
 		return err
 	}

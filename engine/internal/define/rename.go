@@ -88,11 +88,11 @@ func (h Handle) claimMove(ctx context.Context, m catalog.Move) (name catalog.Nam
 	return name, err
 }
 
-// requireNoHolds refuses new names for a table that has a held run, whose rows are kept under the old ones.
+// requireNoHolds refuses new names or collations for a table that has a held run, which was matched under the old ones.
 func (h Handle) requireNoHolds(table *catalog.Table) error {
 	for _, hold := range h.tx.Definitions().Holds.Sorted() {
 		if hold.TableID == table.ID {
-			return catalog.WrongState.Errorf("activity %d of %s is held; approve or cancel it before the rename", hold.Activity, table.Name.Name)
+			return catalog.WrongState.Errorf("activity %d of %s is held; approve or cancel it first", hold.Activity, table.Name.Name)
 		}
 	}
 	return nil

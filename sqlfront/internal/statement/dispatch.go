@@ -23,9 +23,9 @@ func (x *execution) own(statement syntax.Statement) (result, error) {
 	}
 	switch s := statement.(type) {
 	case syntax.CreateDatabase:
-		return x.define(func() error {
-			return unless(s.IfNotExists, catalog.DatabaseExists, x.Tx.Define().CreateDatabase(x.ctx, s.Name))
-		})
+		return x.createDatabase(s)
+	case syntax.AlterDatabase:
+		return x.alterDatabase(s)
 	case syntax.CreateTable:
 		return x.createTable(s)
 	case syntax.AlterTable:
@@ -71,6 +71,8 @@ func (x *execution) own(statement syntax.Statement) (result, error) {
 		return x.define(func() error { return x.Tx.Containers().Add(x.ctx, s.Container, s.Path, x.Upload) })
 	case syntax.CommentContainer:
 		return x.define(func() error { return x.commentContainer(s) })
+	case syntax.DropFile:
+		return x.dropFile(s)
 	case syntax.ShowContainers:
 		return x.showContainers(s.Name)
 	case syntax.ShowFiles:

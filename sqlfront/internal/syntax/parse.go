@@ -90,10 +90,7 @@ func (p *parser) create() Statement {
 		return p.createConnection(orReplace)
 	case orReplace:
 	case p.either("DATABASE", "SCHEMA") != "":
-		s := CreateDatabase{IfNotExists: p.accept("IF NOT EXISTS"), Name: p.identifier()}
-		for p.ignoredOption() {
-		}
-		return s
+		return p.createDatabase()
 	case p.sees("TABLE", "TEMPORARY TABLE"):
 		return p.createTable()
 	case p.accept("INDEX"):
@@ -107,6 +104,8 @@ func (p *parser) create() Statement {
 
 func (p *parser) alter() Statement {
 	switch {
+	case p.either("DATABASE", "SCHEMA") != "":
+		return p.alterDatabase()
 	case p.accept(string(Table)):
 		return p.alterTable()
 	case p.accept(string(Task)):
@@ -201,9 +200,7 @@ func (p *parser) explain() Statement {
 	if !p.accept("SOURCE") || p.token.Kind == End || p.sees(".") {
 		return nil
 	}
-	s := Describe{Change: catalog.Change{Source: p.source()}}
-	p.reading(&s.Change)
-	return s
+	return Describe{Change: p.sampled()}
 }
 
 func (p *parser) upload() Statement {
