@@ -31,6 +31,9 @@ func (c *Change) planAbsence(plan *validate.Plan, table *catalog.Table) {
 		if c.IgnoresNullIn(table, in.Target) { // only the matching shows whether the row needs a value
 			plan.Inputs[i].Target.Required = false
 		}
+		if in.Target.IsNumbered() && c.Operation.Inserts() { // a row that has no number gets one
+			plan.Inputs[i].Target.Required = false
+		}
 		if table.Times(in.Target) { // a row whose date is bad still has a key, which is not missing
 			plan.Inputs[i].Key, plan.Inputs[i].Timing = false, true
 		}

@@ -131,7 +131,8 @@ func (c *Change) trimKeys(ctx context.Context, l *Load) (err error) {
 			c.plan.Inputs[i].Spaces = spaces
 		}
 	}
-	l.padded, c.trimmed = padded && !c.mapping.Key[0].IsSystem(), !padded
+	sendsKey := !slices.ContainsFunc(c.mapping.Key, func(f catalog.Field) bool { return f.IsSystem() || !c.mapping.Maps(f) })
+	l.padded, c.trimmed = padded && sendsKey, !padded
 	return nil
 }
 

@@ -104,7 +104,7 @@ func (c *Change) unfilled(table *catalog.Table) []catalog.Field {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(table.Fields), func(f catalog.Field) bool {
-		return c.mapping.Maps(f) || table.Effective != nil && f.Name == table.Effective.Until
+		return c.mapping.Maps(f) || f.IsGenerated() || table.Effective != nil && f.Name == table.Effective.Until
 	})
 }
 

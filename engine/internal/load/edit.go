@@ -63,6 +63,8 @@ type Edit struct {
 	cache *keys.Cache // may be nil
 	keys  *keys.Entry
 	rows  *spool.Rows
+
+	numbering *numbering // nil unless it inserts into a table that has an AUTO_INCREMENT field
 }
 
 func (e *Edit) byRowID() bool {
@@ -71,6 +73,9 @@ func (e *Edit) byRowID() bool {
 
 // Read implements Operation.
 func (e *Edit) Read(ctx context.Context, l *Load) (plan *validate.Plan, err error) {
+	if err := e.numberRows(l); err != nil {
+		return nil, errors.Join(err, e.Rows.Close())
+	}
 	if e.Query != nil && e.Ignore == nil && e.OnDuplicate == nil {
 		if adopted, err := l.adopt(ctx, e.Query, e.Fields); err != nil || adopted {
 			return nil, errors.Join(err, e.Rows.Close())
@@ -80,11 +85,22 @@ func (e *Edit) Read(ctx context.Context, l *Load) (plan *validate.Plan, err erro
 		return nil, err
 	}
 	l.spools = append(l.spools, e.rows)
+	if e.numbering != nil {
+		e.numbering.finish(l)
+	}
 	return e.plan(l), nil
 }
 
 // Apply implements Operation.
 func (e *Edit) Apply(ctx context.Context, l *Load) error {
+	if err := e.write(ctx, l); err != nil || e.numbering == nil {
+		return err
+	}
+	return e.numbering.report(ctx, l)
+}
+
+func (e *Edit) write(ctx context.Context, l *Load) error {
+	l.target.Carried = e.Carried
 	if !e.Now.IsZero() {
 		l.target.Clock = e.Now
 	}
@@ -93,8 +109,16 @@ func (e *Edit) Apply(ctx context.Context, l *Load) error {
 		return e.duplicates(ctx, l, losers, key)
 	}
 	folds := e.OnDuplicate != nil && len(l.table.Keys()) > 0
-	staged, n, err := e.stage(ctx, l, e.byRowID() || folds)
+	omitted := e.omittedExpressions(l.table)
+	staged, n, err := e.stage(ctx, l, e.byRowID() || folds || len(omitted) > 0)
 	if err != nil {
+		return err
+	}
+	var key []catalog.Field
+	if e.byRowID() {
+		key = catalog.SystemFields()[:1]
+	}
+	if staged, err = l.generate(ctx, staged, omitted, key, e.Compile); err != nil {
 		return err
 	}
 	if folds {
@@ -104,11 +128,11 @@ func (e *Edit) Apply(ctx context.Context, l *Load) error {
 	if !e.byRowID() {
 		return l.insert(ctx, staged, e.Operation == catalog.ReplaceRows)
 	}
-	return l.merge(ctx, staged, n, apply.Rule{Key: catalog.SystemFields()[:1], Insert: true, Delete: e.Operation == catalog.Delete})
+	return l.merge(ctx, staged, n, apply.Rule{Key: key, Insert: true, Delete: e.Operation == catalog.Delete})
 }
 
 // stage validates the rows into a relation, which can be read only once, and
-// is not counted, unless they are to be matched.
+// is not counted, unless they are to be matched or completed.
 func (e *Edit) stage(ctx context.Context, l *Load, matches bool) (staged apply.Staged, n int64, err error) {
 	if l.adopted != nil {
 		return l.stage(ctx)
@@ -144,7 +168,7 @@ func (e *Edit) fold(ctx context.Context, l *Load, staged apply.Staged) error {
 		l.closeValidator()
 		l.validator = first
 	}()
-	upsert := &Edit{Edit: &job.Edit{Operation: catalog.Upsert, Now: e.Now, Fields: l.table.Fields, Rows: e.OnDuplicate(pairs), Ignore: e.Ignore}}
+	upsert := &Edit{Edit: &job.Edit{Operation: catalog.Upsert, Now: e.Now, Fields: l.table.Fields, Rows: e.OnDuplicate(pairs), Ignore: e.Ignore, Carried: e.Carried}}
 	plan, err := upsert.Read(ctx, l)
 	if err != nil {
 		return err

@@ -34,7 +34,10 @@ func (c *Change) stage(ctx context.Context, l *Load) (*staging, error) {
 	if c.DeleteMissing && l.adopted == nil {
 		valid, n = sent.Accepted(), l.validator.Read()-l.validator.Spared()-l.rejects.Count()
 	}
-	return &staging{Staged: c.ignoreNulls(l.table, valid), count: n, sent: sent, sentCount: sentCount}, nil
+	if valid, err = c.generate(ctx, l, c.ignoreNulls(l.table, valid)); err != nil {
+		return nil, err
+	}
+	return &staging{Staged: valid, count: n, sent: sent, sentCount: sentCount}, nil
 }
 
 // drop takes out some rows, which have been accounted for.

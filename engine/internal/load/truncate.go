@@ -24,4 +24,8 @@ func (noSource) Read(context.Context, *Load) (*validate.Plan, error) { return ni
 
 type truncate struct{ noSource }
 
-func (truncate) Apply(ctx context.Context, l *Load) error { return l.truncate(ctx) }
+// Apply also starts AUTO_INCREMENT again, as scripts for MySQL count on.
+func (truncate) Apply(ctx context.Context, l *Load) error {
+	l.tx.SetBack(l.target.Storage, 0)
+	return l.truncate(ctx)
+}

@@ -2,6 +2,7 @@ package load
 
 import (
 	"context"
+	"slices"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/engine/internal/apply"
@@ -38,7 +39,7 @@ func (c *Change) write(ctx context.Context, l *Load) error {
 
 // onlyInserts reports whether the source's rows can go straight into the table.
 func (c *Change) onlyInserts(l *Load) bool {
-	if l.table.IsTimed() {
+	if l.table.IsTimed() || slices.ContainsFunc(l.table.Fields, catalog.Field.IsGenerated) {
 		return false
 	}
 	nothingToMatch := l.target.Storage.Rows == 0 && c.DeleteWhen == "" && !c.DeleteMissing && !c.mayLack && c.IgnoreNulls == nil

@@ -87,6 +87,7 @@ func (l Lowerer) namedTarget(table ast.TableName) (*catalog.Table, error) {
 
 func (l Lowerer) newEdit(table *catalog.Table, operation catalog.Operation, fields []catalog.Field) *job.Edit {
 	e := &job.Edit{Table: table.Name, Operation: operation, Source: "SQL", Now: l.clock.now, Fields: fields, Rows: &source.Stream{}}
+	e.Compile, e.KeepsZero = l.compileDefault, sql.LoadSqlMode(l.Ctx).ModeEnabled(sql.NoAutoValueOnZero)
 	e.Needs = (&catalog.Change{Operation: operation}).Needs()
 	for _, f := range fields {
 		e.Rows.Fields = append(e.Rows.Fields, catalog.SourceField{Name: f.Name})
@@ -141,33 +142,6 @@ func listed(table *catalog.Table, names []string) (fields []catalog.Field, err e
 		fields = append(fields, f)
 	}
 	return fields, checkGiven(table, fields)
-}
-
-func checkGiven(table *catalog.Table, given []catalog.Field) error {
-	for _, f := range table.Fields {
-		if err := checkHasDefault(f); err != nil && indexOf(given, f) < 0 {
-			return err
-		}
-	}
-	return nil
-}
-
-func checkHasDefault(f catalog.Field) error {
-	if f.Default == nil && f.Required {
-		return catalog.NoDefault.Errorf("Field '%s' doesn't have a default value", f.Name)
-	}
-	return nil
-}
-
-// defaultOf is what the word DEFAULT stands for.
-func (c clock) defaultOf(f catalog.Field) (ast.Expr, error) {
-	switch {
-	case f.Default == nil:
-		return &ast.NullVal{}, checkHasDefault(f)
-	case f.Default.Now:
-		return c.stored(f.Type, f.Type.SpellLocal(c.now)), nil
-	}
-	return c.stored(f.Type, f.Default.Text), nil
 }
 
 // value returns e, or the field's default if that is what e says.

@@ -45,6 +45,7 @@ func (l Lowerer) Merge(s syntax.Merge) (*job.Edit, error) {
 			return nil, err
 		}
 	}
+	m.addKeys()
 	text, err := m.text()
 	if err != nil {
 		return nil, err
@@ -60,6 +61,7 @@ func (l Lowerer) Merge(s syntax.Merge) (*job.Edit, error) {
 		return nil, err
 	}
 	edit := l.newEdit(table, catalog.Merge, m.fields)
+	edit.Carried = carried(m.fields, m.alwaysUpdates)
 	for _, b := range s.Branches {
 		switch {
 		case b.Delete:
@@ -136,10 +138,36 @@ func (m *merge) addBranch(b syntax.Branch) (err error) {
 	return err
 }
 
+// addKeys has a statement that inserts send the external ID and any AUTO_INCREMENT
+// field, though they may be left to their defaults, since the engine must see those values.
+func (m *merge) addKeys() {
+	if !slices.ContainsFunc(m.Branches, func(b syntax.Branch) bool { return b.Match == syntax.SourceOnly }) {
+		return
+	}
+	for _, f := range m.table.Fields {
+		if (f.IsNumbered() || m.table.InKey(f)) && indexOf(m.fields, f) < 0 {
+			m.fields = append(m.fields, f)
+		}
+	}
+}
+
+// alwaysUpdates reports whether each branch that updates rows sets a field.
+func (m *merge) alwaysUpdates(f catalog.Field) bool {
+	for i, b := range m.Branches {
+		if _, sets := m.sets[i][f.ID]; !sets && !b.Delete && b.Match != syntax.SourceOnly {
+			return false
+		}
+	}
+	return true
+}
+
 func (m *merge) defaultSQL(f catalog.Field) (string, error) {
 	e, err := m.clock.defaultOf(f)
 	if v, ok := e.(*ast.SQLVal); ok {
 		return syntax.QuoteText(string(v.Val)), nil
+	}
+	if f.Default != nil && f.Default.Computed {
+		return "(" + f.Default.Text + "\n)", err
 	}
 	return "NULL", err
 }

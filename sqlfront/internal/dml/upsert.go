@@ -65,6 +65,7 @@ func (l Lowerer) onDuplicate(edit *job.Edit, table *catalog.Table, given ast.Ali
 		u.targets, u.formulas = append(u.targets, indexOf(table.Fields, f)), append(u.formulas, formula)
 	}
 	edit.Needs |= catalog.MayUpdate
+	edit.Carried = carried(table.Fields, func(f catalog.Field) bool { return slices.Contains(u.targets, indexOf(table.Fields, f)) })
 	edit.OnDuplicate = func(pairs batch.Reader) *source.Stream {
 		u.pairs = sqltype.Rows(pairs)
 		rows := l.newEdit(table, catalog.Upsert, table.Fields).Rows

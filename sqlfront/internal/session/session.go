@@ -105,6 +105,9 @@ func (s *Session) GetSessionVariable(ctx *sql.Context, name string) (any, error)
 	if strings.EqualFold(name, "timestamp") {
 		return float64(ctx.QueryTime().UnixMicro()) / 1e6, nil
 	}
+	if strings.EqualFold(name, "last_insert_id") {
+		return s.GetLastQueryInfo().LastInsertId.Load(), nil
+	}
 	value, err := s.BaseSession.GetSessionVariable(ctx, name)
 	if mode, ok := value.(string); ok && s.plain && strings.EqualFold(name, sql.SqlModeSessionVar) {
 		return without(mode, sql.ANSI, sql.ANSIQuotes, sql.PipesAsConcat), nil

@@ -12,7 +12,12 @@ import (
 // The constant default of a TIMESTAMP is stored in UTC, and is written and shown in the session's time zone.
 
 func hasConstantTime(f catalog.Field) bool {
-	return f.Type.IsTime() && f.Default != nil && !f.Default.Now
+	return f.Type.IsTime() && f.HasConstantDefault()
+}
+
+// withDefaults completes the edits of a statement: they read times in a zone, and must leave each default one that can be computed.
+func (x *execution) withDefaults(edits []syntax.Edit, zone *time.Location) []syntax.Edit {
+	return append(inZone(edits, zone), func(table *catalog.Table) error { return x.planner.CheckDefaults(x.fork(), table) })
 }
 
 // inZone makes edits read the defaults that they give as times of a zone.

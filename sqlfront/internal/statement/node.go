@@ -64,6 +64,8 @@ type execution struct {
 	planner planner.Planner
 	// joined says that the statement is one of several that make one commit.
 	joined bool
+	// choosesID says that the statement sets LAST_INSERT_ID itself.
+	choosesID bool
 }
 
 // fork is the context for a query within the statement.

@@ -86,7 +86,7 @@ func (x *execution) showTable(name catalog.Name) (result, error) {
 	if table, err = withDefaultsIn(table, zone); err != nil {
 		return result{}, err
 	}
-	table.Rules = x.Tx.Catalog().ShownRules(table)
+	table.Rules, table.NextNumber = x.Tx.Catalog().ShownRules(table), x.Tx.Read().NextNumber(table)
 	return texts("Table", table.Name.Name, "Create Table", syntax.FormatTable(table)), nil
 }
 

@@ -19,7 +19,7 @@ func (x *execution) createTable(s syntax.CreateTable) (result, error) {
 	if err != nil {
 		return result{}, err
 	}
-	s.Edits = inZone(s.Edits, zone)
+	s.Edits = x.withDefaults(s.Edits, zone)
 	var copied int64
 	err = x.within(s.Temporary, func() error {
 		table := &catalog.Table{Name: s.Name, RetainDays: catalog.DefaultRetainDays, Inferred: s.From != nil}
@@ -161,7 +161,7 @@ func (x *execution) alterTable(s syntax.AlterTable) (result, error) {
 		return result{}, err
 	}
 	return x.define(func() error {
-		name, edit := x.Resolve(s.Name), syntax.All(inZone(s.Edits, zone))
+		name, edit := x.Resolve(s.Name), syntax.All(x.withDefaults(s.Edits, zone))
 		if table, err := x.Tx.Catalog().Table(x.ctx, name); err == nil && table.CheckWritable() != nil {
 			return x.Tx.Datasets(x.resolver()).Retain(x.ctx, name, edit)
 		}

@@ -4,19 +4,31 @@ import "github.com/prism/prism/catalog"
 
 // fieldAttributes is what follows a field's type.
 type fieldAttributes struct {
-	edits []func(*catalog.Field)
-	key   bool
-	rules []catalog.Rule
-	after *string // the field to follow, or empty to be first
+	edits    []func(*catalog.Field)
+	key      bool
+	numbered bool
+	rules    []catalog.Rule
+	after    *string // the field to follow, or empty to be first
 }
 
-func (a fieldAttributes) apply(f *catalog.Field) {
+func (a *fieldAttributes) apply(f *catalog.Field) {
 	for _, edit := range a.edits {
 		edit(f)
 	}
+	if a.numbered {
+		f.Default, f.Required = &catalog.Default{Counter: true}, true
+	}
 }
 
-func (a fieldAttributes) place(t *catalog.Table, name string) error {
+// serial is AUTO_INCREMENT UNIQUE. A key needs no second rule to be that.
+func (a *fieldAttributes) serial() {
+	a.numbered = true
+	if !a.key {
+		a.rules = append(a.rules, catalog.Rule{Kind: catalog.UniqueRule})
+	}
+}
+
+func (a *fieldAttributes) place(t *catalog.Table, name string) error {
 	if f, _ := t.Field(name); a.key && (len(t.ExternalID) != 1 || !t.InKey(f)) {
 		if err := t.SetExternalID(name); err != nil {
 			return err
@@ -44,17 +56,27 @@ func (p *parser) attributes() (a fieldAttributes) {
 			continue
 		}
 		word := p.either("EXTERNAL ID", "PRIMARY KEY", "REQUIRED", "NOT NULL", "NULL", "DEFAULT", "DISPLAY NAME", "API NAME", "FORMAT", "COMMENT",
-			"CHARACTER SET", "CHARSET", "COLLATE", "FIRST", "AFTER", "AUTO_INCREMENT", "ON UPDATE")
+			"CHARACTER SET", "CHARSET", "COLLATE", "FIRST", "AFTER", "AUTO_INCREMENT", "SERIAL DEFAULT VALUE", "ON UPDATE", "KEY",
+			"VISIBLE", "COLUMN_FORMAT", "STORAGE", "INVISIBLE", "GENERATED ALWAYS", "AS (")
 		switch word {
 		case "":
 			return a
-		case "EXTERNAL ID", "PRIMARY KEY":
+		case "EXTERNAL ID", "PRIMARY KEY", "KEY":
 			a.key = true
 		case "REQUIRED", "NOT NULL", "NULL":
 			set(func(f *catalog.Field) { f.Required = word != "NULL" })
 		case "DEFAULT":
 			value := p.defaultValue()
-			set(func(f *catalog.Field) { f.Default = value })
+			set(func(f *catalog.Field) { f.Default = value(f.Type) })
+		case "AUTO_INCREMENT":
+			a.numbered = true
+		case "SERIAL DEFAULT VALUE":
+			a.serial()
+		case "ON UPDATE":
+			if !p.currentTime() {
+				p.fail("CURRENT_TIMESTAMP")
+			}
+			set(func(f *catalog.Field) { f.OnUpdateNow = true })
 		case "DISPLAY NAME":
 			text := p.string()
 			set(func(f *catalog.Field) { f.DisplayName = text })
@@ -73,33 +95,13 @@ func (p *parser) attributes() (a fieldAttributes) {
 			a.after = new("")
 		case "AFTER":
 			a.after = new(p.identifier())
+		case "VISIBLE":
+		case "COLUMN_FORMAT", "STORAGE":
+			p.constant()
+		case "INVISIBLE":
+			p.refuse(catalog.Unsupported.Errorf("Prism has no invisible fields; make a view that leaves the field out"))
 		default:
-			p.refuse(catalog.Unsupported.Errorf("Prism does not have %s; each row has a WPA_RowID, and a WPA_UpdateTimestamp", word))
+			p.refuse(catalog.Unsupported.Errorf("Prism has no generated fields; compute the value in a view or a task's MAP, or make the expression the field's DEFAULT"))
 		}
 	}
-}
-
-func (p *parser) defaultValue() *catalog.Default {
-	if p.accept("(") {
-		defer p.expect(")")
-		return p.defaultValue()
-	}
-	p.accept("_utf8mb4")
-	switch p.either("NULL", "TRUE", "FALSE", "CURRENT_TIMESTAMP", "NOW", "CURRENT_DATE", "CURDATE") {
-	case "NULL":
-		return nil
-	case "TRUE":
-		return &catalog.Default{Text: "1"}
-	case "FALSE":
-		return &catalog.Default{Text: "0"}
-	case "":
-		if p.token.Kind == Word {
-			p.fail("a constant, or CURRENT_TIMESTAMP")
-		}
-		return &catalog.Default{Text: p.constant()}
-	}
-	if !p.accept("( )") && p.sees("(") {
-		enclosed(p, p.size)
-	}
-	return &catalog.Default{Now: true}
 }

@@ -30,7 +30,9 @@ func (p *parser) tableOption() Edit {
 	if edit := p.aboutOption(); edit != nil {
 		return edit
 	}
-	switch p.either("DISPLAY NAME", "RETAIN", "COMMENT", "FIELD") {
+	switch p.either("DISPLAY NAME", "RETAIN", "COMMENT", "FIELD", "AUTO_INCREMENT") {
+	case "AUTO_INCREMENT":
+		return p.nextNumber()
 	case "DISPLAY NAME":
 		return displayName(p.string())
 	case "RETAIN":

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/prism/prism/catalog"
@@ -63,10 +64,15 @@ func FormatTable(t *catalog.Table) string {
 	if len(t.ExternalID) > 0 {
 		lines = append(lines, "PRIMARY KEY "+listOf(t.ExternalID, ",", Quote))
 	}
+	if f, numbered := t.Numbered(); numbered && !slices.ContainsFunc(t.Keys(), func(key []catalog.Field) bool { return key[0].ID == f.ID }) {
+		lines = append(lines, "KEY ("+Quote(f.Name)+")") // without which MySQL refuses the field
+	}
 	lines = append(lines, formatRules(t)...)
 	s := phrase{"CREATE"}
 	s.addIf(t.Session != 0, "TEMPORARY")
-	s.add("TABLE", Quote(t.Name.Name), "(\n  "+strings.Join(lines, ",\n  ")+"\n)", "ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_0900_bin")
+	s.add("TABLE", Quote(t.Name.Name), "(\n  "+strings.Join(lines, ",\n  ")+"\n)", "ENGINE=InnoDB")
+	s.addIf(t.NextNumber > 1, fmt.Sprint("AUTO_INCREMENT=", t.NextNumber))
+	s.add("DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_0900_bin")
 	s.addIf(t.Comment != "", "COMMENT="+QuoteText(t.Comment))
 	s.addIf(len(own) > 0, attributes, withinComment(own.String()), "*/")
 	return s.String()
@@ -105,29 +111,18 @@ func formatField(f catalog.Field, column string) string {
 	s := phrase{Quote(f.Name), column}
 	s.addIf(f.Required, "NOT NULL")
 	unsized := f.Type.Kind == catalog.Text || f.Type.Kind == catalog.MultiInstance
-	if f.Default != nil {
+	switch {
+	case f.IsNumbered():
+		s.add("AUTO_INCREMENT")
+	case f.Default != nil:
 		s.add("DEFAULT", FormatDefault(f))
-	} else if !f.Required && !unsized {
+	case !f.Required && !unsized:
 		s.addIf(f.Type.Kind == catalog.Timestamp, "NULL")
 		s.add("DEFAULT NULL")
 	}
+	s.addIf(f.OnUpdateNow, "ON UPDATE", formatNow(f.Type))
 	s.addText("COMMENT", f.Comment)
 	return s.String()
-}
-
-// FormatDefault spells the default of a field that has one.
-func FormatDefault(f catalog.Field) string {
-	switch t := f.Type; {
-	case f.Default.Now && t.Kind == catalog.Date:
-		return "(curdate())"
-	case f.Default.Now && t.Scale > 0:
-		return fmt.Sprintf("CURRENT_TIMESTAMP(%d)", t.Scale)
-	case f.Default.Now:
-		return "CURRENT_TIMESTAMP"
-	case t.Kind == catalog.Text || t.Kind == catalog.MultiInstance: // for which MySQL takes only an expression
-		return "(" + QuoteText(f.Default.Text) + ")"
-	}
-	return QuoteText(f.Default.Text)
 }
 
 // A printer leaves out the database of the names that are in its own.

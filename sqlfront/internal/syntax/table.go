@@ -137,7 +137,7 @@ func (p *parser) alteration() Edit {
 		return p.redefineField(name, p.identifier())
 	}
 	if p.accept("DROP DEFAULT") {
-		return func(t *catalog.Table) error { return t.EditField(name, func(f *catalog.Field) { f.Default = nil }) }
+		return dropDefault(name)
 	}
 	p.accept("SET")
 	return p.amendField(name)
@@ -153,6 +153,17 @@ func dropExternalID(t *catalog.Table) error {
 
 func dropField(name string) Edit {
 	return func(t *catalog.Table) error { return t.DropField(name) }
+}
+
+// dropDefault leaves AUTO_INCREMENT, which is no default to MySQL.
+func dropDefault(name string) Edit {
+	return func(t *catalog.Table) error {
+		return t.EditField(name, func(f *catalog.Field) {
+			if !f.IsNumbered() {
+				f.Default = nil
+			}
+		})
+	}
 }
 
 // addedFields reads what follows ADD COLUMN.
@@ -180,8 +191,9 @@ func All(edits []Edit) Edit {
 }
 
 func (p *parser) addField() Edit {
-	f := catalog.Field{Name: p.identifier(), Type: p.fieldType()}
-	a := p.attributes()
+	f := catalog.Field{Name: p.identifier()}
+	var a fieldAttributes
+	f.Type, a = p.definition()
 	a.apply(&f)
 	return func(t *catalog.Table) error {
 		if err := t.AddField(f); err != nil {
@@ -191,9 +203,19 @@ func (p *parser) addField() Edit {
 	}
 }
 
+// definition reads what follows a field's name.
+func (p *parser) definition() (catalog.Type, fieldAttributes) {
+	if !p.accept("SERIAL") {
+		return p.fieldType(), p.attributes()
+	}
+	a := p.attributes()
+	a.serial()
+	return catalog.Type{Kind: catalog.BigInt, Unsigned: true}, a
+}
+
 // redefineField keeps what MySQL's clients do not know to repeat.
 func (p *parser) redefineField(name, newName string) Edit {
-	fieldType, a := p.fieldType(), p.attributes()
+	fieldType, a := p.definition()
 	return func(t *catalog.Table) error {
 		err := t.EditField(name, func(f *catalog.Field) {
 			kept := catalog.Field{Name: newName, Type: fieldType, DisplayName: f.DisplayName}
