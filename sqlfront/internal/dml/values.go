@@ -22,6 +22,7 @@ type valueList struct {
 	fields    []catalog.Field
 	allFields bool // the statement names none, and so may give () for their defaults
 	given     int
+	zeroed    []catalog.Field             // in which a zero date has become NULL
 	calls     map[string]*planner.Formula // by their text
 }
 
@@ -65,7 +66,7 @@ func (v *valueList) close() (err error) {
 // append plans a query only for what is not a literal, a parameter or a call that each row may repeat.
 func (v *valueList) append(b *source.Block, f catalog.Field, e ast.Expr) error {
 	if text, ok := spellLiteral(e, f.Type); ok {
-		b.AppendCell(text)
+		v.appendLiteral(b, f, text)
 		return nil
 	}
 	switch e := e.(type) {

@@ -16,6 +16,12 @@ func (s *Session) Mode() syntax.Mode {
 	return syntax.ModeOf(sql.LoadSqlMode(&sql.Context{Session: s}))
 }
 
+// TakesZeroDates reports whether MySQL would store 0000-00-00 in the session's mode, as it does in that of a dump.
+func (s *Session) TakesZeroDates() bool {
+	mode := sql.LoadSqlMode(&sql.Context{Session: s})
+	return !slices.ContainsFunc([]string{"STRICT_TRANS_TABLES", "STRICT_ALL_TABLES", "TRADITIONAL", "NO_ZERO_DATE"}, mode.ModeEnabled)
+}
+
 // ForkPlain is Fork for SQL that is written for the default mode, whatever the session's.
 func (s *Session) ForkPlain(ctx context.Context, tx *engine.Tx, database string) *sql.Context {
 	fork := s.Fork(ctx, tx, database)

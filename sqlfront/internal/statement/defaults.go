@@ -4,8 +4,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dolthub/go-mysql-server/sql"
+
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/engine"
+	"github.com/prism/prism/sqlfront/internal/dml"
 	"github.com/prism/prism/sqlfront/internal/syntax"
 )
 
@@ -17,11 +20,7 @@ func hasConstantTime(f catalog.Field) bool {
 
 // withDefaults completes the edits of a statement: they read times in a zone, and must leave each default one that can be computed.
 func (x *execution) withDefaults(edits []syntax.Edit, zone *time.Location) []syntax.Edit {
-	return append(inZone(edits, zone), func(table *catalog.Table) error { return x.planner.CheckDefaults(x.fork(), table) })
-}
 
-// inZone makes edits read the defaults that they give as times of a zone.
-func inZone(edits []syntax.Edit, zone *time.Location) []syntax.Edit {
 	zoned := make([]syntax.Edit, len(edits))
 	for i, edit := range edits {
 		zoned[i] = func(table *catalog.Table) error {
@@ -29,10 +28,25 @@ func inZone(edits []syntax.Edit, zone *time.Location) []syntax.Edit {
 			if err := edit(table); err != nil {
 				return err
 			}
+			x.dropZeroDefaults(table)
 			return readNewDefaults(table, before, zone)
 		}
 	}
-	return zoned
+	return append(zoned, func(table *catalog.Table) error { return x.planner.CheckDefaults(x.fork(), table) })
+}
+
+// dropZeroDefaults lets a field be NULL where an old schema has the default 0000-00-00, by which it means no date.
+func (x *execution) dropZeroDefaults(table *catalog.Table) {
+	for i, f := range table.Fields {
+		if !hasConstantTime(f) || !dml.IsZeroDate([]byte(f.Default.Text)) || table.InKey(f) || !x.TakesZeroDates() {
+			continue
+		}
+		table.Fields[i].Default, table.Fields[i].Required = nil, false
+		warning := catalog.BadDate.Errorf("Prism has no zero date, so field %s has NULL in its place", f.Name)
+		if !slices.ContainsFunc(x.Warnings(), func(w *sql.Warning) bool { return w.Message == warning.Error() }) { // an edit may be tried first
+			x.warn(warning)
+		}
+	}
 }
 
 func readNewDefaults(table *catalog.Table, before []catalog.Field, zone *time.Location) error {
