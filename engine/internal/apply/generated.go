@@ -22,10 +22,14 @@ func (s Staged) Omits(f catalog.Field) bool { return !s.sets(f) || s.mayLack(f) 
 // Lacking selects, in order, the Position of the staged rows that are to be inserted without a field, and
 // their values of some others. Unless key is nil, a row that has a stored one's is not among them.
 func (t *Target) Lacking(staged Staged, f catalog.Field, key, others []catalog.Field) *query.Select {
-	rows := staged.upserts(staged.columns())
-	if staged.sets(f) {
-		rows = selectWhere(rows, staged.columns(), Absent(f))
+	var tests []query.Expr
+	if staged.HasGone { // which a statement leaves NULL in a row that stays
+		tests = append(tests, query.Test(query.Differs, Gone, truth(true)))
 	}
+	if staged.sets(f) {
+		tests = append(tests, Absent(f))
+	}
+	rows := selectWhere(staged.Relation, staged.columns(), query.Test(query.And, tests...))
 	if key != nil {
 		rows = filter(query.Anti, rows, staged.columns(), t.Storage.Current(), refs(key))
 	}

@@ -2,6 +2,7 @@ package dml
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -180,6 +181,9 @@ func (u *upsert) agree(key []catalog.Field, a, b sql.Row) bool {
 		i := indexOf(u.table.Fields, f)
 		if a[i] == nil || b[i] == nil {
 			return true
+		}
+		if c := f.Type.Collation; c != catalog.ByBytes {
+			return c.Key(fmt.Sprint(a[i])) != c.Key(fmt.Sprint(b[i]))
 		}
 		order, err := u.columns[i].Type.Compare(u.ctx, a[i], b[i])
 		return err != nil || order != 0

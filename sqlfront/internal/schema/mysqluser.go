@@ -7,6 +7,7 @@ import (
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/engine"
+	"github.com/prism/prism/sqlfront/internal/session"
 )
 
 const mysqlDatabase = "mysql"
@@ -14,6 +15,11 @@ const mysqlDatabase = "mysql"
 // mysqlSystem is as much of MySQL's own database as tools read: the names of the accounts that the user may see.
 // It is not listed, so that no dump has it, and it gives way to a stored database of its name.
 type mysqlSystem struct{}
+
+// findsMySQLSystem is false within a SHOW, since go-mysql-server adds the database to SHOW DATABASES if it can find it.
+func findsMySQLSystem(s *session.Session, name string) bool {
+	return s != nil && !s.Lists() && strings.EqualFold(name, mysqlDatabase)
+}
 
 func (mysqlSystem) Name() string { return mysqlDatabase }
 

@@ -31,3 +31,6 @@ type Statement struct {
 	views      expansions
 	conflict   bool // it lost one, and with it the transaction
 }
+
+// Lists reports whether the statement only lists or describes things, as SHOW does.
+func (s *Statement) Lists() bool { return s.intent == Listing }

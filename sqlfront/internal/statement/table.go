@@ -23,6 +23,7 @@ func (x *execution) createTable(s syntax.CreateTable) (result, error) {
 	var copied int64
 	err = x.within(s.Temporary, func() error {
 		table := &catalog.Table{Name: s.Name, RetainDays: catalog.DefaultRetainDays, Inferred: s.From != nil}
+		table.Collation = x.Tx.Catalog().DatabaseCollation(s.Name.Database)
 		if s.Temporary {
 			table.Name, table.Session, table.RetainDays = x.Temporary(s.Name), x.ID(), 0
 		}
@@ -78,7 +79,7 @@ func (x *execution) borrowFields(table *catalog.Table, s syntax.CreateTable) err
 	if err == nil {
 		like = like.Clone()
 		table.Fields, table.ExternalID, table.LastFieldID = like.Fields, like.ExternalID, like.LastFieldID
-		table.SequenceBy, table.Effective = like.SequenceBy, like.Effective
+		table.SequenceBy, table.Effective, table.Collation = like.SequenceBy, like.Effective, like.Collation
 		table.CopyRules(like)
 	}
 	return err

@@ -9,6 +9,8 @@ type fieldAttributes struct {
 	numbered bool
 	rules    []catalog.Rule
 	after    *string // the field to follow, or empty to be first
+
+	collation collationClause
 }
 
 func (a *fieldAttributes) apply(f *catalog.Field) {
@@ -51,12 +53,15 @@ func (a *fieldAttributes) place(t *catalog.Table, name string) error {
 func (p *parser) attributes() (a fieldAttributes) {
 	set := func(edit func(*catalog.Field)) { a.edits = append(a.edits, edit) }
 	for {
+		if p.fieldCollation(&a.collation) {
+			continue
+		}
 		if rule, ok := p.fieldRule(); ok {
 			a.rules = append(a.rules, rule)
 			continue
 		}
 		word := p.either("EXTERNAL ID", "PRIMARY KEY", "REQUIRED", "NOT NULL", "NULL", "DEFAULT", "DISPLAY NAME", "API NAME", "FORMAT", "COMMENT",
-			"CHARACTER SET", "CHARSET", "COLLATE", "FIRST", "AFTER", "AUTO_INCREMENT", "SERIAL DEFAULT VALUE", "ON UPDATE", "KEY",
+			"FIRST", "AFTER", "AUTO_INCREMENT", "SERIAL DEFAULT VALUE", "ON UPDATE", "KEY",
 			"VISIBLE", "COLUMN_FORMAT", "STORAGE", "INVISIBLE", "GENERATED ALWAYS", "AS (")
 		switch word {
 		case "":
@@ -89,8 +94,6 @@ func (p *parser) attributes() (a fieldAttributes) {
 		case "COMMENT":
 			text := p.string()
 			set(func(f *catalog.Field) { f.Comment = text })
-		case "CHARACTER SET", "CHARSET", "COLLATE":
-			p.constant()
 		case "FIRST":
 			a.after = new("")
 		case "AFTER":

@@ -60,11 +60,11 @@ func (p *parser) tableOption() Edit {
 	return nil
 }
 
-// ignoredOption passes one of storageOptions, or a character set.
+// ignoredOption passes one of storageOptions.
 func (p *parser) ignoredOption() bool {
 	saved := *p
 	p.accept("DEFAULT")
-	if p.either("CHARACTER SET", "CHARSET", "COLLATE") == "" && p.either(storageOptions...) == "" {
+	if p.either(storageOptions...) == "" {
 		*p = saved
 		return false
 	}

@@ -53,7 +53,7 @@ func FormatTable(t *catalog.Table) string {
 	own.addTime(t)
 	for _, f := range t.Fields {
 		column, differs := columnType(f.Type)
-		lines = append(lines, formatField(f, column))
+		lines = append(lines, formatField(f, withCollation(column, f, t)))
 		var rest phrase
 		rest.addIf(differs, f.Type.String())
 		rest.addText("FORMAT", f.Format)
@@ -72,7 +72,7 @@ func FormatTable(t *catalog.Table) string {
 	s.addIf(t.Session != 0, "TEMPORARY")
 	s.add("TABLE", Quote(t.Name.Name), "(\n  "+strings.Join(lines, ",\n  ")+"\n)", "ENGINE=InnoDB")
 	s.addIf(t.NextNumber > 1, fmt.Sprint("AUTO_INCREMENT=", t.NextNumber))
-	s.add("DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_0900_bin")
+	s.add(formatTableCollation(t.Collation))
 	s.addIf(t.Comment != "", "COMMENT="+QuoteText(t.Comment))
 	s.addIf(len(own) > 0, attributes, withinComment(own.String()), "*/")
 	return s.String()

@@ -166,6 +166,8 @@ func wordEdits(t Token, recent [4]Token, ahead Lexer) []edit {
 	switch {
 	case t.isAny("ANY", "SOME", "ALL"):
 		return quantifier(t, recent, ahead)
+	case t.isAny("MEDIAN", "PERCENTILE_CONT"):
+		return percentile(t, recent[0], ahead)
 	case t.isAny("DATE", "TIME", "TIMESTAMP"):
 		return typedConstant(t, ahead.Next())
 	case t.isAny("UNKNOWN") && (recent[0].Is("IS") || recent[0].Is("NOT") && recent[1].Is("IS")):

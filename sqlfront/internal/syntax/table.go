@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/prism/prism/catalog"
@@ -33,11 +34,8 @@ func (p *parser) createTable() Statement {
 	case !p.seesQuery() && !p.sees("AS") && !p.seesTableOption():
 		p.fail("(field type, …), FROM SOURCE, LIKE or AS SELECT")
 	}
-	s.Edits = append(s.Edits, keys...)
-	for edit := p.tableOption(); edit != nil; edit = p.tableOption() {
-		s.Edits = append(s.Edits, edit)
-		p.accept(",")
-	}
+	collation, options := p.newTableOptions()
+	s.Edits = slices.Concat([]Edit{collation.collateTable}, s.Edits, keys, options)
 	if s.Like == nil && s.From == nil && (p.accept("AS") || p.seesQuery()) {
 		s.Select = withoutParentheses(p.sql("a SELECT"), p.mode)
 	}
@@ -46,7 +44,7 @@ func (p *parser) createTable() Statement {
 
 func (p *parser) seesTableOption() bool {
 	ahead := *p
-	return ahead.tableOption() != nil
+	return ahead.tableOption() != nil || ahead.collationAlteration() != nil
 }
 
 // withoutParentheses takes off any that are around the whole of a query.
@@ -82,7 +80,7 @@ func (p *parser) fromSource(c *catalog.Change) (edits []Edit) {
 		default:
 			p.clause(c, clause)
 		}
-	}, "OPTIONS", "FIELDS", "EXTERNAL ID", "REQUIRED")
+	}, "OPTIONS", "FIELDS", "PARAMETERS", "EXTERNAL ID", "REQUIRED")
 	return edits
 }
 
@@ -92,7 +90,7 @@ func (p *parser) alterTable() Statement {
 		return Nothing{}
 	}
 	s.Edits = list(p, p.alteration)
-	for edit := p.tableOption(); edit != nil; edit = p.tableOption() { // which need no commas
+	for edit := p.alteredOption(); edit != nil; edit = p.alteredOption() { // which need no commas
 		s.Edits = append(s.Edits, edit)
 		p.accept(",")
 	}
@@ -100,7 +98,7 @@ func (p *parser) alterTable() Statement {
 }
 
 func (p *parser) alteration() Edit {
-	for _, read := range []func() Edit{p.tableOption, p.indexAlteration, p.ruleAlteration} {
+	for _, read := range []func() Edit{p.alteredOption, p.indexAlteration, p.ruleAlteration} {
 		if edit := read(); edit != nil {
 			return edit
 		}
@@ -199,6 +197,9 @@ func (p *parser) addField() Edit {
 		if err := t.AddField(f); err != nil {
 			return err
 		}
+		if err := a.collation.collateField(t, f.Name); err != nil {
+			return err
+		}
 		return a.place(t, f.Name)
 	}
 }
@@ -226,6 +227,9 @@ func (p *parser) redefineField(name, newName string) Edit {
 			a.apply(f)
 		})
 		if err != nil {
+			return err
+		}
+		if err := a.collation.collateField(t, newName); err != nil {
 			return err
 		}
 		return a.place(t, newName)
