@@ -12,6 +12,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/types"
 
 	"github.com/prism/prism/sqlfront/internal/mend/budget"
+	"github.com/prism/prism/sqlfront/internal/mend/columns"
 	"github.com/prism/prism/sqlfront/internal/mend/packets"
 	"github.com/prism/prism/sqlfront/internal/schema"
 )
@@ -31,7 +32,7 @@ func Install(a *analyzer.Analyzer, memory budget.Pool, tempDir string) error {
 	}
 	a.Catalog.InfoSchema = schema.Information{Database: a.Catalog.InfoSchema}
 	a.Catalog.RegisterFunction(sql.NewEmptyContext(), versionFunction())
-	a.ExecBuilder.PriorityBuilder = budget.Builder(a.ExecBuilder, tempDir)
+	a.ExecBuilder.PriorityBuilder = columns.Builder{Base: a.ExecBuilder, Next: budget.Builder(a.ExecBuilder, tempDir)}
 	return editRules(a, memory)
 }
 

@@ -55,6 +55,7 @@ func New() *Provider {
 				"a window function cannot take DISTINCT"),
 			CastInCharacterSet: catalog.Unsupported.Errorf("CAST gives text only in UTF-8; use CONVERT(… USING …) for another character set"),
 			syntax.EffectiveOn: errNotDated,
+			Percentile:         catalog.Syntax.Errorf("write PERCENTILE_CONT(fraction) WITHIN GROUP (ORDER BY x)"),
 			NestedMember:       catalog.Unsupported.Errorf("the left side of MEMBER OF cannot have another MEMBER OF; use JSON_CONTAINS"),
 			ClashingWindow:     catalog.Invalid.Errorf("a window that builds on another may add only the clauses that the other lacks, and none may build on itself"),
 		},

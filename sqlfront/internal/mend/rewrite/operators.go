@@ -73,6 +73,9 @@ func (m *mender) operator(expr sql.Expression, args []sql.Expression) sql.Expres
 		if e.FunctionName() == "nullif" && len(args) == 2 {
 			return m.nullIf(args[0], args[1])
 		}
+		if name := e.FunctionName(); (name == "strcmp" || name == "field") && m.anyCollation(args...) {
+			return m.withChildren(e, m.keyed(each(args, m.shown)...))
+		}
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package rewrite
 import (
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
+	ast "github.com/dolthub/vitess/go/vt/sqlparser"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/sqlfront/internal/mend/functions"
@@ -16,7 +17,11 @@ func (m *mender) percentile(carrier *functions.Aggregate, s scope) sql.Expressio
 	if len(children) == 0 {
 		return nil
 	}
-	args, ok := functions.Marked(Undisguised(children[0]), syntax.Percentile)
+	marker := children[0]
+	for isDisguise(marker) {
+		marker = marker.Children()[0]
+	}
+	args, ok := functions.Marked(marker, syntax.Percentile)
 	if !ok {
 		return nil
 	}
@@ -33,4 +38,18 @@ func (m *mender) percentile(carrier *functions.Aggregate, s scope) sql.Expressio
 	window, err := carrier.Window().FromExpressions(m.ctx, each(children[1:], func(key sql.Expression) sql.Expression { return m.expr(key, s) }))
 	m.failed(err)
 	return a.WithWindow(m.ctx, window).WithId(carrier.Id())
+}
+
+// isPercentile finds the arguments of MEDIAN or PERCENTILE_CONT, which are no value of their own.
+func isPercentile(e ast.Expr) bool {
+	f, ok := e.(*ast.FuncExpr)
+	if ok && f.Name.EqualString("coalesce") && len(f.Exprs) == 1 && operandOf(f) != nil {
+		return isPercentile(*operandOf(f))
+	}
+	return ok && f.Name.EqualString(syntax.Percentile)
+}
+
+func isDisguise(e sql.Expression) bool {
+	f, ok := e.(sql.FunctionExpression)
+	return ok && len(e.Children()) == 1 && (f.FunctionName() == "coalesce" || f.FunctionName() == functions.Untyped)
 }

@@ -79,7 +79,7 @@ func (l *lifter) lift(root *ast.Expr, seesAliases bool) {
 		case ast.ValTuple, *ast.IntervalExpr: // no values of their own
 			return true
 		case ast.Expr:
-			if !isAggregate(n) && !isGrouping(n) && contains(staysOutside, n) {
+			if isPercentile(n) || !isAggregate(n) && !isGrouping(n) && contains(staysOutside, n) {
 				return true
 			}
 			if contains(readsRows, n) {
