@@ -220,6 +220,9 @@ func (t *Table) Check() error {
 			return Invalid.Errorf("field %s holds a list, so it cannot be the external ID", f.Name)
 		}
 	}
+	if err := t.checkGenerated(); err != nil {
+		return err
+	}
 	return t.checkTime()
 }
 

@@ -24,7 +24,10 @@ func (h Handle) AlterTable(ctx context.Context, name catalog.Name, zone *time.Lo
 	}
 	move := catalog.Move{From: old.Name, To: table.Name}
 	table.Name = old.Name
-	if err := h.alter(ctx, table, old, zone); err != nil || move.To == move.From {
+	if err := h.alter(ctx, table, old, zone); err != nil {
+		return err
+	}
+	if err := h.setCounter(ctx, table, old); err != nil || move.To == move.From {
 		return err
 	}
 	return h.MoveTable(ctx, move)

@@ -49,7 +49,7 @@ func (h Handle) CreateTable(ctx context.Context, table *catalog.Table) error {
 	if err := apply.Create(ctx, h.tx.Store(), table, 0); err != nil {
 		return err
 	}
-	return h.tx.SaveStorage(&state.Storage{Table: table.ID, CreatedAt: h.tx.DB.Now(), Eras: []state.Era{{}}})
+	return h.tx.SaveStorage(&state.Storage{Table: table.ID, CreatedAt: h.tx.DB.Now(), Eras: []state.Era{{}}, LastNumber: max(table.NextNumber, 1) - 1})
 }
 
 // Save replaces the definition of a table that is locked, for one of its editors.
