@@ -29,6 +29,9 @@ func editRules(a *analyzer.Analyzer, memory budget.Pool) error {
 			return err
 		}
 	}
+	if err := replace(a, "simplifyFilters", unlessRandom); err != nil {
+		return err
+	}
 	for _, added := range []struct {
 		after string
 		rule  rule
