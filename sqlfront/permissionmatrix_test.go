@@ -170,7 +170,8 @@ func TestEveryStatementIsInThePermissionMatrix(t *testing.T) {
 			}
 		}
 	}
-	assert.ElementsMatch(t, declared, slices.Collect(maps.Keys(entered)), "each statement needs a line in testdata/permissions.txt")
+	assert.Subset(t, declared, slices.Collect(maps.Keys(entered)), "the search finds the statements")
+	assert.Empty(t, slices.DeleteFunc(declared, func(name string) bool { return entered[name] }), "each needs a line in testdata/permissions.txt")
 }
 
 func isStatement(spec *ast.TypeSpec) bool {
