@@ -25,7 +25,7 @@ func (p Planner) Restriction(ctx *sql.Context, c job.Compilation) (*job.Compiled
 	}
 	form := "SELECT 1 FROM %s WHERE (%s\n)"
 	if c.Kind == catalog.Mask {
-		form = "SELECT (%[2]s\n) AS `the value` FROM %[1]s"
+		form = "SELECT (%[2]s\n) FROM %[1]s"
 	}
 	selection, err := ParseSelect(ctx, fmt.Sprintf(form, syntax.QuoteName(c.Table.Name), c.Expression))
 	if err != nil {
