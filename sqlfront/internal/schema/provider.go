@@ -15,9 +15,9 @@ import (
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/engine"
 	"github.com/prism/prism/engine/job"
+	"github.com/prism/prism/sqlfront/internal/mend/collations"
 	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/sqlerr"
-	"github.com/prism/prism/sqlfront/internal/sqltype"
 	"github.com/prism/prism/sqlfront/internal/syntax"
 )
 
@@ -41,6 +41,9 @@ func (Provider) Database(ctx *sql.Context, name string) (sql.Database, error) {
 		if spelled, err := definitions.Database(name); err == nil {
 			return database{spelled}, nil
 		}
+	}
+	if findsMySQLSystem(s, name) {
+		return mysqlSystem{}, nil
 	}
 	return nil, sql.ErrDatabaseNotFound.New(name)
 }
@@ -74,10 +77,12 @@ func (d database) Name() string { return d.name }
 
 func (d database) named(name string) catalog.Name { return catalog.Name{Database: d.name, Name: name} }
 
-func (database) GetCollation(*sql.Context) sql.CollationID { return sqltype.Collation }
+func (d database) GetCollation(ctx *sql.Context) sql.CollationID {
+	return collations.ID(session.Of(ctx).Tx.Catalog().DatabaseCollation(d.name))
+}
 
 func (database) SetCollation(*sql.Context, sql.CollationID) error {
-	return catalog.Unsupported.Errorf("text always compares by its bytes")
+	return catalog.Unsupported.Errorf("a database's collation is changed by ALTER DATABASE")
 }
 
 func (d database) GetTableInsensitive(ctx *sql.Context, name string) (sql.Table, bool, error) {
@@ -167,15 +172,9 @@ func (database) CreateView(*sql.Context, string, string, string) error {
 	return catalog.Internal.Errorf("go-mysql-server was left to make a view")
 }
 
-func (d database) DropView(ctx *sql.Context, name string) error {
-	s := session.Of(ctx)
-	switch view := s.Tx.Catalog().View(d.named(name)); {
-	case view == nil:
-		return sql.ErrViewDoesNotExist.New(d.name, name)
-	case view.IsDataset:
-		return sqlerr.Of(catalog.Invalid.Errorf("%s is a dataset; use DROP DATASET or ALTER DATASET", name))
-	}
-	return sqlerr.Convert(s.Alone(ctx, func() error { return s.Tx.Define().DropView(ctx, d.named(name)) }))
+// DropView is never called either.
+func (database) DropView(*sql.Context, string) error {
+	return catalog.Internal.Errorf("go-mysql-server was left to drop a view")
 }
 
 func (d database) GetViewDefinition(ctx *sql.Context, name string) (sql.ViewDefinition, bool, error) {

@@ -5,14 +5,12 @@ import (
 	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
-	"github.com/dolthub/go-mysql-server/sql/expression"
-	"github.com/dolthub/go-mysql-server/sql/types"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/query"
+	"github.com/prism/prism/sqlfront/internal/mend/collations"
 	"github.com/prism/prism/sqlfront/internal/session"
 	"github.com/prism/prism/sqlfront/internal/sqltype"
-	"github.com/prism/prism/sqlfront/internal/syntax"
 )
 
 // Hidden ends the column name of a WPA_ field. go-mysql-server leaves a name
@@ -51,32 +49,17 @@ func newTable(database string, definition *catalog.Table) *table {
 		if f.IsSystem() {
 			c.Name += Hidden
 		}
-		if f.Default != nil {
-			text := f.Default.Text
-			if f.Default.Now {
-				text = syntax.FormatDefault(f)
-			}
-			// It is only shown: every write goes through the engine.
-			c.Default = &sql.ColumnDefaultValue{Expr: bareText{expression.NewLiteral(text, types.LongText), text}, OutType: types.LongText, Literal: true, ReturnNil: c.Nullable}
-		}
+		describeDefault(c, f)
 		t.schema = append(t.schema, c)
 	}
 	return t
 }
 
-// bareText keeps DESCRIBE from showing a default in quotes.
-type bareText struct {
-	*expression.Literal
-	text string
-}
-
-func (b bareText) String() string { return b.text }
-
 func (t *table) Name() string                   { return t.definition.Name.Name }
 func (t *table) String() string                 { return t.Name() }
 func (t *table) Comment() string                { return t.definition.Comment }
 func (t *table) Schema(*sql.Context) sql.Schema { return t.schema }
-func (t *table) Collation() sql.CollationID     { return sqltype.Collation }
+func (t *table) Collation() sql.CollationID     { return collations.ID(t.definition.Collation) }
 func (t *table) Projections() []string          { return t.projected }
 
 // Fields and Relation are what pushdown needs.
