@@ -64,8 +64,9 @@ type Trace struct {
 func (t *Target) Traces(ctx context.Context, staged Staged, key []catalog.Field, since int64, visit func(Trace)) error {
 	columns, writer := refs(key), integer("writer")
 	byKey := func(rows query.Relation, where query.Expr, as query.Ref, value query.Expr) *query.Select {
-		latest := query.Column{Name: as.Name, Expr: query.Apply(query.Max, value)}
-		return &query.Select{Columns: append(query.Pick(columns...), latest), From: rows, Where: where, GroupBy: exprs(columns)}
+		s := grouped(rows, columns)
+		s.Columns, s.Where = append(s.Columns, query.Column{Name: as.Name, Expr: query.Apply(query.Max, value)}), where
+		return s
 	}
 	current := t.Storage.Current()
 	work := append(refs(key), updateID, loadID)

@@ -268,6 +268,9 @@ func (l *Load) save(ctx context.Context) error {
 	if err := l.target.Finish(ctx); err != nil {
 		return err
 	}
+	if err := l.advanceCounter(ctx); err != nil {
+		return err
+	}
 	s, err := l.newVersion(ctx)
 	if err != nil {
 		return err

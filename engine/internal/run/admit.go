@@ -116,6 +116,11 @@ func (r *run) complete(ctx context.Context) (err error) {
 		}
 		r.Change = r.task.Change
 	}
+	if r.Revises.Name != "" {
+		if r.task, err = r.revised(); err != nil {
+			return err
+		}
+	}
 	c := &r.Change
 	if err := r.tx.CompleteImport(ctx, c); err != nil {
 		return err

@@ -162,14 +162,7 @@ func fields() Report[fieldRow] {
 		Text("format", func(f f) string { return f.Format }),
 		boolean("required", func(f f) bool { return f.Required }),
 		boolean("external_id", func(f f) bool { return f.table.InKey(f.Field) }),
-		Optional("default_value", func(f f) *string {
-			if f.Default == nil {
-				return nil
-			} else if f.Default.Now {
-				return new(syntax.FormatDefault(f.Field))
-			}
-			return &f.Default.Text
-		}),
+		Optional("default_value", func(f f) *string { return syntax.ShownDefault(f.Field) }),
 		Text("api_name", f.API),
 	}
 }
