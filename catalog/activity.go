@@ -98,7 +98,7 @@ type Activity struct {
 	Mark    *Mark `json:"mark,omitempty"`
 	// Basis is what its Mark rests on.
 	Basis *Basis `json:"basis,omitempty"`
-	// Exported is the tables that an export has read, through views too. Its events keep them.
+	// Exported is the tables and views that an export has read, however indirectly. Its events keep them.
 	Exported []Object `json:"-"`
 	// Sent is where the next run of an export of changes starts.
 	Sent *Sent `json:"sent,omitempty"`

@@ -1,6 +1,9 @@
 package catalog
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // A Correction is what one run has mended of another's rejects.
 type Correction struct {
@@ -19,6 +22,21 @@ func (c *Correction) Add(reject int64) {
 	c.Rejects = append(c.Rejects, Range{reject, reject + 1})
 }
 
+// Renumber accounts for rejects that have been taken out from among the others. Their numbers are in order.
+func (c *Correction) Renumber(removed []int64) {
+	now := func(number int64) int64 {
+		earlier, _ := slices.BinarySearch(removed, number)
+		return number - int64(earlier)
+	}
+	var left []Range
+	for _, r := range c.Rejects {
+		if r = (Range{now(r[0]), now(r[1])}); r[0] < r[1] {
+			left = append(left, r)
+		}
+	}
+	c.Rejects = left
+}
+
 // Corrected yields the activity's rejects that a standing correction has mended.
 func (a *Activity) Corrected() iter.Seq[Range] {
 	return func(yield func(Range) bool) {
@@ -34,7 +52,7 @@ func (a *Activity) Corrected() iter.Seq[Range] {
 
 // OpenRejects is how many of the activity's rejects no correction has mended.
 func (a *Activity) OpenRejects() int64 {
-	open := a.Counts.Rejected
+	open := a.Counts.Rejected - a.ErasedRejects
 	for r := range a.Corrected() {
 		open -= r[1] - r[0]
 	}

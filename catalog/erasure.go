@@ -2,3 +2,14 @@ package catalog
 
 // Erase is the operation that removes rows from a table and from all that is kept of it.
 const Erase Operation = "ERASE"
+
+// Noun is what a list of tables of all sorts calls the table.
+func (t *Table) Noun() string {
+	switch {
+	case t.Dataset != nil:
+		return "base dataset"
+	case t.Published != nil:
+		return "snapshot"
+	}
+	return "table"
+}

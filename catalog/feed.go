@@ -80,6 +80,17 @@ func (f *Feed) SpellingOf(field string) Spelling {
 // Knows reports whether a source field is not new. The feed may be nil.
 func (f *Feed) Knows(field string) bool { return f != nil && slices.Contains(f.Known, Simplify(field)) }
 
+// Forget takes out some source fields, which are given by their simplified names, and reports whether it had any. The feed may be nil.
+func (f *Feed) Forget(fields map[string]bool) bool {
+	if f == nil {
+		return false
+	}
+	before := len(f.Known) + len(f.Spellings)
+	f.Known = slices.DeleteFunc(f.Known, func(name string) bool { return fields[name] })
+	maps.DeleteFunc(f.Spellings, func(name string, _ Spelling) bool { return fields[name] })
+	return len(f.Known)+len(f.Spellings) < before
+}
+
 // With returns the feed, which may be nil, with what one file can tell of those
 // to come: their spelling, and the fields that they fill.
 func (f *Feed) With(sample *Feed) *Feed {

@@ -25,6 +25,7 @@ import (
 	"github.com/prism/prism/engine/internal/activity"
 	"github.com/prism/prism/engine/internal/datadir"
 	"github.com/prism/prism/engine/internal/duckdb"
+	"github.com/prism/prism/engine/internal/event"
 	"github.com/prism/prism/engine/internal/keys"
 	"github.com/prism/prism/engine/internal/run"
 	"github.com/prism/prism/engine/internal/schedule"
@@ -63,6 +64,7 @@ type Engine struct {
 	store   store.Store
 	tracker activity.Tracker
 	keys    keys.Cache
+	logins  event.Logins
 
 	noSchedules bool
 }
@@ -171,7 +173,7 @@ func (e *Engine) Waits() map[uint32]string {
 func (e *Engine) Schedule(ctx context.Context, resolver func(user string) Resolver) {
 	var watching sync.WaitGroup
 	defer watching.Wait()
-	watching.Go(func() { upkeep.Watch(ctx, e.db, &e.tracker) })
+	watching.Go(func() { upkeep.Watch(ctx, e.db, &e.tracker, &e.logins) })
 	e.scheduler(resolver).Run(ctx)
 }
 
@@ -195,7 +197,7 @@ func (e *Engine) Drain(ctx context.Context) { e.tracker.Drain(ctx) }
 func (e *Engine) Close() (err error) {
 	e.tracker.Close()
 	if e.store != nil {
-		err = e.store.Close()
+		err = errors.Join(e.logins.Flush(context.Background(), e.db, 0), e.store.Close())
 	}
 	if e.db.Imports != nil {
 		err = errors.Join(err, e.db.Imports.Close())

@@ -20,16 +20,21 @@ type Pass struct {
 
 // SignIn returns a pass, or nil if the password is wrong. A user who has none gets none.
 func (s *Server) SignIn(user, password string, from netip.Addr) *Pass {
-	given, account := wire.Verifiers(password), s.config.Engine.Account(user)
-	if account == nil || len(given) == 0 {
-		return nil
+	if account := s.config.Engine.Account(user); account != nil && hasPassword(account, password) {
+		return s.pass(account, "", from)
 	}
+	s.config.Engine.LoginFailed(user, from)
+	return nil
+}
+
+func hasPassword(account *catalog.Account, password string) bool {
+	given := wire.Verifiers(password)
 	for method, hash := range given {
 		if subtle.ConstantTimeCompare(hash, account.Verifiers[method]) != 1 {
-			return nil
+			return false
 		}
 	}
-	return s.pass(account, "", from)
+	return len(given) > 0
 }
 
 // SignInClient returns a pass for an API client's user, or nil if the credentials are wrong.
@@ -37,6 +42,7 @@ func (s *Server) SignInClient(c catalog.Credentials, from netip.Addr) *Pass {
 	if account := s.config.Engine.ClientAccount(c); account != nil {
 		return s.pass(account, c.ID, from)
 	}
+	s.config.Engine.LoginFailed("", from)
 	return nil
 }
 
@@ -44,6 +50,7 @@ func (s *Server) pass(account *catalog.Account, client string, from netip.Addr) 
 	if p := (&Pass{s, account.Name, account.Stamp, client}); p.Holds(from) {
 		return p
 	}
+	s.config.Engine.LoginFailed(account.Name, from)
 	return nil
 }
 

@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/engine/internal/access"
@@ -48,7 +49,9 @@ func (r *run) export(ctx context.Context) (*catalog.Activity, error) {
 		return nil, err
 	}
 	r.live.Processing()
-	if err := (export.Export{Request: &r.Request, Tx: r.tx, SQL: r.sql, Saved: r.task}).Do(ctx, r.activity); err != nil {
+	err := export.Export{Request: &r.Request, Tx: r.tx, SQL: r.sql, Saved: r.task}.Do(ctx, r.activity)
+	r.activity.Exported = objectsRead(r.tx)
+	if err != nil {
 		return nil, err
 	}
 	if r.DryRun {
@@ -59,6 +62,24 @@ func (r *run) export(ctx context.Context) (*catalog.Activity, error) {
 		return nil, fmt.Errorf("the file is written, but the run cannot be recorded: %w", err)
 	}
 	return r.activity, nil
+}
+
+// objectsRead lists the tables and views that a transaction has read, each once.
+func objectsRead(tx *access.Tx) (objects []catalog.Object) {
+	for _, r := range tx.Reads() {
+		var o catalog.Object
+		switch {
+		case !r.Allowed:
+		case r.View != nil:
+			o = catalog.Object{Name: r.View.Name, ID: r.View.ID}
+		case r.Table != nil && r.Table.Session == 0:
+			o = catalog.Object{Name: r.Table.Name, ID: r.Table.ID}
+		}
+		if o.ID != 0 && !slices.Contains(objects, o) {
+			objects = append(objects, o)
+		}
+	}
+	return objects
 }
 
 func (r *run) recordExport(ctx context.Context) error {

@@ -149,6 +149,12 @@ func Emptying(table int64, replaces bool) Filter {
 	return On(table).And(Standing()).And(operation)
 }
 
+// Wordy selects the activities that have a message, a change or rejects, and so may quote a value.
+func Wordy() Filter { return holding(`"message":`).Or(holding(`"change":`)).Or(holding(`"fields":`)) }
+
+// MayHaveRead selects the activities whose Origin has a table, and few others.
+func MayHaveRead(table int64) Filter { return holding(`"id":` + IDKey(table) + `}`) }
+
 // EndedBy selects the activities that had ended by an instant.
 func EndedBy(at time.Time) Filter {
 	return all(query.Test(query.LessOrEqual, activityEnded, query.Int(at.UnixMicro())))

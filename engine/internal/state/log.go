@@ -52,9 +52,10 @@ type DB struct {
 	writers    *semaphore.Weighted
 	exclusions atomic.Int64 // how many have ended
 
-	commits sync.Mutex
-	doubted atomic.Bool // a commit has failed, and may yet be durable
-	written sync.Map    // the last commit under each lock, by name
+	commits   sync.Mutex
+	lastEvent int64       // under commits; 0 until it is first needed
+	doubted   atomic.Bool // a commit has failed, and may yet be durable
+	written   sync.Map    // the last commit under each lock, by name
 }
 
 // Create makes Prism's own tables in an empty store.
@@ -152,6 +153,9 @@ func load(ctx context.Context, tx store.Tx) (*Snapshot, error) {
 	}
 	return new(Snapshot).with(seq, all...)
 }
+
+// LogLock names the lock that a caller of Compact holds, and is no table's.
+const LogLock = "the log"
 
 // Compact removes the records that later ones have replaced, and the
 // tombstones but for the log's last record, which holds the sequence.

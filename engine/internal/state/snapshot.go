@@ -44,6 +44,7 @@ type sets struct {
 	Dropped     Set[DroppedTable]     // by table ID
 	Arrivals    Set[Arrivals]         // by task
 	Fed         Set[Feeding]          // when each task that expects rows last had some, or began to expect them
+	Erasures    Set[time.Time]        // by activity ID, when each was done whose bytes the store's file may still hold
 	Alarms      Set[time.Time]        // by task, the last deadline whose passing was notified
 	// RefreshTokens has the latest, encrypted, by the hash of the one that a connection was given.
 	RefreshTokens Set[[]byte]
@@ -130,17 +131,25 @@ var (
 	Dropped     = Kind[DroppedTable]{"dropped", func(s *sets) *Set[DroppedTable] { return &s.Dropped }}
 	Awaiting    = Kind[Arrivals]{"arrivals", func(s *sets) *Set[Arrivals] { return &s.Arrivals }}
 	Fed         = Kind[Feeding]{"fed", func(s *sets) *Set[Feeding] { return &s.Fed }}
+	Erasures    = Kind[time.Time]{"erasure", func(s *sets) *Set[time.Time] { return &s.Erasures }}
 	Alarms      = Kind[time.Time]{"alarm", func(s *sets) *Set[time.Time] { return &s.Alarms }}
 
 	RefreshTokens = Kind[[]byte]{"refresh_token", func(s *sets) *Set[[]byte] { return &s.RefreshTokens }}
 
 	Collations = Kind[catalog.Collation]{"collation", func(s *sets) *Set[catalog.Collation] { return &s.Collations }}
-
-	kinds = []kind{
-		Formats, Databases, Tables, Storages, Views, Tasks, Timers, Outcomes, Successes, Connections, FileSets, Accounts, Running,
-		Holds, Dropped, Awaiting, Fed, Alarms, RefreshTokens, Collations,
-	}
 )
+
+// bookkeeping is the kinds of record that Prism keeps for itself, and that make no events.
+// Every other kind is among the definitions.
+var bookkeeping = []kind{Formats, Storages, Timers, Outcomes, Successes, FileSets, Running, Holds, Awaiting, Fed, Alarms, RefreshTokens, Erasures}
+
+var kinds = func() []kind {
+	all := slices.Clone(bookkeeping)
+	for _, d := range definitions {
+		all = append(all, d)
+	}
+	return all
+}()
 
 type kind interface {
 	fold(s *sets, records []record) (applied int, err error)

@@ -31,6 +31,8 @@ type Storage struct {
 	PeakNumber uint64 `json:"peak_number,omitempty"`
 	// Trimmed is set while it is known that no external ID has spaces around it.
 	Trimmed bool `json:"trimmed,omitempty"`
+	// Erased is set from an erasure until the rows are next rewritten.
+	Erased bool `json:"erased,omitempty"`
 	// Purged is the horizon at the time PurgedAt, when the rows were last
 	// rewritten to be rid of the remains of those before it.
 	Purged   int64     `json:"purged,omitempty"`

@@ -23,6 +23,7 @@ type Tx struct {
 	view    *Snapshot
 	records []record
 	pending []*catalog.Activity
+	noted   []catalog.Event
 	touched bool
 	// removed and inserted are the records of activities that it has taken from the store, and put there.
 	removed, inserted []*catalog.Activity
@@ -206,6 +207,9 @@ func (t *Tx) Commit(ctx context.Context) error {
 	if err == nil {
 		err = t.writeActivities(ctx, seq)
 	}
+	if err == nil {
+		err = t.writeEvents(ctx, transition{latest, next})
+	}
 	if err != nil {
 		return err
 	}
@@ -229,7 +233,7 @@ func (t *Tx) Restart() {
 		t.Rows.Rollback()
 	}
 	t.Rows, t.view, t.records, t.pending, t.touched = nil, nil, nil, nil, false
-	t.removed, t.inserted = nil, nil
+	t.removed, t.inserted, t.noted = nil, nil, nil
 }
 
 // Rollback discards the changes and frees the locks.

@@ -30,6 +30,8 @@ type head struct {
 	Dropped []string `json:"dropped,omitempty"`
 	// Writes counts the statements since the table's small files were last merged.
 	Writes int `json:"writes,omitempty"`
+	// Rewritten says that earlier snapshots hold what is to be gone, and so get no time of grace.
+	Rewritten bool `json:"rewritten,omitempty"`
 	// Settled says that no earlier snapshot or stray file is left.
 	Settled bool `json:"settled,omitempty"`
 }

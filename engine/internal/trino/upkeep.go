@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
+	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/query"
+	"github.com/prism/prism/engine/internal/standard"
 	"github.com/prism/prism/engine/internal/store"
 )
 
@@ -14,7 +17,32 @@ const manyWrites = 32
 
 // Rewrite applies the deletions that Iceberg keeps beside the files.
 func (t *tx) Rewrite(ctx context.Context, rows query.Rows) error {
-	return t.optimize(ctx, rows, "optimize(file_size_threshold => '1PB')")
+	if err := t.optimize(ctx, rows, "optimize(file_size_threshold => '1PB')"); err != nil {
+		return err
+	}
+	found, err := t.claim(ctx, rows)
+	if err != nil {
+		return err
+	}
+	found.Rewritten = true
+	return t.dropRemovedEntries(ctx, found)
+}
+
+// dropRemovedEntries makes two snapshots that change nothing, by adding and deleting a row that is
+// all NULL. The snapshot that removes a file still lists it, with each column's least and greatest
+// value, and only the next leaves it out.
+func (t *tx) dropRemovedEntries(ctx context.Context, found *table) error {
+	numbers := slices.DeleteFunc(slices.Clone(found.Columns), func(c column) bool { return c.Type.Kind != catalog.BigInt })
+	if len(numbers) == 0 {
+		return nil
+	}
+	if _, err := t.writeTo(ctx, found, "INSERT INTO", "("+standard.Quote(numbers[0].Name)+") VALUES (CAST(NULL AS BIGINT))"); err != nil {
+		return err
+	}
+	// Every real row has a WPA_RowID or a position.
+	blank := standard.List(numbers, " AND ", func(c column) string { return standard.Quote(c.Name) + " IS NULL" })
+	_, err := t.writeTo(ctx, found, "DELETE FROM", "WHERE "+blank)
+	return err
 }
 
 func (t *tx) optimize(ctx context.Context, rows query.Rows, procedure string) error {
@@ -37,9 +65,10 @@ func (t *tx) Tidy(ctx context.Context, rows query.Rows) (changed bool, err error
 		return false, err
 	}
 	if !t.chores.readsEarlier(found.Name, t.ticket) {
-		if found.Settled, err = t.expire(ctx, found.Name); err != nil {
+		if found.Settled, err = t.expire(ctx, &found.head); err != nil {
 			return false, err
 		}
+		found.Rewritten = found.Rewritten && !found.Settled
 	}
 	if found.Writes >= manyWrites {
 		err = t.optimize(ctx, rows, "optimize")
@@ -48,9 +77,13 @@ func (t *tx) Tidy(ctx context.Context, rows query.Rows) (changed bool, err error
 }
 
 // expire reports whether one snapshot is left. It keeps the latest, which must be the confirmed one.
-func (t *tx) expire(ctx context.Context, name string) (settled bool, err error) {
+func (t *tx) expire(ctx context.Context, h *head) (settled bool, err error) {
+	name, grace := h.Name, t.grace
+	if h.Rewritten {
+		grace = 0
+	}
 	for _, procedure := range []string{"expire_snapshots", "remove_orphan_files"} {
-		sql := fmt.Sprintf("ALTER TABLE %s EXECUTE %s(retention_threshold => '%.0fs')", t.table(name), procedure, t.grace.Seconds())
+		sql := fmt.Sprintf("ALTER TABLE %s EXECUTE %s(retention_threshold => '%.0fs')", t.table(name), procedure, grace.Seconds())
 		if err := t.client.exec(ctx, sql); err != nil {
 			return false, err
 		}

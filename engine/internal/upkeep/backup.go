@@ -9,8 +9,10 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/engine/internal/access"
 	"github.com/prism/prism/engine/internal/datadir"
+	"github.com/prism/prism/engine/internal/event"
 	"github.com/prism/prism/engine/internal/files"
 	"github.com/prism/prism/engine/internal/txn"
 )
@@ -19,6 +21,9 @@ import (
 // while other work goes on. It needs room in the directory for a copy of the store.
 func Backup(ctx context.Context, tx *access.Tx, w io.Writer) error {
 	if err := tx.RequireAdmin("a backup"); err != nil {
+		return err
+	}
+	if err := event.Record(ctx, tx, catalog.Event{Action: catalog.BackedUp}); err != nil {
 		return err
 	}
 	for attempt := 1; ; attempt++ {

@@ -24,26 +24,32 @@ func Compact(ctx context.Context, tx *access.Tx) (Compaction, error) {
 	if err := tx.RequireAdmin("COMPACT"); err != nil {
 		return Compaction{}, err
 	}
-	db := tx.DB
+	return compact(ctx, tx.DB, tx.DB.State.Exclude)
+}
+
+// compact waits with exclude for a moment without writers.
+func compact(ctx context.Context, db *txn.DB, exclude func(context.Context) (admit func(), err error)) (Compaction, error) {
 	before := db.Local.Size()
 	if err := Expire(ctx, db); err != nil {
 		return Compaction{}, err
 	}
-	admit, err := db.State.Exclude(ctx)
+	admit, err := exclude(ctx)
 	if err != nil {
 		return Compaction{}, err
 	}
-	defer admit()
-	return rewrite(ctx, db, before)
+	return rewrite(ctx, db, before, admit)
 }
 
-func rewrite(ctx context.Context, db *txn.DB, before int64) (Compaction, error) {
-	if err := db.Local.Compact(ctx); err != nil {
+// rewrite copies a store that has no writers, and then admits them.
+func rewrite(ctx context.Context, db *txn.DB, before int64, admit func()) (Compaction, error) {
+	erasures, err := db.State.Latest().Erasures, db.Local.Compact(ctx)
+	admit()
+	if err != nil {
 		return Compaction{}, err
 	}
 	c := Compaction{before, db.Local.Size()}
 	db.Log.Info("compacted the store", "bytes_before", c.Before, "bytes_after", c.After)
-	return c, nil
+	return c, forgetErasures(ctx, db, erasures)
 }
 
 // compactIfSparse rewrites a store of which over half is free. It reports whether
@@ -63,7 +69,6 @@ func compactIfSparse(ctx context.Context, db *txn.DB) (settled bool, err error) 
 	if err != nil {
 		return false, nil //nolint:nilerr // it is left for another time
 	}
-	defer admit()
-	_, err = rewrite(ctx, db, size)
+	_, err = rewrite(ctx, db, size, admit)
 	return true, err
 }

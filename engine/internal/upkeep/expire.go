@@ -8,6 +8,7 @@ import (
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/engine/internal/apply"
 	"github.com/prism/prism/engine/internal/define"
+	"github.com/prism/prism/engine/internal/event"
 	"github.com/prism/prism/engine/internal/files"
 	"github.com/prism/prism/engine/internal/state"
 	"github.com/prism/prism/engine/internal/txn"
@@ -30,7 +31,7 @@ func ExpiryDue(db *txn.DB) bool {
 // Expire removes old versions, rejects, dropped tables and file containers that have had their time.
 func Expire(ctx context.Context, db *txn.DB) error {
 	definitions, now := db.State.Latest(), db.Now()
-	var problems []error
+	problems := []error{rewriteErased(ctx, db)} // first, so that a store's upkeep below finds it committed
 	for key := range definitions.Tables {
 		problems = append(problems, whenFree(ctx, db, key, func(tx *txn.Tx) error { return expireTable(ctx, tx, tx.Definitions().Tables[key], now) }))
 	}
@@ -43,10 +44,13 @@ func Expire(ctx context.Context, db *txn.DB) error {
 		}
 	}
 	return errors.Join(append(problems, db.Update(ctx, func(tx *txn.Tx) error {
-		if err := tx.Lock(ctx, ExpiryKey); err != nil { // since two may expire at once
+		if err := tx.Lock(ctx, state.LogLock); err != nil { // since two may expire at once
 			return err
 		}
 		if err := expireOrphans(ctx, tx, now); err != nil {
+			return err
+		}
+		if err := event.Expire(ctx, tx); err != nil {
 			return err
 		}
 		if err := tx.State.Compact(ctx); err != nil {
@@ -108,7 +112,7 @@ func expireTable(ctx context.Context, tx *txn.Tx, table *catalog.Table, now time
 		return err
 	}
 	s := tx.Storage(table).Clone()
-	for _, rows := range s.All() {
+	for _, rows := range allRows(tx, s) {
 		if changed, err := tx.Store().Tidy(ctx, rows); err != nil {
 			return err
 		} else if changed {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/prism/prism/engine/internal/activity"
+	"github.com/prism/prism/engine/internal/event"
 	"github.com/prism/prism/engine/internal/state"
 	"github.com/prism/prism/engine/internal/task"
 	"github.com/prism/prism/engine/internal/txn"
@@ -21,11 +22,12 @@ const (
 )
 
 // Watch looks after a server's directory until ctx ends. It notices when a full
-// disk has room again, records the runs that failed meanwhile, and gives free space back.
-func Watch(ctx context.Context, db *txn.DB, tracker *activity.Tracker) {
+// disk has room again, records the runs and logins that have failed, gives free
+// space back, and clears the file of what has been erased.
+func Watch(ctx context.Context, db *txn.DB, tracker *activity.Tracker, logins *event.Logins) {
 	ticker := time.NewTicker(watchInterval)
 	defer ticker.Stop()
-	space := spaceWatch{db: db, lookedAt: time.Now()}
+	space, erasures := spaceWatch{db: db, lookedAt: time.Now()}, erasureWatch{db: db}
 	for {
 		select {
 		case <-ctx.Done():
@@ -37,6 +39,12 @@ func Watch(ctx context.Context, db *txn.DB, tracker *activity.Tracker) {
 		}
 		if err := recordFailures(ctx, db, tracker); err != nil && ctx.Err() == nil {
 			db.Log.Error("cannot record a failed activity", "error", err)
+		}
+		if err := logins.Flush(ctx, db, time.Minute); err != nil && ctx.Err() == nil {
+			db.Log.Error("cannot record failed logins", "error", err)
+		}
+		if err := erasures.tick(ctx); err != nil && ctx.Err() == nil {
+			db.Log.Error("cannot compact the store after an erasure", "error", err)
 		}
 		if err := space.tick(ctx); err != nil && ctx.Err() == nil {
 			db.Log.Error("cannot compact the store", "error", err)

@@ -29,6 +29,7 @@ func systemTables() []*Virtual {
 		listing("datasets", Datasets(), ListDatasets),
 		domainsTable(),
 		listing("dropped_tables", DroppedTables(), ListDroppedTables),
+		eventsTable(),
 		listing("fields", fields(), listFields),
 		grantsTable(),
 		lineageTable(),

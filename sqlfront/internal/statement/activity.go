@@ -78,6 +78,9 @@ func (x *execution) showActivity(id int64, rejects bool) (result, error) {
 		return show(schema.Activity(), a), nil
 	}
 	rejected, err := tx.Read().Rejects(x.ctx, id)
+	if err == nil {
+		err = tx.Events().NoteRejects(x.ctx, id)
+	}
 	if err != nil {
 		done()
 		return result{}, err

@@ -4,6 +4,7 @@ import (
 	"crypto/sha1" //nolint:gosec // mysql_native_password is defined with it
 	"crypto/sha256"
 	"net"
+	"net/netip"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/vitess/go/mysql"
@@ -28,6 +29,7 @@ type authenticator struct {
 	account func(user string) *catalog.Account
 	// hasTLS says that the server has a certificate, which clients beyond loopback must then use.
 	hasTLS bool
+	failed func(user string, from netip.Addr)
 }
 
 func (a authenticator) AuthMethods() []mysql.AuthMethod {
@@ -64,6 +66,7 @@ func (a authenticator) check(c *mysql.Conn, method mysql.AuthMethodDescription, 
 		admitted = knowsPassword(account, method, salt, reply)
 	}
 	if !admitted {
+		a.failed(user, address.AddrPort().Addr())
 		return nil, sqlerr.New(mysql.ERAccessDeniedError, mysql.SSAccessDeniedError, "Access denied for user '%s'", user)
 	}
 	return sql.MysqlConnectionUser{User: user, Host: "%"}, nil

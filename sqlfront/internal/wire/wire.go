@@ -44,7 +44,7 @@ type Server struct {
 // Start returns a server that is ready.
 func Start(config Config) (s *Server, err error) {
 	s = &Server{listener: &listener{arrivals: make(chan net.Conn), closed: make(chan struct{})}}
-	s.handler = &handler{sql: config.SQL, ready: config.Ready, logins: authenticator{config.Account, config.TLS != nil}, log: config.Log, started: time.Now()}
+	s.handler = &handler{sql: config.SQL, ready: config.Ready, logins: authenticator{config.Account, config.TLS != nil, config.Engine.LoginFailed}, log: config.Log, started: time.Now()}
 	s.handler.crowd = newCrowd(heap.Limit())
 	s.handler.stopping, s.stop = context.WithCancelCause(context.Background())
 	newSession := func(ctx context.Context, c *mysql.Conn, address string) (sql.Session, error) {
