@@ -18,6 +18,7 @@ func (x *execution) change(statement ast.Statement) (result, error) {
 	if err := Ready(x.ctx, statement); err != nil {
 		return result{}, err
 	}
+	x.choosesID = choosesID(statement)
 	return x.edit(func(l dml.Lowerer) (*job.Edit, error) {
 		switch s := statement.(type) {
 		case *ast.Insert:
@@ -72,7 +73,7 @@ func (x *execution) affected(edit *job.Edit, c catalog.Counts) types.OkResult {
 	if x.Client().Capabilities&mysql.CapabilityClientFoundRows != 0 {
 		rows += c.Unchanged
 	}
-	r := types.OkResult{RowsAffected: uint64(rows)}
+	r := types.OkResult{RowsAffected: uint64(rows), InsertID: x.insertID(edit, c)}
 	if text != "" {
 		r.Info = text
 	}
