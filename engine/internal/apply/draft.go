@@ -180,7 +180,7 @@ func (m matched) matches(condition query.Expr, columns ...query.Ref) *query.Sele
 }
 
 func (m matched) Changes(fields []catalog.Field) bool {
-	return m.Counts.Inserted > 0 || m.Counts.Updated > 0 && slices.ContainsFunc(fields, m.staged.sets)
+	return m.Counts.Inserted > 0 || m.Counts.Updated > 0 && slices.ContainsFunc(fields, m.staged.updates)
 }
 
 func (m matched) Sent(fields []catalog.Field) bool {

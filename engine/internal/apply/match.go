@@ -157,6 +157,8 @@ func (t *Target) Apply(ctx context.Context, m *Matches) error {
 func (t *Target) after(m *Matches, f catalog.Field) query.Expr {
 	var updated query.Expr = before(query.FieldRef("", f))
 	switch {
+	case f.OnUpdateNow:
+		return t.stamped(m, f)
 	case m.staged.mayLack(f):
 		updated = query.Apply(query.Case, Absent(f), updated, query.FieldRef("", f))
 	case m.staged.sets(f):

@@ -141,7 +141,7 @@ func (t *Target) inserted(staged Staged, f catalog.Field) query.Expr {
 		return query.Int(t.activity)
 	case f.ID == catalog.LoadTimestamp:
 		return instant(t.now, f.Type)
-	case staged.mayLack(f):
+	case staged.mayLack(f) && !f.IsGenerated(): // whose default is staged with the row
 		return query.Apply(query.Case, Absent(f), Default(f, t.now), query.FieldRef("", f))
 	case staged.sets(f):
 		return query.FieldRef("", f)
@@ -152,7 +152,7 @@ func (t *Target) inserted(staged Staged, f catalog.Field) query.Expr {
 // Default is the value of a field that an insert leaves out, at a time in some zone.
 func Default(f catalog.Field, now time.Time) query.Literal {
 	switch {
-	case f.Default == nil:
+	case f.Default == nil, f.IsGenerated():
 		return query.Literal{Null: true, Type: f.Type}
 	case f.Default.Now:
 		return query.Literal{Text: f.Type.SpellLocal(now), Type: f.Type}

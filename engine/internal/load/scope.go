@@ -47,12 +47,8 @@ func (c *Change) within(ctx context.Context, l *Load) (_ *within, err error) {
 // compileWithin compiles a condition over a table's own fields. Its clock stands at the
 // start of the run, so that it means the same to an approval or a correction days later.
 func (c *Change) compileWithin(ctx context.Context, table *catalog.Table, text string, now time.Time) (condition apply.Condition, err error) {
-	over := &catalog.Mapping{}
-	for _, f := range table.Fields {
-		over.Source = append(over.Source, catalog.SourceField{Name: f.Name, Type: f.Type})
-	}
 	e, err := c.SQL.Expression(ctx, job.Formula{
-		Database: c.Source.Database, Text: "(" + text + "\n) IS TRUE", Over: over, Target: catalog.Field{Type: apply.Gone.Type}, Now: now,
+		Database: c.Source.Database, Text: "(" + text + "\n) IS TRUE", Over: ownFields(table), Target: catalog.Field{Type: apply.Gone.Type}, Now: now,
 	})
 	if err != nil {
 		return condition, err
