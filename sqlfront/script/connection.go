@@ -7,15 +7,8 @@ import (
 
 // ParseConnection reads what SHOW CREATE CONNECTION gives.
 func ParseConnection(text string) (catalog.Connection, error) {
-	statement, err := syntax.Parse(text, catalog.DefaultDatabase, syntax.Mode{})
-	if err != nil {
-		return catalog.Connection{}, err
-	}
-	s, ok := statement.(syntax.CreateConnection)
-	if !ok {
-		return catalog.Connection{}, catalog.Internal.Errorf("it is not a connection")
-	}
-	return s.Connection, nil
+	s, err := parseAs[syntax.CreateConnection](text, "a connection")
+	return s.Connection, err
 }
 
 // CreateConnection spells the statement that makes a connection.

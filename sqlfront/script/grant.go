@@ -12,13 +12,9 @@ func ParseGrant(line string) (catalog.Grant, error) {
 	if strings.HasPrefix(line, "GRANT USAGE ") {
 		return catalog.Grant{}, nil
 	}
-	statement, err := syntax.Parse(line, catalog.DefaultDatabase, syntax.Mode{})
+	s, err := parseAs[syntax.Grants](line, "a grant")
 	if err != nil {
 		return catalog.Grant{}, err
-	}
-	s, ok := statement.(syntax.Grants)
-	if !ok || s.Revoke {
-		return catalog.Grant{}, catalog.Invalid.Errorf("it is not a grant")
 	}
 	return s.Grants[0], nil
 }

@@ -16,6 +16,7 @@ func grantsTable() *Virtual {
 		boolean("is_role", func(s share) bool { return s.to.IsRole }),
 		Text("database_name", func(s share) string { return s.On.Database }),
 		Text("table_name", func(s share) string { return s.On.Name }),
+		Text("connection_name", func(s share) string { return s.Connection }),
 		Text("rights", func(s share) string { return s.Rights.String() }),
 	}, func(tx *engine.Tx) (list []share) {
 		for _, s := range tx.Accounts().Shares() {

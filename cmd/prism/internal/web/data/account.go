@@ -2,6 +2,7 @@ package data
 
 import (
 	"context"
+	"strings"
 
 	"github.com/prism/prism/catalog"
 )
@@ -25,20 +26,22 @@ func (c *Conn) Accounts(ctx context.Context) ([]Account, error) {
 type Share struct {
 	Grantee, Rights string
 	IsRole          bool
-	// On has no Name if it is a whole database.
-	On catalog.Name
+	// On has no Name if it is a whole database, and is zero if Connection is not.
+	On         catalog.Name
+	Connection string
 }
 
-// Shares lists the grants that bear on a table, as far as the user could revoke them.
-func (c *Conn) Shares(ctx context.Context, table catalog.Name) (shares []Share, err error) {
-	all, err := list(ctx, c, "SELECT * FROM prism_system.grants", func(r row) Share {
-		return Share{r.text("grantee"), r.text("rights"), r.int("is_role") != 0, r.name("table_name")}
+// Shares lists the grants that the user could revoke.
+func (c *Conn) Shares(ctx context.Context) ([]Share, error) {
+	return list(ctx, c, "SELECT * FROM prism_system.grants", func(r row) Share {
+		return Share{r.text("grantee"), r.text("rights"), r.int("is_role") != 0, r.name("table_name"), r.text("connection_name")}
 	})
-	for _, s := range all {
-		switch s.On.Key() {
-		case table.Key(), catalog.Name{Database: table.Database}.Key(), catalog.Name{Database: catalog.EveryDatabase}.Key():
-			shares = append(shares, s)
-		}
+}
+
+// Covers reports whether the grant is on a table, or on all of those in its database.
+func (s Share) Covers(table catalog.Name) bool {
+	if s.On.Name != "" {
+		return s.On.Key() == table.Key()
 	}
-	return shares, err
+	return s.On.Database == catalog.EveryDatabase || strings.EqualFold(s.On.Database, table.Database)
 }

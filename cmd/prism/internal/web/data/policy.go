@@ -14,17 +14,16 @@ type Restriction struct {
 	Definition                  string
 }
 
-// Restrictions lists a table's row policies, and then its masks.
-func (c *Conn) Restrictions(ctx context.Context, table catalog.Name) (policies, masks []Restriction, err error) {
-	read := func(r row) Restriction {
+// Restrictions lists a table's row policies, or its masks.
+func (c *Conn) Restrictions(ctx context.Context, table catalog.Name, kind catalog.RestrictionKind) ([]Restriction, error) {
+	statement, name := "SHOW ROW POLICIES", "policy_name"
+	if kind == catalog.Mask {
+		statement, name = "SHOW MASKS", "mask_name"
+	}
+	return list(ctx, c, statement+" ON "+Quote(table), func(r row) Restriction {
 		return Restriction{
-			Name: r.text("policy_name") + r.text("mask_name"), Field: r.text("field_name"), To: r.text("to_accounts"), Except: r.text("except_accounts"),
+			Name: r.text(name), Field: r.text("field_name"), To: r.text("to_accounts"), Except: r.text("except_accounts"),
 			Expression: r.text("expression"), Author: r.text("author"), Problem: r.text("problem"), Definition: r.text("definition"),
 		}
-	}
-	if policies, err = list(ctx, c, "SHOW ROW POLICIES ON "+Quote(table), read); err != nil {
-		return nil, nil, err
-	}
-	masks, err = list(ctx, c, "SHOW MASKS ON "+Quote(table), read)
-	return policies, masks, err
+	})
 }

@@ -68,18 +68,17 @@ func spells(layout, value string) bool {
 
 func constantOf(f catalog.Field, value string) (string, error) {
 	trimmed := strings.TrimSpace(value)
+	truth, err := strconv.ParseBool(trimmed)
 	switch {
+	case err == nil && (f.Type.Kind == catalog.Boolean || f.Type.Kind == catalog.TinyInt): // as which a view has a BOOLEAN
+		return strconv.FormatBool(truth), nil
 	case f.Type.IsNumber():
 		if !plainNumber.MatchString(trimmed) {
 			return "", Invalid("value", "the field %s holds numbers such as 1234.50, and %q is not one", f.Name, value)
 		}
 		return trimmed, nil
 	case f.Type.Kind == catalog.Boolean:
-		truth, err := strconv.ParseBool(trimmed)
-		if err != nil {
-			return "", Invalid("value", "the field %s is true or false, and never %q", f.Name, value)
-		}
-		return strconv.FormatBool(truth), nil
+		return "", Invalid("value", "the field %s is true or false, and never %q", f.Name, value)
 	case f.Type.IsTime() && !spells(time.DateOnly, value) && !spells(time.DateTime, value):
 		return "", Invalid("value", "the field %s holds dates such as 2025-06-30 or 2025-06-30 14:00:00, and %q is not one", f.Name, value)
 	}

@@ -1,0 +1,90 @@
+package web_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+const tenantPassword = " hush'\\ "
+
+// serveTenant starts a Workday tenant whose report Staff has the prompts that are stored in asks.
+func (s *site) serveTenant() (endpoint string, asks *atomic.Pointer[string]) {
+	asks = new(atomic.Pointer[string])
+	asks.Store(new(`<element name="Since" type="xsd:date"/><element name="Orgs" type="wd:OrganizationObjectType" minOccurs="0" maxOccurs="unbounded"/>`))
+	tenant := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch _, given, _ := r.BasicAuth(); {
+		case given != tenantPassword:
+			w.WriteHeader(http.StatusUnauthorized)
+		case r.URL.Query().Has("xsds"):
+			fmt.Fprintf(w, `<schema><complexType name="Report_EntryType"><sequence><element name="Name" type="xsd:string"/></sequence></complexType>
+				<complexType name="Report_ParametersType"><sequence>%s</sequence></complexType></schema>`, *asks.Load())
+		default:
+			fmt.Fprintf(w, `{"Report_Entry": [{"Name": %q}]}`, "Bo"+r.FormValue("Since")) //nolint:gosec // it is no page
+		}
+	}))
+	s.Cleanup(tenant.Close)
+	return tenant.URL, asks
+}
+
+func TestAConnectionsFormNeitherShowsNorLosesASecret(t *testing.T) {
+	s := newSite(t)
+	endpoint, _ := s.serveTenant()
+	s.user("ann", "'Prism: Manage Connection'")
+	p := s.person("ann")
+	var pages string
+	seen := func(r reply) reply {
+		pages += r.body
+		return r
+	}
+	refused := seen(p.trySubmit(p.get("/new/connection/WORKDAY_REPORT"), "name", "wd", "option.endpoint", endpoint+"\n", "option.user", "isu", "option.password", tenantPassword))
+	assert.Contains(t, refused.text(), "needs the option tenant")
+	assert.Contains(t, refused.body, `name="option.password" required placeholder="Type it again"`)
+	page := seen(p.submit(refused, "option.tenant", "acme", "option.password", tenantPassword+"\n", "option.reports", "Staff"))
+	assert.Contains(t, page.text(), "password (secret)")
+	assert.Contains(t, seen(p.post("/connections/wd/test")).text(), "works")
+
+	edit := seen(p.follow(page, "Edit"))
+	assert.Contains(t, p.submit(edit).text(), "Nothing was changed")
+	s.sql("ALTER CONNECTION wd OPTIONS (retries = 2)")
+	assert.Contains(t, seen(p.submit(edit, "option.timeout", "5m")).text(), "retries 2 timeout 5m", "another's change stays")
+	assert.Contains(t, p.post("/connections/wd/test").text(), "works")
+
+	assert.Contains(t, seen(p.trySubmit(edit, "option.tenant", "other")).text(), "also give password")
+	assert.Contains(t, seen(p.trySubmit(edit, "option.password", "hush", "remove.option.password", "1")).text(), "not both")
+	assert.Contains(t, seen(p.follow(p.get("/connections/wd?objects=1"), "Prompts of Staff")).text(), "Since Required DATE Orgs!WID MULTI_INSTANCE")
+
+	p.submit(edit, "option.password", "hush again")
+	assert.Contains(t, seen(p.try("/connections/wd/test")).body, `role="alert"`)
+	oauth := p.submit(edit, "remove.option.password", "1", "option.user", "", "option.owner", "isu", "option.client_id", "id", "option.client_secret", "hush", "option.refresh_token", "hush")
+	assert.NotRegexp(t, "password|user isu", seen(oauth).text())
+	assert.NotContains(t, pages, "hush")
+
+	p.fill("/connections/wd/drop")
+	assert.Empty(t, s.rows("SHOW CONNECTIONS"))
+}
+
+func TestEveryTypeOfConnectionHasAForm(t *testing.T) {
+	s := newSite(t)
+	p := s.person("root")
+	kinds := p.get("/new/connection").body
+	for _, kind := range s.rows("SELECT type, COUNT(*) FROM prism_system.connection_options GROUP BY type") {
+		assert.Contains(t, kinds, `"/new/connection/`+kind[0]+`"`)
+		form := p.get("/new/connection/" + kind[0])
+		assert.Equal(t, kind[1], fmt.Sprint(strings.Count(form.body, ` name="option.`)))
+		assert.Equal(t, http.StatusBadRequest, p.trySubmit(form, "name", "c").status)
+	}
+
+	s.withLake()
+	s.sql("ALTER CONNECTION lake OPTIONS (delimiter = ';', quote = '', writable = 'TRUE', directory = ' in')")
+	before := s.rows("SHOW CREATE CONNECTION lake")[0][1]
+	p.fill("/connections/lake/edit", "option.pattern", "*.csv")
+	assert.Equal(t, strings.TrimSuffix(before, ")")+", pattern = '*.csv')", s.rows("SHOW CREATE CONNECTION lake")[0][1])
+	p.fill("/connections/lake/edit", "option.directory", "in")
+	assert.Contains(t, p.submit(p.follow(p.get("/connections/lake?objects=1"), "Query orders.csv")).text(), "1 12.50")
+}

@@ -1,0 +1,95 @@
+package web_test
+
+import (
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func filtered(path string, terms ...string) string {
+	for term := range slices.Chunk(terms, 3) {
+		path += "&" + url.Values{"field": term[:1], "test": term[1:2], "value": term[2:]}.Encode()
+	}
+	return path
+}
+
+// marks lists the words such as r1 by which these tests tell rows apart.
+func marks(page reply) string {
+	return strings.Join(regexp.MustCompile(`\br\d+\b`).FindAllString(page.text(), -1), " ")
+}
+
+func TestFilteringRows(t *testing.T) {
+	s := newSite(t)
+	s.sql("CREATE TABLE t (mark TEXT, id BIGINT, `a 'note'` TEXT, seen DATETIME, paid BOOLEAN, pay CURRENCY)",
+		`INSERT INTO t VALUES ('r1', 0, '50% Off', '2025-06-30 14:00:00', TRUE, '5 USD'), ('r2', 9007199254740993, 'a\\b''', '2025-07-01', FALSE, '7 EUR'),
+			('r3', 9007199254740992, NULL, NULL, NULL, NULL), ('r4', -2, '500', '2025-06-29', TRUE, '5 USD')`,
+		"CREATE VIEW w AS SELECT * FROM t")
+	p := s.person("root")
+	const note = "a 'note'"
+	for _, test := range []struct {
+		want  string
+		terms []string
+	}{
+		{"r2", []string{"id", "is", "9007199254740993"}},
+		{"r1 r4", []string{"id", "is at most", " 0"}},
+		{"r2", []string{"id", "contains", "993"}},
+		{"r1", []string{note, "contains", "0% o"}},
+		{"", []string{note, "contains", "5_0"}},
+		{"r2", []string{note, "contains", `\b'`}},
+		{"r1 r2 r3", []string{note, "is not", "500"}},
+		{"r3", []string{note, "is null", "ignored"}},
+		{"r1 r4", []string{"seen", "is at most", "2025-06-30"}},
+		{"r2", []string{"seen", "is at least", "2025-06-30 14:00:01"}},
+		{"r4", []string{"pay", "is", "5.00 USD", "id", "is not", "0"}},
+		{"r2", []string{"paid", "is", "false"}},
+	} {
+		for _, path := range []string{"/tables/t?tab=rows", "/views/w?tab=rows"} {
+			page := p.get(filtered(path, test.terms...))
+			assert.Equal(t, test.want, marks(page), "%s %q: %s", path, test.terms, page.text())
+		}
+	}
+	for refusal, term := range map[string][]string{
+		"holds numbers": {"id", "is", "none"}, "holds dates": {"seen", "is", "03/04/2025"}, "is true or false": {"paid", "is", "maybe"},
+		"no field gone": {"gone", "is", "1"}, "not a way to compare": {"id", "= 0 OR", "1"},
+	} {
+		page := p.get(filtered("/tables/t?tab=rows", term...))
+		assert.Contains(t, page.text(), refusal)
+		assert.Empty(t, marks(page))
+	}
+	both := p.get(filtered("/tables/t?tab=rows", "paid", "is", "true", "id", "is", "0"))
+	wider := p.follow(both, "Remove the filter id is “0”")
+	assert.Equal(t, "r1 r4", marks(wider))
+	assert.Equal(t, "r4 r1", marks(p.follow(wider, "id")))
+	assert.Equal(t, "r4 r1", marks(p.submit(p.follow(p.follow(wider, "id"), "Open in Query"))))
+}
+
+func TestNoRowFallsBetweenPages(t *testing.T) {
+	s := newSite(t)
+	s.sql("CREATE TABLE t (mark TEXT, tie INT)", "CREATE VIEW w AS SELECT MAX(tie) AS tie, mark FROM t GROUP BY mark",
+		"INSERT INTO t WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 120) SELECT CONCAT('r', i), i % 2 FROM n")
+	p := s.person("root")
+	for _, path := range []string{"/tables/t?tab=rows&sort=tie&descending=1", "/views/w?sort=tie"} {
+		first := p.get(path)
+		second := p.follow(first, "Next")
+		third := p.follow(second, "Next")
+		seen := slices.Sorted(strings.FieldsSeq(marks(first) + " " + marks(second) + " " + marks(third)))
+		assert.Len(t, slices.Compact(seen), 120)
+		assert.Contains(t, third.text(), "101 to 120")
+	}
+	history := p.get(filtered("/tables/t?tab=history", "tie", "is", "0"))
+	assert.Contains(t, p.follow(p.follow(history, "Next"), "Next").text(), "101 to 120 Previous")
+}
+
+func TestARowsHistory(t *testing.T) {
+	s := newSite(t)
+	s.sql("CREATE TABLE t (id INT EXTERNAL ID, dept TEXT)", "INSERT INTO t VALUES (1, 'Sales'), (2, 'Ops')", "UPDATE t SET dept = NULL WHERE id = 1", "DELETE FROM t WHERE id = 2")
+	p := s.person("root")
+	history := p.follow(p.get("/tables/t?tab=rows"), "History of this row").text()
+	assert.Regexp(t, `dept Sales Insert 1 .* root #1 dept Sales null Update 1 .* root #2$`, history)
+	assert.NotContains(t, history, "Ops")
+	assert.Regexp(t, `dept Ops Delete 2 .* #3`, p.get(filtered("/tables/t?tab=history", "id", "is", "2")).text())
+}
