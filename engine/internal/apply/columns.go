@@ -195,5 +195,3 @@ func join(kind query.JoinKind, left, right query.Relation, on []query.Ref) query
 func filter(kind query.JoinKind, left query.Relation, columns []query.Ref, right query.Relation, on []query.Ref) *query.Select {
 	return &query.Select{Columns: pickOf("l", columns...), From: join(kind, left, right, on)}
 }
-
-func exprs(columns []query.Ref) []query.Expr { return identities(columns) }

@@ -53,24 +53,14 @@ func (c *Change) compileWithin(ctx context.Context, table *catalog.Table, text s
 	if err != nil {
 		return condition, err
 	}
-	columns := make([]int, len(e.Inputs)) // of each input, among the condition's fields
-	for i, in := range e.Inputs {
-		f := table.Fields[in.Field]
-		columns[i] = slices.IndexFunc(condition.Fields, func(g catalog.Field) bool { return g.ID == f.ID })
-		if columns[i] < 0 {
-			columns[i], condition.Fields = len(condition.Fields), append(condition.Fields, f)
-		}
-	}
-	inputs := make(batch.Batch, len(columns))
+	condition = apply.ConditionOf(e, table.Fields)
+	meets := condition.Meets
 	condition.Meets = func(b batch.Batch, row int) (bool, error) {
-		for i, column := range columns {
-			inputs[i] = b[column]
-		}
-		value, err := e.Eval(batch.Row{Inputs: inputs, Index: row})
+		met, err := meets(b, row)
 		if err != nil {
 			return false, fmt.Errorf("WITHIN cannot be computed for every row: %w", err)
 		}
-		return string(value) == "1", nil
+		return met, nil
 	}
 	return condition, nil
 }
