@@ -20,6 +20,7 @@ func (t *Table) AddSourceFields(source []SourceField) error {
 			return FieldExists.Errorf("the source has two fields named %q; rename one", from.Name)
 		}
 		f := Field{Name: DeriveName(from.Name), Type: from.Type, Format: from.Format, Learned: from.Learned}
+		f.Type = f.Type.In(cmp.Or(f.Type.Collation, t.Collation))
 		if CheckName("field", from.Name) == nil {
 			f.Name = from.Name
 		}

@@ -130,8 +130,10 @@ func (t *Table) checkTime() error {
 		switch {
 		case t.InKey(f):
 			return Invalid.Errorf("SEQUENCE BY: %s is in the external ID, so it is the same in all the rows of one key", f.Name)
-		case f.Type.Kind == Currency || f.Type.Kind == Instance || f.Type.Kind == MultiInstance:
+		case f.Type.Kind == Currency, f.Type.Kind == JSON, f.Type.Object != "":
 			return Invalid.Errorf("SEQUENCE BY: %s is %s, whose values have no order", f.Name, f.Type)
+		case f.Type.Members != "":
+			return Invalid.Errorf("SEQUENCE BY: %s is %s, whose order changes with its members; use a number or a time", f.Name, f.Type.Kind)
 		}
 	}
 	return nil

@@ -1,22 +1,26 @@
 package catalog
 
-import "cmp"
-
 // Holds reports whether t can take the place of a narrower type, or of itself:
 // every value of that one is a value of t, and means the same.
 func (t Type) Holds(other Type) bool {
 	switch {
-	case t.IsText() && other.IsText():
+	case t.Kind.Shape() == WithMembers:
+		return t.Kind == other.Kind && t.hasMembersOf(other)
+	case t.IsText() && (other.IsText() || other.Kind == JSON):
 		dropsSpaces := t.Kind == Char && other.Kind != Char
-		return !dropsSpaces && cmp.Or(t.Size, MaxTextLength) >= cmp.Or(other.Size, MaxTextLength)
+		return !dropsSpaces && t.MaxLength() >= other.MaxLength()
+	case t.IsBytes() && other.IsBytes() && t.Kind != Binary: // which would pad them
+		return t.MaxLength() >= other.MaxLength()
+	case t.Unsigned && !other.Unsigned:
+		return false
 	case t.Bits() > 0 && other.Bits() > 0 && t.Unsigned == other.Unsigned:
 		return t.Bits() >= other.Bits()
 	case t.Bits() > 0 && other.Bits() > 0:
 		return other.Unsigned && t.Bits() > other.Bits()
 	case t.Kind == Decimal && (other.Kind == Decimal || other.Bits() > 0):
 		return t.Scale >= other.Scale && t.wholeDigits() >= other.wholeDigits()
-	case t.IsTime() && t.Kind == other.Kind:
-		return t.Scale >= other.Scale
+	case t.Kind == other.Kind && (t.Kind.Shape() == WithSeconds || t.Kind == Bit || t.Kind == Double):
+		return t.Scale >= other.Scale && t.Size >= other.Size
 	}
 	return t == other
 }

@@ -48,28 +48,31 @@ type Layout int
 
 // The layouts.
 const (
-	// Ints holds integers, booleans, days or microseconds since 1970, and the
-	// digits of decimals that have at most 18.
+	// Ints holds integers, booleans, days or microseconds, and the digits of
+	// decimals that have at most 18.
 	Ints Layout = iota
-	// Wides holds the digits of longer decimals, and BIGINT UNSIGNED.
+	// Wides holds the digits of longer decimals, BIGINT UNSIGNED and BIT(64).
 	Wides
 	// Floats holds DOUBLE.
 	Floats
-	// Texts holds text and ids, currency as "12.50 USD", and lists as JSON.
+	// Texts holds whatever has the form catalog.AsText.
 	Texts
 )
 
 // LayoutOf returns the layout of a type's values.
-func LayoutOf(t catalog.Type) Layout {
-	switch {
-	case t.Kind == catalog.Double:
+func LayoutOf(t catalog.Type) Layout { return layoutOf(&t) }
+
+// layoutOf spares the work on each value a copy of the type.
+func layoutOf(t *catalog.Type) Layout {
+	switch form := t.Kind.Form(); {
+	case form == catalog.AsText:
+		return Texts
+	case form == catalog.AsDouble:
 		return Floats
-	case t.Kind == catalog.Decimal && t.Size > 18, t.Kind == catalog.BigInt && t.Unsigned:
+	case form == catalog.AsDecimal && t.Size > 18, t.Unsigned && t.Kind == catalog.BigInt, t.Size == 64 && t.Kind == catalog.Bit:
 		return Wides
-	case t.IsNumber(), t.IsTime(), t.Kind == catalog.Boolean:
-		return Ints
 	}
-	return Texts
+	return Ints
 }
 
 // A Vector is the values of one column. A NULL takes a place in both Nulls
@@ -109,7 +112,7 @@ func (v *Vector) AppendText(text []byte) {
 
 // AppendNull adds a NULL.
 func (v *Vector) AppendNull() {
-	switch LayoutOf(v.Type) {
+	switch layoutOf(&v.Type) {
 	case Ints:
 		v.AppendInt(0)
 	case Wides:

@@ -7,9 +7,10 @@ import (
 	"github.com/prism/prism/catalog"
 )
 
-// Format appends row i, which is not NULL, to dst as MySQL spells it.
+// Format appends row i, which is not NULL, to dst as MySQL spells it, except that
+// bytes are in hexadecimal and a BIT is a number. The validator reads that spelling.
 func (v *Vector) Format(dst []byte, i int) []byte {
-	switch layout := LayoutOf(v.Type); {
+	switch layout := layoutOf(&v.Type); {
 	case layout == Texts:
 		return append(dst, v.Text(i)...)
 	case layout == Floats:
@@ -18,8 +19,12 @@ func (v *Vector) Format(dst []byte, i int) []byte {
 		return placePoint(v.Wides[i].Big().Append(dst, 10), len(dst), v.Type.Scale)
 	case v.Type.Kind == catalog.Date:
 		return appendDate(dst, v.Time(i))
-	case v.Type.IsTime():
+	case v.Type.Kind == catalog.DateTime, v.Type.Kind == catalog.Timestamp:
 		return appendTime(dst, v.Time(i), v.Type.Scale)
+	case v.Type.Kind == catalog.Time:
+		return catalog.AppendTime(dst, time.Duration(v.Ints[i])*time.Microsecond, v.Type.Scale)
+	case v.Type.Kind == catalog.Year:
+		return appendPair(appendPair(dst, int(v.Ints[i]/100)), int(v.Ints[i]%100))
 	}
 	return placePoint(strconv.AppendInt(dst, v.Ints[i], 10), len(dst), v.Type.Scale)
 }

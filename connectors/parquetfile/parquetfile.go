@@ -2,7 +2,6 @@
 package parquetfile
 
 import (
-	"cmp"
 	"encoding/binary"
 	"io"
 	"runtime"
@@ -55,12 +54,14 @@ func New(w io.Writer, fields []catalog.SourceField) (*Writer, error) {
 
 func typeOf(t catalog.Type) (logical schema.LogicalType, physical parquet.Type, length int) {
 	switch layout := batch.LayoutOf(t); {
-	case layout == batch.Texts:
+	case layout == batch.Texts, t.Kind == catalog.Time: // Parquet's own times end at midnight
 		return schema.StringLogicalType{}, parquet.Types.ByteArray, -1
 	case layout == batch.Floats:
 		return schema.NoLogicalType{}, parquet.Types.Double, -1
+	case layout == batch.Wides && t.Kind != catalog.Decimal:
+		return schema.NewDecimalLogicalType(20, 0), parquet.Types.FixedLenByteArray, wideBytes
 	case layout == batch.Wides:
-		return schema.NewDecimalLogicalType(int32(cmp.Or(t.Size, 20)), int32(t.Scale)), parquet.Types.FixedLenByteArray, wideBytes
+		return schema.NewDecimalLogicalType(int32(t.Size), int32(t.Scale)), parquet.Types.FixedLenByteArray, wideBytes
 	case t.Kind == catalog.Decimal:
 		return schema.NewDecimalLogicalType(int32(t.Size), int32(t.Scale)), parquet.Types.Int64, -1
 	case t.Kind == catalog.Boolean:
@@ -148,7 +149,11 @@ func (c *column) write(chunk file.ColumnChunkWriter, v *batch.Vector) (err error
 	}
 	switch w := chunk.(type) {
 	case *file.ByteArrayColumnChunkWriter:
-		_, err = w.WriteBatch(present(&c.texts, v, func(i int) parquet.ByteArray { return v.Text(i) }), c.levels, nil)
+		text := func(i int) parquet.ByteArray { return v.Text(i) }
+		if batch.LayoutOf(v.Type) != batch.Texts {
+			text = func(i int) parquet.ByteArray { return v.Format(nil, i) }
+		}
+		_, err = w.WriteBatch(present(&c.texts, v, text), c.levels, nil)
 	case *file.Float64ColumnChunkWriter:
 		_, err = w.WriteBatch(present(&c.floats, v, func(i int) float64 { return v.Floats[i] }), c.levels, nil)
 	case *file.Int64ColumnChunkWriter:

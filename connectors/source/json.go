@@ -13,6 +13,9 @@ import (
 // ErrNotUTF8 is the error of a string of JSON that is not text.
 var ErrNotUTF8 = catalog.Malformed.Errorf("a string is not UTF-8")
 
+// shortEscaped is the characters that have a letter for an escape.
+const shortEscaped = "\b\f\n\r\t"
+
 // AppendJSONString appends text as a string of JSON. It escapes only what JSON
 // requires, as MySQL does, and leaves bytes that are not UTF-8 for the validator to find.
 func AppendJSONString(dst, text []byte) []byte {
@@ -21,6 +24,8 @@ func AppendJSONString(dst, text []byte) []byte {
 		switch {
 		case c == '"' || c == '\\':
 			dst = append(dst, '\\', c)
+		case c < ' ' && strings.IndexByte(shortEscaped, c) >= 0:
+			dst = append(dst, '\\', "bfnrt"[strings.IndexByte(shortEscaped, c)])
 		case c < ' ':
 			dst = fmt.Appendf(dst, `\u%04x`, c)
 		default:

@@ -91,10 +91,7 @@ func isNull(at int, columns []query.Ref) query.Expr {
 func mayPassRowLimit(fields []catalog.Field) bool {
 	size := 0
 	for _, f := range fields {
-		size += f.Type.Size
-		if f.Type.Kind == catalog.Text || f.Type.Kind == catalog.MultiInstance {
-			size += catalog.MaxTextLength
-		}
+		size += f.Type.MaxLength()
 	}
 	return size > catalog.MaxRowLength
 }
@@ -109,11 +106,8 @@ func misfit(value query.Expr, to catalog.Type) (test query.Expr, possible bool) 
 	}
 	whole := catalog.Type{Kind: catalog.Decimal, Size: catalog.MaxPrecision}
 	switch {
-	case to.IsText() && from.IsText():
-		limit := int64(to.Size)
-		if to.Kind == catalog.Text {
-			limit = catalog.MaxTextLength
-		}
+	case to.IsFreeText() && from.IsText():
+		limit := int64(to.MaxLength())
 		over := func(measure query.Op) query.Expr {
 			return query.Test(query.Greater, query.Call{Op: measure, Args: []query.Expr{value}, Type: Position.Type}, query.Int(limit))
 		}
@@ -123,6 +117,8 @@ func misfit(value query.Expr, to catalog.Type) (test query.Expr, possible bool) 
 	case to.Bits() > 0 && from.Bits() > 0:
 		high := int64(^uint64(0) >> (65 - to.Bits()))
 		return outside(strconv.FormatInt(-high-1, 10), strconv.FormatInt(high, 10), whole), true
+	case to.Unsigned && !from.Unsigned:
+		return nil, false
 	case to.Kind == catalog.Decimal && (from.Kind == catalog.Decimal || from.Bits() > 0) && from.Scale <= to.Scale:
 		digits := to.Size - to.Scale
 		if from.Kind == catalog.Decimal && from.Size-from.Scale <= digits {
@@ -139,5 +135,10 @@ func misfit(value query.Expr, to catalog.Type) (test query.Expr, possible bool) 
 	case to.Kind == catalog.DateTime && from.Kind == to.Kind && from.Scale <= to.Scale:
 		return outside("1000-01-01", "9999-12-31 23:59:59.999999", to), true
 	}
-	return query.Test(query.Or), from == to && to.Kind == catalog.Boolean
+	return query.Test(query.Or), from == to && isNeverComputed(to)
+}
+
+// isNeverComputed reports whether a store's values of a type are always whole ones, as a field has them.
+func isNeverComputed(t catalog.Type) bool {
+	return slices.Contains([]catalog.Kind{catalog.Boolean, catalog.Enum, catalog.Set, catalog.Time, catalog.Year, catalog.Bit}, t.Kind)
 }

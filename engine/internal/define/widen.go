@@ -23,7 +23,7 @@ func (h Handle) reshape(ctx context.Context, table, old *catalog.Table, s *state
 // keeps all texts alike, and all times, so that concerns only numbers.
 func isConverted(f catalog.Field, old *catalog.Table) bool {
 	was, existed := old.FieldByID(f.ID)
-	return existed && was.Type != f.Type && f.Type.IsNumber()
+	return existed && was.Type.Stored() != f.Type.Stored() && f.Type.Stored().IsNumber()
 }
 
 // widen copies each generation to a new one, which has the new columns. Changing

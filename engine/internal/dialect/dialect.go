@@ -29,7 +29,7 @@ func Values(row []query.Literal) (sql string, args []string) {
 	for i, value := range row {
 		list[i] = "NULL"
 		if !value.Null {
-			list[i], args = cast("?::VARCHAR", value.Type), append(args, value.Text)
+			list[i], args = cast("?::VARCHAR", value.Type), append(args, value.Type.StoredText(value.Text))
 		}
 	}
 	return "VALUES (" + strings.Join(list, ", ") + ")", args
@@ -37,6 +37,7 @@ func Values(row []query.Literal) (sql string, args []string) {
 
 // Type is the DuckDB type that holds a field type's values.
 func Type(t catalog.Type) string {
+	t = t.Stored()
 	switch {
 	case t.Bits() > 0 && t.Unsigned:
 		return "U" + integer(t.Bits())

@@ -21,7 +21,7 @@ func (r *renderer) values(v query.Values) string {
 	columns, texts := make([]string, len(v.Columns)), make([]string, len(v.Rows))
 	for c, column := range v.Columns {
 		for i, row := range v.Rows {
-			texts[i] = row[c]
+			texts[i] = column.Type.StoredText(row[c])
 		}
 		columns[c] = r.unpacked(texts, column.Type) + " AS " + standard.Quote(column.Name)
 	}
@@ -44,7 +44,7 @@ func (r *renderer) longIn(c query.Call) (sql string, ok bool) {
 		if !ok || constant.Null || constant.Type != t || strings.Contains(constant.Text, separator) {
 			return "", false
 		}
-		texts[i] = constant.Text
+		texts[i] = t.StoredText(constant.Text)
 	}
 	return fmt.Sprintf("(%s IN (SELECT %s))", r.expr(c.Args[0]), r.unpacked(texts, t)), true
 }

@@ -44,6 +44,7 @@ func values[T any](v duck.Vector, n int) []T {
 
 // physical returns the DuckDB type whose memory a type's values share.
 func physical(t catalog.Type) duck.Type {
+	t = t.Stored()
 	switch decimal := t.Kind == catalog.Decimal; {
 	case t.Kind == catalog.Boolean:
 		return duck.TypeBoolean

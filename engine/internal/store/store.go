@@ -93,7 +93,7 @@ type Cursor func() (batch.Batch, error)
 func Hash(key []query.Ref) query.Expr {
 	hash := query.Call{Op: query.Hash, Type: catalog.Type{Kind: catalog.BigInt}}
 	for _, c := range key {
-		hash.Args = append(hash.Args, c)
+		hash.Args = append(hash.Args, c.Identity())
 	}
 	return hash
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/prism/prism/catalog/query"
 	"github.com/prism/prism/engine/internal/standard"
@@ -57,6 +58,10 @@ func (t *tx) staged(ctx context.Context, relation query.Temp) (_ *temp, err erro
 		return staged, nil
 	}
 	feed, name := *staged.feed, t.tempName("staged", relation)
+	feed.Columns = slices.Clone(feed.Columns)
+	for i, c := range feed.Columns {
+		feed.Columns[i].Type = c.Type.Stored()
+	}
 	t.atEnd(func(ctx context.Context) error {
 		return cmp.Or(t.drop(ctx, t.stagingTable(name)), t.bucket.clear(ctx, name+"/"))
 	})

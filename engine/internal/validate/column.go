@@ -2,6 +2,7 @@ package validate
 
 import (
 	"bytes"
+	"encoding/hex"
 	"sync/atomic"
 	"unicode/utf8"
 
@@ -19,6 +20,8 @@ type column struct {
 	convert *value.Parser // nil when readers[0] gives the target's type
 	// formatted, unless nil, is tried first: computed text may be a date in the target's format.
 	formatted *value.Parser
+	// decodes says that the computed values are bytes, which stand for the text that they encode.
+	decodes bool
 	// sparse has the source fields that it reads and that some records leave out.
 	sparse []int
 	nulled atomic.Int64 // the bad values that a lenient reading has made NULL
@@ -47,6 +50,7 @@ func (v *Validator) newColumn(input Input) (c *column, err error) {
 		return c, c.readers[0].makeParsers()
 	case input.Expr == nil:
 		c.Expr = identity(wanted)
+		c.decodes = c.readers[0].valueType.IsBytes() && !input.Target.Type.IsBytes()
 	case input.Expr.Type.IsText() && input.Target.Format != "":
 		formatted := notation
 		formatted.DateFormat = input.Target.Format
@@ -58,6 +62,7 @@ func (v *Validator) newColumn(input Input) (c *column, err error) {
 		return nil, err
 	}
 	c.convert = c.convert.With(input.Spaces)
+	c.decodes = c.decodes || c.Expr.Type.IsBytes() && !input.Target.Type.IsBytes()
 	return c, nil
 }
 
@@ -114,6 +119,9 @@ func (c *column) compute(into *batch.Vector, row batch.Row) error {
 	text, err := c.Expr.Eval(row)
 	if err == nil && c.Expr.Type.IsText() && c.Target.Type.IsNumber() {
 		text, err = row.Respell(row.Index, text)
+	}
+	if err == nil && text != nil && c.decodes {
+		text, err = hex.AppendDecode([]byte{}, text)
 	}
 	switch {
 	case err != nil:

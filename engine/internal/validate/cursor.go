@@ -2,6 +2,7 @@ package validate
 
 import (
 	"context"
+	"encoding/hex"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -175,13 +176,21 @@ func (c *cursor) checkNulls(column *column, values *batch.Vector) {
 
 func (c *cursor) checkLengths() {
 	texts := slices.DeleteFunc(slices.Clone(c.out), func(v batch.Vector) bool { return len(v.Bytes) == 0 })
-	if c.plan.Lenient || len(texts)*catalog.MaxTextLength <= catalog.MaxRowLength {
+	most, present := 0, 0
+	for i := range texts {
+		most, present = most+texts[i].Type.MaxLength(), present+len(texts[i].Bytes)
+	}
+	if c.plan.Lenient || min(most, present) <= catalog.MaxRowLength {
 		return
 	}
 	for row := range c.verdicts {
 		size := func(measure func([]byte) int) (n int) {
 			for i := range texts {
-				n += measure(texts[i].Text(row))
+				if texts[i].Type.IsBytes() {
+					n += hex.DecodedLen(len(texts[i].Text(row)))
+				} else {
+					n += measure(texts[i].Text(row))
+				}
 			}
 			return n
 		}

@@ -39,7 +39,7 @@ func (v *Validator) newReader(field int, target catalog.Field) (*reader, error) 
 	}
 	sent, declared := rows.Fields[field], v.plan.Fields[field]
 	r := &reader{name: sent.Name, source: field, valueType: declared.Type, dialects: rows.Dialects}
-	if declared.Type == sent.Type && declared.Format == "" {
+	if declared.Type == sent.Type && declared.Format == "" && (!sent.Type.IsBytes() || target.Type.IsBytes()) {
 		r.valueType = target.Type
 	}
 	n := v.plan.Notation.For(sent.Name).Assuming(v.plan.Spellings[sent.Name])

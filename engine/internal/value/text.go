@@ -18,12 +18,7 @@ type textReader struct {
 	most int // characters
 }
 
-func newTextReader(t catalog.Type) *textReader {
-	if t.IsText() {
-		return &textReader{t, cmp.Or(t.Size, catalog.MaxTextLength)}
-	}
-	return &textReader{t, catalog.MaxIDLength}
-}
+func newTextReader(t catalog.Type) *textReader { return &textReader{t, t.MaxLength()} }
 
 // appendUnpadded reads a CHAR, which keeps no spaces at its end.
 func (r *textReader) appendUnpadded(v *batch.Vector, text []byte) error {

@@ -119,14 +119,28 @@ func (n Notation) lacksCustom() bool {
 // A Parser reads the cells of one field. It is safe for concurrent use.
 type Parser struct {
 	read func(v *batch.Vector, text []byte) error
-	// keepsSpaces is set for text, keepsBlank where a blank is not NULL.
+	// keepsSpaces is set for text and bytes, keepsBlank where a blank is not NULL.
 	keepsSpaces, keepsBlank bool
 }
 
 // NewParser returns a parser for values of type t that are spelled in n.
 func NewParser(t catalog.Type, n Notation) (*Parser, error) {
-	p := &Parser{keepsSpaces: t.IsText(), keepsBlank: n.insert}
+	p := &Parser{keepsSpaces: t.IsText() || t.IsBytes(), keepsBlank: n.insert}
 	switch {
+	case t.Kind == catalog.Enum:
+		p.read = newMemberReader(t, n).appendOne
+	case t.Kind == catalog.Set:
+		p.read = newMemberReader(t, n).appendSet
+	case t.IsBytes():
+		p.read = newBytesReader(t).append
+	case t.Kind == catalog.JSON:
+		p.read = newJSONReader(t, n).append
+	case t.Kind == catalog.Time:
+		p.read = newClockReader(t, n).append
+	case t.Kind == catalog.Year:
+		p.read = newYearReader(t, n).append
+	case t.Kind == catalog.Bit:
+		p.read = newBitReader(t, n).append
 	case t.Kind == catalog.Char:
 		p.read = newTextReader(t).appendUnpadded
 	case t.IsText():
@@ -250,5 +264,5 @@ type refusal struct {
 func (r refusal) refused() bool { return r.reason != "" }
 
 func (r refusal) of(text []byte, t catalog.Type) error {
-	return r.reason.Errorf("%s %s (%s)", quote(text), r.problem, t)
+	return r.reason.Errorf("%s %s (%s)", quote(text), r.problem, t.Name())
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/sqlfront/internal/mend/functions"
+	"github.com/prism/prism/sqlfront/internal/syntax"
 )
 
 // spellLiteral returns the text of a literal that is given for a field of type t.
@@ -19,9 +20,9 @@ func spellLiteral(e ast.Expr, t catalog.Type) (text []byte, ok bool) {
 	switch e := e.(type) {
 	case ast.BoolVal:
 		if e {
-			return []byte("1"), true
+			return t.FromNumber([]byte("1")), true
 		}
-		return []byte("0"), true
+		return t.FromNumber([]byte("0")), true
 	case *ast.ParenExpr:
 		return spellLiteral(e.Expr, t)
 	case *ast.UnaryExpr:
@@ -29,7 +30,7 @@ func spellLiteral(e ast.Expr, t catalog.Type) (text []byte, ok bool) {
 	case *ast.SQLVal:
 		switch e.Type {
 		case ast.StrVal:
-			return e.Val, true
+			return t.FromString(e.Val), true
 		case ast.IntVal, ast.FloatVal:
 			return spellNumber(e.Val, t)
 		case ast.HexNum, ast.HexVal, ast.BitVal:
@@ -55,14 +56,21 @@ func spellPrefixed(e *ast.UnaryExpr, t catalog.Type) (text []byte, ok bool) {
 		}
 	case "_binary", "_utf8mb4", "_utf8mb3", "_utf8":
 		if v.Type != ast.IntVal && v.Type != ast.FloatVal {
-			return spellLiteral(v, catalog.Type{Kind: catalog.Text})
+			text, ok = spellLiteral(v, catalog.Type{Kind: catalog.Text})
+			return t.FromString(text), ok
 		}
 	}
 	return nil, false
 }
 
-// spellNumber writes a number as its value is written: 1.5 for 15e-1, and 0.5 for .5.
+// spellNumber spells what a number means to a field.
 func spellNumber(number []byte, t catalog.Type) (text []byte, ok bool) {
+	text, ok = spellDigits(number, t)
+	return t.FromNumber(text), ok
+}
+
+// spellDigits writes a number as its value is written: 1.5 for 15e-1, and 0.5 for .5.
+func spellDigits(number []byte, t catalog.Type) (text []byte, ok bool) {
 	if bytes.ContainsAny(number, "eE") {
 		f, err := strconv.ParseFloat(string(number), 64)
 		return []byte(functions.SpellDouble(doubleFor(t, f))), err == nil
@@ -92,20 +100,32 @@ func doubleFor(t catalog.Type, f float64) float64 {
 
 // spellBytes reads 0x31 or b'110001', which is 49 to a field of numbers, and "1" to any other.
 func spellBytes(v *ast.SQLVal, t catalog.Type) (text []byte, ok bool) {
-	digits, base, perByte := string(v.Val), 16, 2
+	digits, bits := string(v.Val), 4
 	switch v.Type {
 	case ast.HexNum:
 		digits = digits[len("0x"):]
 	case ast.BitVal:
-		base, perByte = 2, 8
+		bits = 1
 	default:
 	}
-	n, ok := new(big.Int).SetString("0"+digits, base)
-	switch {
-	case !ok:
-		return nil, false
-	case t.IsNumber() || t.Kind == catalog.Boolean:
-		return n.Append(nil, 10), n.IsUint64()
+	raw, ok := syntax.DigitsAsBytes(digits, bits)
+	if !t.IsNumber() && t.Kind != catalog.Boolean && t.Kind != catalog.Year {
+		return t.FromString(raw), ok
 	}
-	return n.FillBytes(make([]byte, (len(digits)+perByte-1)/perByte)), true
+	n := new(big.Int).SetBytes(raw)
+	if !ok || !n.IsUint64() {
+		return nil, false
+	}
+	return t.FromNumber(n.Append(nil, 10)), true
+}
+
+// constantOf is a constant that gives a field of type t a value, which is spelled as it is stored.
+func constantOf(t catalog.Type, text string) ast.Expr {
+	switch {
+	case t.IsBytes():
+		return ast.NewHexVal([]byte(text))
+	case t.Kind == catalog.Bit:
+		return ast.NewIntVal([]byte(text))
+	}
+	return ast.NewStrVal([]byte(text))
 }

@@ -154,7 +154,7 @@ func (e *evaluator) eval(row batch.Row) (_ []byte, err error) {
 	case value == nil:
 		return nil, nil
 	}
-	if e.text, err = sqltype.AppendText(e.ctx, append(e.text[:0], ' '), e.formula.Type, value); err != nil { // the space keeps '' from being nil
+	if e.text, err = sqltype.AppendValue(e.ctx, append(e.text[:0], ' '), e.formula.Type, value); err != nil { // the space keeps '' from being nil
 		return nil, e.classify(err)
 	}
 	return e.text[1:], nil

@@ -22,6 +22,9 @@ func (a application) as(op query.Op) query.Expr { return call(op, a.result, a.ar
 // call translates a function. Each family gives nil for one that is not its
 // own, or that it cannot translate with these operands.
 func (t *translator) call(c *functions.Call) query.Expr {
+	if e := t.ofStoredForm(c); e != nil {
+		return e
+	}
 	a := application{c.FunctionName(), t.operands(c.Operands()), t.storeType(functions.TypeOf(t.ctx, c)), c}
 	if t.obstacle != "" || len(a.args) == 0 {
 		return t.refuse("%s", c)

@@ -1,9 +1,7 @@
 package sqltype
 
 import (
-	"encoding/json"
-	"strconv"
-	"time"
+	"encoding/hex"
 
 	"github.com/cockroachdb/apd/v3"
 	"github.com/dolthub/go-mysql-server/sql"
@@ -54,7 +52,7 @@ func Value(v *batch.Vector, row int) any {
 	switch {
 	case v.Nulls[row]:
 		return nil
-	case batch.LayoutOf(v.Type) == batch.Texts && v.Type.Kind != catalog.MultiInstance:
+	case v.Type.IsText(), v.Type.Kind == catalog.Currency, v.Type.Kind == catalog.Instance:
 		return string(v.Text(row))
 	}
 	return values(v)(row)
@@ -65,12 +63,22 @@ func Value(v *batch.Vector, row int) any {
 func values(v *batch.Vector) func(row int) any {
 	t := v.Type
 	switch layout := batch.LayoutOf(t); {
-	case t.Kind == catalog.MultiInstance:
+	case t.Kind == catalog.MultiInstance, t.Kind == catalog.JSON:
 		return func(i int) any {
-			var doc types.JSONDocument
-			_ = json.Unmarshal(v.Text(i), &doc.Val) // the validator wrote it
-			return doc
+			document, _ := functions.ParseDocument(string(v.Text(i))) // the validator wrote it
+			return document
 		}
+	case t.IsBytes():
+		return func(i int) any {
+			raw, _ := hex.AppendDecode([]byte{}, v.Text(i)) // the validator wrote it
+			return raw
+		}
+	case t.Kind == catalog.Time:
+		return func(i int) any { return types.Timespan(v.Ints[i]) }
+	case t.Kind == catalog.Year:
+		return as[int16](v)
+	case t.Kind == catalog.Bit && layout == batch.Ints:
+		return as[uint64](v)
 	case layout == batch.Texts:
 		all := string(v.Bytes)
 		return func(i int) any { return all[v.Start(i):v.Ends[i]] }
@@ -97,7 +105,7 @@ func values(v *batch.Vector) func(row int) any {
 }
 
 type integer interface {
-	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32
+	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64
 }
 
 func as[T integer](v *batch.Vector) func(int) any { return func(i int) any { return T(v.Ints[i]) } }
@@ -107,27 +115,4 @@ func either[Signed, Unsigned integer](v *batch.Vector) func(int) any {
 		return as[Unsigned](v)
 	}
 	return as[Signed](v)
-}
-
-// AppendText spells a value of type t that is not NULL as MySQL does, in UTF-8
-// whatever the session's character set.
-func AppendText(ctx *sql.Context, dst []byte, t sql.Type, value any) ([]byte, error) {
-	switch v := value.(type) {
-	case string:
-		return append(dst, v...), nil
-	case []byte:
-		return append(dst, v...), nil
-	case int64:
-		return strconv.AppendInt(dst, v, 10), nil
-	case time.Time:
-		if stored, _ := From(t); stored.IsTime() && v.Year() > 0 {
-			return append(dst, stored.Spell(v)...), nil
-		}
-	case *apd.Decimal:
-		if d, ok := t.(sql.DecimalType); !ok || int32(d.Scale()) == -v.Exponent {
-			return v.Append(dst, 'f'), nil
-		}
-	}
-	spelled, err := t.SQL(ctx, nil, value)
-	return append(dst, functions.Respell(spelled).Raw()...), err
 }

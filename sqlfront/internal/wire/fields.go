@@ -6,6 +6,7 @@ import (
 	"github.com/dolthub/vitess/go/sqltypes"
 	"github.com/dolthub/vitess/go/vt/proto/query"
 
+	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/sqlfront/internal/mend/functions"
 	"github.com/prism/prism/sqlfront/internal/origin"
 	"github.com/prism/prism/sqlfront/internal/session"
@@ -31,6 +32,14 @@ func fields(ctx *sql.Context, schema sql.Schema, origins []origin.Origin) []*que
 		}
 		_, ofType := sqltypes.TypeToMySQL(f.Type)
 		f.Flags = uint32(ofType) | flag(!c.Nullable, query.MySqlFlag_NOT_NULL_FLAG) | flag(from.IsKey, query.MySqlFlag_PRI_KEY_FLAG)
+		switch field := functions.DeclaredField(c.Type); {
+		case field.Kind == catalog.Enum:
+			f.Type, f.Flags = sqltypes.Enum, f.Flags|uint32(query.MySqlFlag_ENUM_FLAG)
+		case field.Kind == catalog.Set:
+			f.Type, f.Flags = sqltypes.Set, f.Flags|uint32(query.MySqlFlag_SET_FLAG)
+		case functions.Width(field) > 0:
+			f.ColumnLength, f.Flags = uint32(functions.Width(field)), f.Flags|uint32(query.MySqlFlag_ZEROFILL_FLAG|query.MySqlFlag_UNSIGNED_FLAG)
+		}
 		if isText(f.Type) {
 			f.Charset = uint32(set.ID())
 			f.ColumnLength = f.ColumnLength / uint32(sql.CharacterSet_utf8mb4.MaxLength()) * uint32(set.ID().MaxLength())

@@ -127,7 +127,7 @@ func (s sender) rows(ctx *sql.Context, rows sql.RowIter) (*sqltypes.Result, erro
 				text = make([]byte, 0, 8<<10)
 			}
 			if row[i] != nil {
-				if values[i], err = column.Type.SQL(ctx, text, row[i]); err != nil {
+				if values[i], err = column.Type.SQL(ctx, text, functions.Spellable(row[i])); err != nil {
 					return nil, err
 				}
 			}
@@ -211,7 +211,7 @@ func spell(ctx *sql.Context, text []byte, t sql.Type, v *batch.Vector, values []
 func isSpelledAsStored(t sql.Type, stored catalog.Type) bool {
 	declared, ok := sqltype.From(t)
 	switch {
-	case !ok || stored.Kind == catalog.Double || stored.Kind == catalog.MultiInstance:
+	case !ok, stored.Kind == catalog.Double, stored.Kind == catalog.MultiInstance, stored.Kind == catalog.Bit, stored.IsBytes(), declared.Zerofill > 0:
 		return false
 	case batch.LayoutOf(stored) == batch.Texts:
 		return batch.LayoutOf(declared) == batch.Texts

@@ -2,6 +2,7 @@ package jsonl
 
 import (
 	"io"
+	"strconv"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/batch"
@@ -43,9 +44,12 @@ func appendValue(dst []byte, v *batch.Vector, row int) []byte {
 	switch t := &v.Type; {
 	case v.Nulls[row]:
 		return append(dst, "null"...)
-	case t.IsTime():
+	case t.IsTime(), t.Kind == catalog.Time:
 		return append(v.Format(append(dst, '"'), row), '"')
-	case t.IsNumber(), t.Kind == catalog.Boolean, t.Kind == catalog.MultiInstance:
+	case t.Kind == catalog.Year: // without the zeros of 0000
+		return strconv.AppendInt(dst, v.Ints[row], 10)
+	case t.Kind == catalog.JSON && (v.Text(row)[0] == '"' || v.Text(row)[0] == 'n'): // which would load as the text within, or as NULL
+	case t.Kind.Form() != catalog.AsText, t.Kind == catalog.MultiInstance, t.Kind == catalog.JSON:
 		return spell.Value(dst, v, row)
 	}
 	return source.AppendJSONString(dst, v.Text(row))

@@ -92,6 +92,7 @@ func bindBits(args []Operand) ([]Operand, Type) {
 
 // whole is the operand for toBits. Text stays text, since a DOUBLE would lose its last digits.
 func (o Operand) whole() Operand {
+	o = o.Ranked()
 	if o.Type.IsText() && !o.Type.IsCurrency() {
 		return o.to(Text)
 	}

@@ -80,9 +80,12 @@ func (o Operand) number() Operand {
 }
 
 func convert(ctx *sql.Context, v Value, from, to Type) (Value, error) {
+	if to.IsNumber() && from.HasMembers() {
+		v, from = fromBits(from.Field().NumberOf(as[string](v))), Describe(types.Uint64)
+	}
 	if from.Kind == Other {
 		var err error
-		if v, from, err = readForeign(ctx, v, from, to); err != nil {
+		if v, from, err = readForeign(ctx, Spellable(v), from, to); err != nil {
 			return nil, err
 		}
 	}

@@ -1,7 +1,6 @@
 package functions
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
@@ -9,6 +8,8 @@ import (
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/types"
 	"github.com/dolthub/vitess/go/sqltypes"
+
+	"github.com/prism/prism/catalog"
 )
 
 // clockDigitsWidth is the digits of the longest TIME as a number, 8385959.
@@ -20,7 +21,7 @@ type clock struct {
 	scale int
 }
 
-// ClockType is TIME with some digits of a second. No field has it.
+// ClockType is TIME with some digits of a second.
 func ClockType(scale int) Type {
 	scale = min(scale, timeScale)
 	return Type{Scale: scale, Declared: clock{types.Time, scale}}
@@ -29,7 +30,7 @@ func ClockType(scale int) Type {
 // IsClock reports whether t is TIME.
 func (t Type) IsClock() bool { return t.Declared != nil && t.Declared.Type() == sqltypes.Time }
 
-func (c clock) String() string { return fmt.Sprintf("time(%d)", c.scale) }
+func (c clock) String() string { return catalog.Type{Kind: catalog.Time, Scale: c.scale}.Lower() }
 
 func (c clock) Equals(other sql.Type) bool { return other == sql.Type(c) }
 
@@ -44,12 +45,7 @@ func (c clock) SQL(_ *sql.Context, dest []byte, v Value) (sqltypes.Value, error)
 }
 
 func spellClock(d time.Duration, scale int) string {
-	sign := ""
-	if d < 0 {
-		sign, d = "-", -d
-	}
-	text := fmt.Sprintf("%s%02d:%02d:%02d.%06d", sign, d/time.Hour, d/time.Minute%60, d/time.Second%60, d.Microseconds()%1e6)
-	return strings.TrimSuffix(text[:len(text)-timeScale+scale], ".")
+	return string(catalog.AppendTime(nil, d, scale))
 }
 
 // clockNumber is a TIME without its colons, which is how arithmetic reads it.

@@ -2,6 +2,7 @@ package functions
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"strings"
 	"time"
@@ -130,10 +131,24 @@ func extract(_ *sql.Context, document jsonpath.Node, paths []Value) (Value, erro
 // extractScalar has no quotes, and is NULL for JSON's null.
 func extractScalar(ctx *sql.Context, document jsonpath.Node, paths []Value) (Value, error) {
 	v, err := extract(ctx, document, paths)
-	if found, _ := v.(types.JSONDocument); found.Val == nil {
+	found, _ := v.(types.JSONDocument)
+	if found.Val == nil {
 		return nil, err
 	}
-	return stock.NewJSONUnquote(ctx, expression.NewLiteral(v, types.JSON)).Eval(ctx, nil)
+	return unquote(found.Val)
+}
+
+// Unquote names the call that Operand.Unquoted makes.
+const Unquote = "json_unquote"
+
+// Unquoted is JSON_UNQUOTE of JSON. go-mysql-server's would also undo the escapes within an array or an object.
+func (o Operand) Unquoted() Operand { return o.ofDocument(Unquote, typeFor(Text), unquote) }
+
+func unquote(document jsonpath.Node) (Value, error) {
+	if text, ok := document.(string); ok {
+		return text, nil
+	}
+	return types.JsonToMySqlString(context.Background(), spellable(document))
 }
 
 func containsPath(ctx *sql.Context, document jsonpath.Node, texts []Value) (Value, error) {
@@ -162,16 +177,20 @@ func (o Operand) Document() Operand {
 		return o
 	}
 	return derive("as document", jsonType(), func(_ *sql.Context, _ *Call, v []Value) (Value, error) {
-		text := as[string](v[0])
-		decoder := json.NewDecoder(strings.NewReader(text))
-		decoder.UseNumber()
-		var document jsonpath.Node
-		if decoder.Decode(&document) != nil || strings.TrimSpace(text[decoder.InputOffset():]) != "" {
-			const invalidText = 3141
-			return nil, mysql.NewSQLError(invalidText, "22032", "Invalid JSON text: %.80q", text)
-		}
-		return types.JSONDocument{Val: mapScalars(document, readNumber)}, nil
+		return ParseDocument(as[string](v[0]))
 	}, o.to(Text))
+}
+
+// ParseDocument reads JSON, and keeps every digit of its integers.
+func ParseDocument(text string) (types.JSONDocument, error) {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	var document jsonpath.Node
+	if decoder.Decode(&document) != nil || strings.TrimSpace(text[decoder.InputOffset():]) != "" {
+		const invalidText = 3141
+		return types.JSONDocument{}, mysql.NewSQLError(invalidText, "22032", "Invalid JSON text: %.80q", text)
+	}
+	return types.JSONDocument{Val: mapScalars(document, readNumber)}, nil
 }
 
 // Member is the operand as a value within JSON. Text, a decimal and a truth value need no readying.

@@ -57,6 +57,23 @@ func jsonDouble(f float64) jsonpath.Node {
 	return f
 }
 
+// Spellable readies a value to be spelled by its type. go-mysql-server would write a great DOUBLE of JSON as an integer.
+func Spellable(v Value) Value {
+	if document, ok := v.(types.JSONDocument); ok {
+		return spellable(document.Val)
+	}
+	return v
+}
+
+func spellable(document jsonpath.Node) types.JSONDocument {
+	return types.JSONDocument{Val: mapScalars(document, func(scalar jsonpath.Node) jsonpath.Node {
+		if f, ok := scalar.(float64); ok && (f == math.Trunc(f) || math.Abs(f) < 1) {
+			return json.RawMessage(SpellDouble(f))
+		}
+		return scalar
+	})}
+}
+
 // exactNumber is nil for any other value.
 func exactNumber(node jsonpath.Node) *apd.Decimal {
 	switch n := node.(type) {

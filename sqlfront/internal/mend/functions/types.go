@@ -10,6 +10,8 @@ import (
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/types"
 	"github.com/dolthub/vitess/go/sqltypes"
+
+	"github.com/prism/prism/catalog"
 )
 
 // A Value is what go-mysql-server passes in a row. Inside this package it is
@@ -120,7 +122,13 @@ func Describe(declared sql.Type) Type {
 	if declared == nil || types.IsDeferredType(declared) || types.IsTuple(declared) {
 		return t
 	}
-	switch code := declared.Type(); {
+	switch code, field := declared.Type(), DeclaredField(declared); {
+	case field.Kind == catalog.Year, field.Kind == catalog.Bit:
+		t = Describe(types.Int64)
+		if field.Stored().Unsigned {
+			t = Describe(types.Uint64)
+		}
+		t.Declared = declared
 	case code == sqltypes.Null:
 		t.Kind = Null
 	case code == sqltypes.Uint64:
@@ -194,6 +202,10 @@ func (t Type) Shown() Type {
 // Common is the type that holds the values of both, as the branches of a CASE
 // or a UNION need.
 func Common(a, b Type) Type {
+	if field := a.Field(); field.Kind != "" && field == b.Field() && !a.HasMembers() {
+		return a
+	}
+	a, b = a.plain(), b.plain()
 	switch {
 	case a.Kind == Null:
 		return b

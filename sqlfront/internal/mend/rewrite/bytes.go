@@ -15,9 +15,10 @@ import (
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/sqlfront/internal/mend/functions"
+	"github.com/prism/prism/sqlfront/internal/syntax"
 )
 
-// No field holds bytes, so they come only from BINARY, UNHEX, CHAR and their kin.
+// Bytes come from fields, and from BINARY, UNHEX, CHAR and their kin.
 // go-mysql-server counts characters in them and computes with them as with 0x1F,
 // where MySQL does neither. They go only to the functions that are known to be right.
 
@@ -42,7 +43,7 @@ const maxArguments = 1 << 16
 
 // bytesReadied readies the bytes among an expression's arguments, or refuses them.
 func (m *mender) bytesReadied(expr sql.Expression, args []sql.Expression) []sql.Expression {
-	name := ""
+	args, name := m.declaredReadied(expr, args), ""
 	switch e := expr.(type) {
 	case expression.ArithmeticOp, *expression.BitOp, *expression.UnaryMinus:
 		return m.withoutBytes("arithmetic", each(args, m.hexadecimal))
@@ -77,7 +78,7 @@ func (m *mender) isBytes(e sql.Expression) bool { return functions.TypeOf(m.ctx,
 
 func (m *mender) withoutBytes(user string, args []sql.Expression) []sql.Expression {
 	if slices.ContainsFunc(args, m.isBytes) {
-		m.failed(catalog.Unsupported.Errorf("%s does not take bytes, as from BINARY, UNHEX, CHAR or 0x1F; make text of them with CONVERT(… USING utf8mb4)", user))
+		m.failed(catalog.Unsupported.Errorf("%s does not take bytes, as from a BLOB, BINARY, UNHEX, CHAR or 0x1F; make text of them with CONVERT(… USING utf8mb4)", user))
 	}
 	return args
 }
@@ -116,16 +117,25 @@ func (m *mender) decoded(e sql.Expression) sql.Expression {
 	return m.fold(functions.Typed(m.ctx, e).Decoded().Expr)
 }
 
-// besideNumbers readies the bytes that are compared with a number or a time.
+// besideNumbers readies the bytes that are compared: with a number, with a time, or with other strings.
 func (m *mender) besideNumbers(exprs []sql.Expression) []sql.Expression {
+	exprs = m.declaredCompared(exprs)
 	operands := m.typed(exprs)
 	switch {
 	case slices.ContainsFunc(operands, func(o functions.Operand) bool { return o.Type.IsNumber() }):
 		return each(each(exprs, m.hexadecimal), m.decoded)
 	case slices.ContainsFunc(operands, func(o functions.Operand) bool { return o.Type.IsTime() || o.Type.IsClock() }):
 		return each(exprs, m.decoded)
+	case slices.ContainsFunc(exprs, m.isBytes) && !slices.ContainsFunc(operands, isNoString):
+		return each(exprs, func(e sql.Expression) sql.Expression {
+			return m.fold(functions.Typed(m.ctx, m.encoded(e)).BytesKey().Expr)
+		})
 	}
 	return exprs
+}
+
+func isNoString(o functions.Operand) bool {
+	return o.Type.IsCurrency() || !o.Type.IsText() && !o.Type.IsBytes() && o.Type.Kind != functions.Null
 }
 
 // hexadecimal makes a number of a constant such as 0x1F.
@@ -146,7 +156,7 @@ func spellBits(v *ast.SQLVal) {
 	if v.Type != ast.BitVal {
 		return
 	}
-	if n, ok := new(big.Int).SetString("0"+string(v.Val), 2); ok {
-		v.Type, v.Val = ast.HexVal, hex.AppendEncode(nil, n.FillBytes(make([]byte, (len(v.Val)+7)/8)))
+	if raw, ok := syntax.DigitsAsBytes(string(v.Val), 1); ok {
+		v.Type, v.Val = ast.HexVal, hex.AppendEncode(nil, raw)
 	}
 }

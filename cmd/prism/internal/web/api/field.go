@@ -55,13 +55,15 @@ func (s *scalar) UnmarshalJSON(text []byte) error {
 // typeName is the API's nearest type.
 func typeName(t catalog.Type) string {
 	switch bits := t.Bits(); {
-	case t.IsText():
+	case t.IsText(), t.IsBytes(), t.Kind == catalog.JSON, t.Kind == catalog.Time:
 		return "Text"
 	case t.IsTime():
 		return "Date"
-	case bits > 32, bits == 32 && t.Unsigned:
+	case t.Kind == catalog.Bit && t.Size == 1:
+		return "Boolean"
+	case bits > 32, bits == 32 && t.Unsigned, t.Kind == catalog.Bit:
 		return "Long"
-	case bits > 0:
+	case bits > 0, t.Kind == catalog.Year:
 		return "Integer"
 	}
 	return map[catalog.Kind]string{
@@ -122,6 +124,7 @@ func (f field) sqlType(old catalog.Field) (t catalog.Type, err error) {
 		if t.Size, t.Scale = *cmp.Or(f.Precision, new(catalog.MaxPrecision)), *cmp.Or(f.Scale, new(0)); t.Size < 1 || t.Scale < 0 {
 			return t, data.Invalid("fields.precision", "field %s: precision is from 1 to 38, and scale from 0 to the precision", f.Name)
 		}
+		t.Unsigned = was.Unsigned && was.Kind == catalog.Decimal
 		return t, nil
 	case catalog.Instance, catalog.MultiInstance:
 		object := cmp.Or(f.BusinessObject, &reference{ID: was.Object})

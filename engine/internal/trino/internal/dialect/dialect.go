@@ -59,6 +59,7 @@ func Literal(l query.Literal) (string, error) {
 
 // Type is the type, in Trino and in Iceberg, that holds a field type's values.
 func Type(t catalog.Type) string {
+	t = t.Stored()
 	switch {
 	case isHuge(t):
 		return "DECIMAL(20,0)"
@@ -123,7 +124,7 @@ func (r *renderer) literal(l query.Literal) string {
 	if l.Null {
 		return cast("NULL", l.Type)
 	}
-	return cast(r.text(l.Text), l.Type)
+	return cast(r.text(l.Type.StoredText(l.Text)), l.Type)
 }
 
 func cast(sql string, t catalog.Type) string { return "CAST(" + sql + " AS " + Type(t) + ")" }

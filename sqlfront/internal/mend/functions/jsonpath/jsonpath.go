@@ -23,7 +23,18 @@ type Path struct {
 	steps []step
 	// Many says that the path has a wildcard or a range, so that what it finds is listed.
 	Many bool
+	// Legs has the steps that are to one member, or to one cell from the start.
+	Legs []Leg
 }
+
+// A Leg is the name of a member, or else the place of a cell.
+type Leg struct {
+	Name  *string
+	Place int
+}
+
+// IsPlain reports whether Legs is the whole path.
+func (p Path) IsPlain() bool { return len(p.Legs) == len(p.steps) }
 
 // A step adds to found the values that it leads to from one.
 type step func(found []Node, from Node) []Node
@@ -70,6 +81,7 @@ func (p *Path) addMember(name string) (ok bool) {
 	if name[0] == '"' && json.Unmarshal([]byte(name), &name) != nil {
 		return false
 	}
+	p.Legs = append(p.Legs, Leg{Name: &name})
 	p.steps = append(p.steps, func(found []Node, from Node) []Node {
 		object, _ := from.(map[string]Node)
 		if member, ok := object[name]; ok {
@@ -83,6 +95,9 @@ func (p *Path) addMember(name string) (ok bool) {
 // addCells adds a step to one cell, to a range, or with no place to all.
 func (p *Path) addCells(first, last string) {
 	p.Many = p.Many || first == "" || last != ""
+	if place, err := strconv.Atoi(first); err == nil && last == "" {
+		p.Legs = append(p.Legs, Leg{Place: place})
+	}
 	p.steps = append(p.steps, func(found []Node, from Node) []Node {
 		array, isArray := from.([]Node)
 		if first == "" {

@@ -1,0 +1,80 @@
+package rewrite
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dolthub/go-mysql-server/sql"
+	"github.com/dolthub/go-mysql-server/sql/expression"
+	"github.com/dolthub/go-mysql-server/sql/expression/function"
+
+	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/sqlfront/internal/mend/functions"
+)
+
+// A YEAR, a BIT and an integer with ZEROFILL keep their types only while they are
+// passed on whole. Whatever computes with one is given a plain number, or its text.
+
+// ofText names go-mysql-server's functions that take their first argument for a text.
+var ofText = strings.Fields("ascii ord bit_length md5 sha sha1 sha2 crc32 to_base64")
+
+// declaredReadied readies those among the arguments of an expression.
+func (m *mender) declaredReadied(expr sql.Expression, args []sql.Expression) []sql.Expression {
+	if f, ok := expr.(sql.FunctionExpression); ok && f.FunctionName() == "any_value" {
+		return args
+	}
+	_, collates := expr.(*expression.CollatedExpression)
+	for i, o := range m.typed(args) {
+		field := o.Type.Field()
+		switch {
+		case field.Kind == "":
+		case field.IsText() && collates:
+			args[i] = o.Plain().Expr
+		case field.IsText(), field.IsBytes():
+		case m.takesText(expr, i, field):
+			args[i] = o.AsShown().Expr
+		default:
+			args[i] = o.Plain().Expr
+		}
+	}
+	return args
+}
+
+// takesText reports whether an expression reads one of its arguments as text.
+func (m *mender) takesText(expr sql.Expression, place int, field catalog.Type) bool {
+	switch e := expr.(type) {
+	case *expression.Like, *expression.ConvertUsing, *expression.Binary, *function.Trim, *function.RegexpLike:
+		return true
+	case *function.Substring:
+		return place == 0
+	case *expression.Convert:
+		to := functions.TypeOf(m.ctx, e)
+		return to.IsText() || to.IsBytes()
+	case *functions.Call:
+		return place < len(e.Operands()) && e.Operands()[place].Type.IsText() && (field.Kind != catalog.Bit || !isChoice(e))
+	case sql.FunctionExpression:
+		name := e.FunctionName()
+		return place < leadingTexts[name] || place == 0 && slices.Contains(ofText, name)
+	}
+	return false
+}
+
+// isChoice reports whether a call gives one of its arguments. A BIT that is chosen among texts is spelled in digits.
+func isChoice(c *functions.Call) bool {
+	return slices.Contains([]string{"coalesce", "ifnull", "if"}, c.FunctionName())
+}
+
+// declaredCompared readies the values that are compared with each other. Beside a number, an ENUM or a SET is its own.
+func (m *mender) declaredCompared(exprs []sql.Expression) []sql.Expression {
+	operands := m.typed(exprs)
+	hasNumber := slices.ContainsFunc(operands, func(o functions.Operand) bool { return o.Type.IsNumber() })
+	return each(operands, func(o functions.Operand) sql.Expression {
+		switch {
+		case o.Type.IsNumber():
+			return o.Plain().Expr
+		case hasNumber:
+			return o.Ranked().Expr
+		}
+		return o.Expr
+	})
+}
