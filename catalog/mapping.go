@@ -217,16 +217,23 @@ func (m *Mapping) checkHeadings(targets []Field) error {
 // name exactly, so that a table may have both a_b and ab.
 func (m *Mapping) candidates(sources []int, target Field, targets []Field) []int {
 	return slices.DeleteFunc(slices.Clone(sources), func(i int) bool {
+		if rival, found := rivalFor(m.Source[i].Name, target, targets); found {
+			p, _ := m.Find(rival)
+			return p.How != "MAP" || p.Source == i // unless MAP has given the rival something else
+		}
 		other, ok := findHeading(targets, m.Source[i].Name)
-		return ok && other.ID != target.ID && !m.isMappedElsewhere(other, target, i)
+		return ok && other.ID != target.ID
 	})
 }
 
-// isMappedElsewhere reports whether a source field spells the names of two fields, and MAP has given the other one something else.
-func (m *Mapping) isMappedElsewhere(other, target Field, source int) bool {
-	heading := m.Source[source].Name
-	p, mapped := m.Find(other)
-	return mapped && p.How == "MAP" && p.Source != source && (strings.EqualFold(target.Name, heading) || strings.EqualFold(target.APIName, heading))
+// rivalFor finds the other field, where a heading is the name of one and the API name of another.
+func rivalFor(heading string, target Field, targets []Field) (rival Field, found bool) {
+	if strings.EqualFold(target.APIName, heading) {
+		rival, found = findField(targets, heading)
+	} else if strings.EqualFold(target.Name, heading) {
+		rival, found = findByAPI(targets, heading)
+	}
+	return rival, found && rival.ID != target.ID
 }
 
 // findHeading finds the field whose API name a heading spells, or else whose name, or else whose display name.

@@ -22,15 +22,20 @@ func (h Handle) AlterTable(ctx context.Context, name catalog.Name, zone *time.Lo
 	if err := edit(table); err != nil {
 		return err
 	}
-	move := catalog.Move{From: old.Name, To: table.Name}
-	table.Name = old.Name
+	if table.Name != old.Name { // which comes first, since the commit checks the rest by the table's name
+		if err := h.MoveTable(ctx, catalog.Move{From: old.Name, To: table.Name}); err != nil {
+			return err
+		}
+		return h.AlterTable(ctx, table.Name, zone, func(t *catalog.Table) error {
+			moved := t.Name
+			defer func() { t.Name = moved }()
+			return edit(t)
+		})
+	}
 	if err := h.alter(ctx, table, old, zone); err != nil {
 		return err
 	}
-	if err := h.setCounter(ctx, table, old); err != nil || move.To == move.From {
-		return err
-	}
-	return h.MoveTable(ctx, move)
+	return h.setCounter(ctx, table, old)
 }
 
 func (h Handle) alter(ctx context.Context, table, old *catalog.Table, zone *time.Location) error {

@@ -113,6 +113,8 @@ func (x *execution) own(statement syntax.Statement) (result, error) {
 		return x.edit(func(l dml.Lowerer) (*job.Edit, error) { return l.Merge(s) })
 	case syntax.Backup:
 		return x.backup()
+	case syntax.Erase:
+		return x.erase(s)
 	case syntax.Compact:
 		return x.compact()
 	case syntax.Nothing:

@@ -35,6 +35,8 @@ func (p *parser) statement() Statement {
 	switch strings.ToUpper(p.next().Text) {
 	case "BACKUP":
 		return Backup{}
+	case "ERASE":
+		return p.erase()
 	case "COMPACT":
 		return Compact{}
 	case "CREATE":
