@@ -16,6 +16,18 @@ type Dataset struct {
 	Headers map[int]string `json:"headers"`
 }
 
+// NewDataset returns the definition of a base dataset that has a change's source and options, and some fields.
+func NewDataset(name Name, c *Change, fields []SourceField) (*Table, error) {
+	t := &Table{Name: name, RetainDays: DefaultRetainDays, Dataset: &Dataset{Source: c.Source, Options: c.Options, Headers: map[int]string{}}}
+	if err := t.AddSourceFields(fields); err != nil {
+		return nil, err
+	}
+	for i, f := range t.Fields {
+		t.Dataset.Headers[f.ID] = fields[i].Name
+	}
+	return t, nil
+}
+
 // fieldIDs lists those of the Headers, in the order of the fields.
 func (d *Dataset) fieldIDs() []int { return slices.Sorted(maps.Keys(d.Headers)) }
 

@@ -61,7 +61,7 @@ func newRoot() *cobra.Command {
 		PersistentPreRunE: func(c *cobra.Command, _ []string) error { return readEnvironment(c.Flags()) },
 	}
 	root.SetVersionTemplate("prism {{.Version}}\n")
-	root.AddCommand(newServe(), newSQL(), newLoad(), newRun(), newExport(), newErrors(), newBackup(), newRestore(), newMove(), &cobra.Command{
+	root.AddCommand(newServe(), newSQL(), newLoad(), newRun(), newExport(), newErrors(), newDefinitions(), newBackup(), newRestore(), newMove(), &cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		Run: func(c *cobra.Command, _ []string) { fmt.Fprintln(c.OutOrStdout(), "prism", version()) },
 	})
@@ -72,7 +72,7 @@ func newRoot() *cobra.Command {
 func readEnvironment(flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(f *pflag.Flag) {
 		variable := "PRISM_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
-		if value := os.Getenv(variable); value != "" && !f.Changed && err == nil {
+		if value := os.Getenv(variable); value != "" && !f.Changed && f.Name != envFlag && err == nil {
 			if err = flags.Set(f.Name, value); err != nil {
 				err = fmt.Errorf("%s: %w", variable, err)
 			}

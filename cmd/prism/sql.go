@@ -21,6 +21,9 @@ import (
 	"github.com/prism/prism/sqlfront/script"
 )
 
+// envFlag has no variable of its own, since PRISM_ENV is a likely name for something else.
+const envFlag = "env"
+
 // A batch is statements, and where they come from.
 type batch struct{ text, name, dir string }
 
@@ -35,12 +38,16 @@ func newSQL() *cobra.Command {
 	flags.addFormat(c)
 	c.Flags().BoolVar(&flags.exact, "exact", false, "in csv, put no apostrophe before a text that a spreadsheet would run")
 	given := c.Flags().StringArrayP("execute", "e", nil, "statements to run")
+	fill := c.Flags().Bool(envFlag, false, "fill ${NAME} in strings from the environment")
 	c.PreRunE = flags.check
 	c.RunE = working(func(c *cobra.Command, paths []string) error {
 		if flags.Interactive = len(*given)+len(paths) == 0 && isTerminal(os.Stdin); flags.Interactive {
 			return flags.connected(c, func(db *client.Client) error { return converse(c, db, flags.sink) })
 		}
 		batches, err := readBatches(*given, paths, c.InOrStdin())
+		if err == nil && *fill {
+			err = fillFromEnvironment(batches)
+		}
 		if err != nil {
 			return err
 		}
@@ -79,6 +86,20 @@ func readBatches(given, paths []string, stdin io.Reader) (batches []batch, err e
 		batches = append(batches, batch{strings.TrimPrefix(string(text), "\ufeff"), path, filepath.Dir(path)})
 	}
 	return batches, nil
+}
+
+// fillFromEnvironment fails on a variable that is not set, before any statement has run.
+func fillFromEnvironment(batches []batch) error {
+	var unset []string
+	for i, b := range batches {
+		filled, missing := script.Fill(b.text, os.LookupEnv)
+		batches[i].text, unset = filled, append(unset, missing...)
+	}
+	if len(unset) > 0 {
+		slices.Sort(unset)
+		return fmt.Errorf("the environment lacks %s, so nothing was run", strings.Join(slices.Compact(unset), ", "))
+	}
+	return nil
 }
 
 func (b batch) run(ctx context.Context, db *client.Client, sink client.Sink, notices io.Writer) error {

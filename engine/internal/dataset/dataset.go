@@ -38,6 +38,9 @@ func (h Handle) Create(ctx context.Context, name catalog.Name, r job.Request, ed
 		return nil, err
 	}
 	c := &r.Change
+	if c.Source.Kind == catalog.Upload {
+		return nil, h.Declare(ctx, name, c, edit)
+	}
 	in := input.New(h.tx, h.sql, c)
 	defer in.Close()
 	if err := in.Receive(ctx, r.Upload); err != nil {
@@ -46,21 +49,12 @@ func (h Handle) Create(ctx context.Context, name catalog.Name, r job.Request, ed
 	if err := define.Claim(ctx, h.tx, &name); err != nil {
 		return nil, err
 	}
-	fields, err := sourceFields(ctx, in, c)
+	fields, _, err := in.Describe(ctx)
 	if err != nil {
 		return nil, err
 	}
-	table := &catalog.Table{Name: name, RetainDays: catalog.DefaultRetainDays, Dataset: &catalog.Dataset{Source: c.Source, Options: c.Options, Headers: map[int]string{}}}
-	if err := table.AddSourceFields(fields); err != nil {
-		return nil, err
-	}
-	for i, f := range table.Fields {
-		table.Dataset.Headers[f.ID] = fields[i].Name
-	}
-	if err := edit(table); err != nil {
-		return nil, err
-	}
-	if err := define.In(h.tx).CreateTable(ctx, table); err != nil || c.Source.Kind == catalog.Upload {
+	table, err := h.create(ctx, name, c, fields, edit)
+	if err != nil {
 		return nil, err
 	}
 	h.tx.AtCommit(func() error { // a connection may have been dropped meanwhile
@@ -72,18 +66,15 @@ func (h Handle) Create(ctx context.Context, name catalog.Name, r job.Request, ed
 	return h.importFiles(ctx, table, in, c)
 }
 
-func sourceFields(ctx context.Context, in *input.Input, c *catalog.Change) ([]catalog.SourceField, error) {
-	if c.Source.Kind != catalog.Upload {
-		fields, _, err := in.Describe(ctx)
-		return fields, err
-	}
-	if _, err := input.ParseOptions(c); err != nil {
+func (h Handle) create(ctx context.Context, name catalog.Name, c *catalog.Change, fields []catalog.SourceField, edit func(*catalog.Table) error) (*catalog.Table, error) {
+	table, err := catalog.NewDataset(name, c, fields)
+	if err != nil {
 		return nil, err
 	}
-	if len(c.Fields) == 0 {
-		return nil, catalog.Invalid.Errorf("SOURCE UPLOAD has no file to find the fields in; list them with FIELDS (name type, …), or give a LOCAL FILE")
+	if err := edit(table); err != nil {
+		return nil, err
 	}
-	return c.Fields, nil
+	return table, define.In(h.tx).CreateTable(ctx, table)
 }
 
 // lock locks and finds a base dataset.

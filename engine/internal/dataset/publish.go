@@ -83,26 +83,5 @@ func (h Handle) PrepareTask(ctx context.Context, c *catalog.Change) error {
 		c.Source = completed.Source
 		return err
 	}
-	if h.tx.Catalog().HasTable(c.Target) {
-		return nil
-	}
-	if err := define.Claim(ctx, h.tx, &c.Target); err != nil {
-		return err
-	}
-	if err := h.tx.RequireRights(c.Published(), catalog.MayEdit); err != nil {
-		return err
-	}
-	rows, err := h.sql.Select(ctx, c.Source, job.Part{})
-	if err != nil {
-		return err
-	}
-	if err := rows.Close(); err != nil {
-		return err
-	}
-	// Saving the task takes this lock, which a transaction that has written may not get.
-	if err := h.tx.LockDefinitions(ctx); err != nil {
-		return err
-	}
-	_, err = h.createSnapshot(ctx, c, rows.Fields)
-	return err
+	return h.DeclareSnapshot(ctx, c)
 }

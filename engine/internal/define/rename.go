@@ -1,8 +1,8 @@
 package define
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"strings"
 
 	"github.com/prism/prism/catalog"
@@ -22,8 +22,10 @@ func (h Handle) MoveTable(ctx context.Context, m catalog.Move) error {
 		return catalog.Unsupported.Errorf("a temporary table cannot be renamed; copy it with CREATE TEMPORARY TABLE … AS SELECT")
 	case old.Dataset != nil:
 		return errDatasetName(m.From)
+	case old.Published != nil:
+		return old.CheckWritable()
 	}
-	if err := errors.Join(h.tx.RequireCreate(old), catalog.CheckSQLName("table", m.To.Name), h.requireNoHolds(old)); err != nil {
+	if err := cmp.Or(h.tx.RequireCreate(old), catalog.CheckSQLName("table", m.To.Name), h.requireNoHolds(old)); err != nil {
 		return err
 	}
 	table := old.Clone()
@@ -53,7 +55,7 @@ func (h Handle) MoveView(ctx context.Context, from catalog.Name, renamed catalog
 	if !strings.EqualFold(m.From.Database, m.To.Database) {
 		return catalog.Unsupported.Errorf("a view stays in its database, in which it finds its tables; make a new one in %s", m.To.Database)
 	}
-	if err := errors.Join(h.tx.RequireDomain(catalog.CreateDatasets), renamed.Check()); err != nil {
+	if err := cmp.Or(h.tx.RequireDomain(catalog.CreateDatasets), renamed.Check()); err != nil {
 		return err
 	}
 	if err := h.DropView(ctx, from); err != nil {
@@ -151,7 +153,7 @@ func (h Handle) checkMoved(id int64) error {
 	definitions := h.tx.Definitions()
 	for _, table := range definitions.Tables {
 		if table.ID == id {
-			return errors.Join(checkPlace(definitions, table.Name, table.Label()), checkAPIFree(definitions, table))
+			return cmp.Or(checkPlace(definitions, table.Name, table.Label()), checkAPIFree(definitions, table))
 		}
 	}
 	for _, view := range definitions.Views {

@@ -27,6 +27,11 @@ func (x *execution) createDataset(s syntax.CreateDataset) (result, error) {
 	if err := refuseVariables("a dataset", &s.Change); err != nil {
 		return result{}, err
 	}
+	if s.NoData {
+		return x.define(func() error {
+			return x.Tx.Datasets(x.resolver()).Declare(x.ctx, s.Name, &s.Change, syntax.All(s.Edits))
+		})
+	}
 	return x.record(func() (*catalog.Activity, error) {
 		return x.Tx.Datasets(x.resolver()).Create(x.ctx, s.Name, x.request(s.Change), syntax.All(s.Edits))
 	}, answer(&catalog.Source{Kind: catalog.LocalFile}))
@@ -118,6 +123,14 @@ func (x *execution) snapshotsToRefresh(dataset catalog.Name) []catalog.Name {
 func (x *execution) publish(s syntax.Publish) (result, error) {
 	if s.Withdraw {
 		return x.define(func() error { return x.unpublish(s) })
+	}
+	if s.NoData {
+		return x.define(func() error {
+			if x.Tx.Catalog().HasTable(*s.As) {
+				return catalog.TableExists.Errorf("Table '%s' already exists", s.As.Name)
+			}
+			return x.prepareDatasetTask(new(catalog.PublishChange(s.Name, *s.As)))
+		})
 	}
 	return x.record(func() (last *catalog.Activity, err error) {
 		if err := x.checkIsDataset(s.Name); err != nil {

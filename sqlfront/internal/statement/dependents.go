@@ -130,6 +130,9 @@ func (x *execution) broken(dependents []dependent) error {
 // that is saved later makes sure, under the same lock, that what it reads is still there.
 func (x *execution) watching(names []catalog.Name, c care, change func() error, onBreak func(error) error) error {
 
+	if x.joined { // whose dependents may be changed too, and are checked at the end
+		return change()
+	}
 	known := x.dependents(names, c)
 	working := x.working(known)
 	if err := change(); err != nil {

@@ -16,7 +16,7 @@ import (
 )
 
 func (x *execution) own(statement syntax.Statement) (result, error) {
-	if work := needsOwnCommit(statement); work != "" {
+	if work := needsOwnCommit(statement); work != "" && !x.joined {
 		if err := x.CheckUnchanged(work); err != nil {
 			return result{}, err
 		}
@@ -111,6 +111,12 @@ func (x *execution) own(statement syntax.Statement) (result, error) {
 		return done(), x.Tx.Connections().Test(x.ctx, s.Name)
 	case syntax.Merge:
 		return x.edit(func(l dml.Lowerer) (*job.Edit, error) { return l.Merge(s) })
+	case syntax.ShowDefinitions:
+		return x.showDefinitions()
+	case syntax.ApplyDefinitions:
+		return x.applyDefinitions(s)
+	case syntax.SetAuthor:
+		return x.setAuthor(s)
 	case syntax.Backup:
 		return x.backup()
 	case syntax.Erase:

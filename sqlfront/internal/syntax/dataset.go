@@ -17,6 +17,7 @@ type (
 		Change                 catalog.Change
 		Edits                  []Edit // of a base one, once it has its source's fields
 		Select                 string
+		NoData                 bool
 	}
 
 	// AlterDataset changes a dataset's DisplayName or Select, or else applies Edit.
@@ -40,6 +41,7 @@ type (
 		Name     catalog.Name
 		As       *catalog.Name
 		Withdraw bool
+		NoData   bool
 	}
 )
 
@@ -69,6 +71,7 @@ func (p *parser) createDataset(orReplace bool) Statement {
 	if p.sees("RETAIN") {
 		s.Edits = append(s.Edits, p.tableOption())
 	}
+	s.NoData = p.accept("WITH NO DATA")
 	return s
 }
 

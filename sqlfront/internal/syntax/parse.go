@@ -27,7 +27,7 @@ func (p *parser) statement() Statement {
 	if p.token.Kind == End {
 		return Nothing{}
 	}
-	for _, family := range []func() Statement{p.account, p.container, p.pipeline, p.holding, p.export, p.view, p.program, p.maintenance, p.dropped} {
+	for _, family := range []func() Statement{p.account, p.container, p.pipeline, p.holding, p.export, p.view, p.program, p.maintenance, p.dropped, p.definitions} {
 		if s := family(); s != nil {
 			return s
 		}
@@ -73,7 +73,9 @@ func (p *parser) statement() Statement {
 	case "IMPORT":
 		return p.importDataset()
 	case "PUBLISH", "UNPUBLISH":
-		return p.publish(p.last.Is("UNPUBLISH"))
+		s := p.publish(p.last.Is("UNPUBLISH"))
+		s.NoData = s.As != nil && !s.Withdraw && p.accept("WITH NO DATA")
+		return s
 	case "TEST":
 		p.expect("CONNECTION")
 		return TestConnection{Name: p.identifier()}

@@ -38,19 +38,24 @@ func errRename(what string) error {
 // RenamedView returns a view under another name, which its CREATE VIEW has too.
 func RenamedView(view *catalog.View, name catalog.Name) catalog.View {
 	renamed := *view
-	before, after := aroundViewName(view)
-	renamed.Name, renamed.Create = name, before+" "+Quote(name.Name)+after
+	p := &parser{lexer: ModeOfView(view).lexer(view.Create), database: view.Name.Database}
+	p.next()
+	p.passViewWords()
+	before := view.Create[:p.token.Start]
+	p.name()
+	renamed.Name, renamed.Create = name, before+Quote(name.Name)+view.Create[p.last.End:]
 	return renamed
 }
 
-// aroundViewName cuts a view's CREATE VIEW after the word VIEW, and after its name.
-func aroundViewName(view *catalog.View) (before, after string) {
-	p := &parser{lexer: ModeOfView(view).lexer(view.Create), database: view.Name.Database}
-	for p.next(); p.token.Kind != End && !p.accept("VIEW"); {
-		p.next()
+// passViewWords passes all of a CREATE VIEW that comes before the name, and reports whether the view reads with its reader's rights.
+func (p *parser) passViewWords() (invoker bool) {
+	for p.token.Kind != End && !p.accept("VIEW") {
+		if p.accept("SQL SECURITY INVOKER") {
+			invoker = true
+		} else {
+			p.next()
+		}
 	}
-	before = view.Create[:p.last.End]
 	p.accept("IF NOT EXISTS")
-	p.name()
-	return before, view.Create[p.last.End:]
+	return invoker
 }

@@ -26,7 +26,7 @@ type storedBucket struct {
 	Name        string            `json:"name"`
 	DisplayName string            `json:"display_name"`
 	Operation   catalog.Operation `json:"operation"`
-	Table       catalog.Name      `json:"table"`
+	Table       catalog.Name      `json:"table"`              // with its API name
 	TableID     int64             `json:"table_id,omitempty"` // 0 if an earlier release made the bucket
 	Schema      schema            `json:"schema"`
 	Created     time.Time         `json:"created"`
@@ -92,8 +92,8 @@ func (c *call) findNewBucket() (storedBucket, error) {
 	case b.TableID == 0:
 		return b, nil
 	}
-	found, err := c.db.HasTable(c.Context(), b.Table, b.TableID)
-	if err == nil && !found {
+	t, err := c.findTable(tableID(b.Table))
+	if data.Is(err, http.StatusNotFound) || err == nil && t.ID != b.TableID {
 		err = data.Refuse(http.StatusNotFound, "the table that bucket %s was made for has been dropped, or you may no longer see it; create another bucket", b.Name)
 	}
 	return b, err
@@ -110,7 +110,11 @@ func (b storedBucket) save(ctx context.Context, db *data.Conn, verb string) erro
 
 // change spells the bucket's change, for the table as it is now.
 func (b storedBucket) change(c *call, from catalog.Source) (string, error) {
-	t, err := c.db.Definition(c.Context(), b.Table)
+	target, err := c.findTable(tableID(b.Table))
+	if err != nil {
+		return "", err
+	}
+	t, err := c.db.Definition(c.Context(), target.Name)
 	if err != nil {
 		return "", err
 	}
@@ -197,7 +201,7 @@ func (a *api) createBucket(c *call) (bucket, error) {
 	} else if err != nil {
 		return bucket{}, err
 	}
-	b.Table, b.TableID = t.Name, t.ID
+	b.Table, b.TableID = apiName(t), t.ID
 	change, err := b.change(c, catalog.Source{Kind: catalog.Upload})
 	if err == nil {
 		_, err = c.db.Explain(c.Context(), change)

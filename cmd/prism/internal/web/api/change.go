@@ -84,13 +84,16 @@ func (c *call) showChange(t data.Task, level string) (change, error) {
 	}
 	saved := task.Change
 	shown.Source = &changeSource{strings.ReplaceAll(string(saved.Source.Kind), " ", "_")}
-	shown.Target = &changeTarget{tableID(saved.Target), data.Short(saved.Target)}
-	shown.Operation = &changeOperation{operationName(saved.Operation), append([]string{}, saved.Key...)}
-	if saved.Operation.Matches() && len(saved.Key) == 0 {
-		if table, err := c.db.Table(c.Context(), saved.Target); err == nil && table.ExternalID != "" { // it may have been dropped
-			shown.Operation.Keys = strings.Split(table.ExternalID, ", ")
-		}
+	target, err := c.db.Definition(c.Context(), saved.Target)
+	if err != nil { // it may have been dropped
+		target = &catalog.Table{Name: saved.Target}
 	}
+	name, key := underAPINames(target).Name, saved.Key
+	if saved.Operation.Matches() && len(key) == 0 {
+		key = target.ExternalID
+	}
+	shown.Target = &changeTarget{tableID(name), data.Short(name)}
+	shown.Operation = &changeOperation{operationName(saved.Operation), fieldNames(target, key...)}
 	if level != full {
 		return shown, nil
 	}
@@ -102,7 +105,7 @@ func (c *call) showChange(t data.Task, level string) (change, error) {
 	}
 	for _, p := range pairs {
 		if p.Source != "" && p.Target != "" {
-			shown.Mappings = append(shown.Mappings, mapping{p.Source, p.Target})
+			shown.Mappings = append(shown.Mappings, mapping{p.Source, fieldNames(target, p.Target)[0]})
 		}
 	}
 	return shown, nil

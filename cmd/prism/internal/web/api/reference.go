@@ -29,7 +29,7 @@ func (r reference) chosen() string {
 // fold makes the spellings of one choice equal.
 func fold(name string) string { return catalog.Simplify(strings.ReplaceAll(name, "-", "")) }
 
-// idOf derives an id from names, which never change, so that it also outlasts a restore.
+// idOf derives an id from API names, which never change, so that it also outlasts a restore.
 func idOf(kind string, name catalog.Name) string {
 	sum := sha256.Sum256([]byte(kind + " " + name.Key()))
 	return hex.EncodeToString(sum[:16])

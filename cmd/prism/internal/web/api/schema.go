@@ -63,7 +63,7 @@ func (p parseOptions) options() ([]catalog.Option, error) {
 // unquoted text; any other trimming takes an expression, which cannot see quotes.
 func (p parseOptions) assignment(f catalog.Field) catalog.Assignment {
 	both := p.Leading && p.Trailing
-	expr := "`" + f.Name + "`" // an API name
+	expr := "`" + f.API() + "`" // which needs no escapes
 	if p.LeadingInQuotes || p.Leading && !both {
 		expr = "LTRIM(" + expr + ")"
 	}
@@ -71,7 +71,7 @@ func (p parseOptions) assignment(f catalog.Field) catalog.Assignment {
 		expr = "RTRIM(" + expr + ")"
 	}
 	if !f.Type.IsText() || expr[0] == '`' { // spaces around other values never count
-		return catalog.Assignment{Target: f.Name, Field: f.Name}
+		return catalog.Assignment{Target: f.Name, Field: f.API()}
 	}
 	return catalog.Assignment{Target: f.Name, Expr: expr}
 }
@@ -109,12 +109,12 @@ func (s schema) change(operation catalog.Operation, t *catalog.Table) (*catalog.
 	}
 	isKey := func(f field) bool { return operation.Matches() && f.OperationKey != nil && *f.OperationKey }
 	for _, f := range fields {
-		if isKey(f) {
-			c.Key = append(c.Key, f.Name)
+		if target, _ := t.FieldByAPI(f.Name); isKey(f) { // one that is missing is refused below
+			c.Key = append(c.Key, target.Name)
 		}
 	}
 	for i, f := range fields {
-		target, err := t.Field(f.Name)
+		target, err := t.FieldByAPI(f.Name)
 		if err != nil {
 			return nil, data.Invalid("schema.fields", "%v", err)
 		} else if _, err := f.kind(); err != nil {
@@ -122,7 +122,7 @@ func (s schema) change(operation catalog.Operation, t *catalog.Table) (*catalog.
 		} else if f.Ordinal != 0 && f.Ordinal != i+1 {
 			return nil, data.Invalid("schema.fields", "no field has the ordinal %d; list every field of the files, since they are read by ordinal", i+1)
 		}
-		from := catalog.SourceField{Name: target.Name, Type: target.Type}
+		from := catalog.SourceField{Name: target.API(), Type: target.Type}
 		if target.Type.IsTime() {
 			from.Format = cmp.Or(f.format(), target.Format)
 		}

@@ -15,6 +15,8 @@ type table struct {
 	Name        string `json:"name"`
 	DisplayName string `json:"displayName"`
 	Description string `json:"description"`
+	about
+	signatures
 	// Empty and Stats are for those who may select from the table.
 	Empty       *bool       `json:"empty,omitempty"`
 	Stats       *tableStats `json:"stats,omitempty"`
@@ -44,13 +46,14 @@ type tableEdit struct {
 	DisplayName *string `json:"displayName"`
 	Description *string `json:"description"`
 	Fields      []field `json:"fields"`
+	about
 }
 
 func tableID(name catalog.Name) string { return idOf("table", name) }
 
 func (c *call) findTable(id string) (data.Table, error) {
 	tables, err := c.db.Tables(c.Context())
-	if i := slices.IndexFunc(tables, func(t data.Table) bool { return tableID(t.Name) == id }); i >= 0 {
+	if i := slices.IndexFunc(tables, func(t data.Table) bool { return tableID(apiName(t)) == id }); i >= 0 {
 		return tables[i], nil
 	}
 	return data.Table{}, cmp.Or(err, data.NotFound("table"))
@@ -71,13 +74,19 @@ func (c *call) tableViewer(level string) (func(data.Table) (table, error), error
 		if err != nil {
 			return table{}, err
 		}
-		shown := table{ID: tableID(t.Name), Name: data.Short(t.Name), DisplayName: t.Label, Description: definition.Comment}
+		shown := table{
+			ID: tableID(apiName(t)), Name: data.Short(apiName(t)), DisplayName: t.Label, Description: definition.Comment,
+			signatures: showSignatures(t.Created, t.Updated),
+		}
+		if shown.about, err = showAbout(definition.About); err != nil {
+			return table{}, err
+		}
 		if t.Rows != nil {
 			shown.Empty, shown.Stats = new(*t.Rows == 0), &tableStats{*t.Rows, sizes[t.Name.Key()]}
 		}
 		switch has := grants.On(t.Name).Has; level {
 		case full:
-			shown.Fields = showFields(definition)
+			shown.Fields = showFields(underAPINames(definition))
 		case permissions:
 			shown.Permissions = &rights{
 				has(catalog.MaySelect), has(catalog.MayInsert), has(catalog.MayUpdate), has(catalog.MayDelete),
@@ -113,7 +122,7 @@ func listTables(c *call) (l list[table], err error) {
 	if err != nil {
 		return l, err
 	}
-	return page(c, tables, func(t data.Table) string { return data.Short(t.Name) }, show)
+	return page(c, tables, func(t data.Table) string { return data.Short(apiName(t)) }, show)
 }
 
 func getTable(c *call) (table, error) {
@@ -137,16 +146,7 @@ func (e tableEdit) options(name catalog.Name) (clauses []string) {
 	if e.Description != nil {
 		clauses = append(clauses, "COMMENT "+script.Text(*e.Description))
 	}
-	return clauses
-}
-
-func keyOf(fields []field) (names []string) {
-	for _, f := range fields {
-		if f.ExternalID {
-			names = append(names, f.Name)
-		}
-	}
-	return names
+	return append(clauses, e.about.options()...)
 }
 
 func externalID(names []string) string {
@@ -167,17 +167,24 @@ func createTable(c *call) (table, error) {
 		return table{}, data.Invalid("name", "%v", err)
 	}
 	fields, err := edit.ownFields()
-	lines := make([]string, len(fields))
-	for i := 0; i < len(fields) && err == nil; i++ {
-		lines[i], err = fields[i].definition(catalog.Field{})
+	if err != nil {
+		return table{}, err
 	}
-	if key := keyOf(fields); len(key) > 0 {
+	var lines, key []string
+	for _, f := range fields {
+		_, line, err := f.over(catalog.Field{})
+		if err != nil {
+			return table{}, err
+		}
+		if lines = append(lines, line); f.ExternalID {
+			key = append(key, f.Name)
+		}
+	}
+	if len(key) > 0 {
 		lines = append(lines, externalID(key))
 	}
-	if err == nil {
-		err = c.db.Exec(c.Context(), "CREATE TABLE "+data.Quote(name)+" ("+strings.Join(lines, ", ")+") "+strings.Join(edit.options(name), " "))
-	}
-	if err != nil {
+	options := append(edit.options(name), "API NAME "+script.Text(name.Name))
+	if err := c.db.Exec(c.Context(), "CREATE TABLE "+data.Quote(name)+" ("+strings.Join(lines, ", ")+") "+strings.Join(options, " ")); err != nil {
 		return table{}, err
 	}
 	return c.showTable(tableID(name), full)
@@ -194,24 +201,28 @@ func putTable(c *call) (table, error) {
 			clauses = append(clauses, "DROP EXTERNAL ID")
 		}
 		for _, f := range old.Fields {
-			if !slices.ContainsFunc(fields, func(g field) bool { return strings.EqualFold(g.Name, f.Name) }) {
+			if !slices.ContainsFunc(fields, func(g field) bool { return strings.EqualFold(g.Name, f.API()) }) {
 				clauses = append(clauses, "DROP COLUMN "+script.Name(f.Name))
 			}
 		}
+		var key []string
 		place := " FIRST"
 		for _, f := range fields {
 			verb := "MODIFY COLUMN "
-			was, missing := old.Field(f.Name)
+			was, missing := old.FieldByAPI(f.Name)
 			if missing != nil {
 				verb = "ADD COLUMN "
 			}
-			definition, err := f.definition(was)
+			name, definition, err := f.over(was)
 			if err != nil {
 				return nil, err
 			}
-			clauses, place = append(clauses, verb+definition+place), " AFTER "+script.Name(f.Name)
+			clauses, place = append(clauses, verb+definition+place), " AFTER "+script.Name(name)
+			if f.ExternalID {
+				key = append(key, name)
+			}
 		}
-		if key := keyOf(fields); len(key) > 0 {
+		if len(key) > 0 {
 			// The API does not show the order of a key's fields, so that stays.
 			slices.SortStableFunc(key, func(a, b string) int { return slices.Index(old.ExternalID, a) - slices.Index(old.ExternalID, b) })
 			clauses = append(clauses, "ADD "+externalID(key))
@@ -223,7 +234,7 @@ func putTable(c *call) (table, error) {
 func patchTable(c *call) (table, error) {
 	return c.alterTable(func(edit tableEdit, old *catalog.Table) ([]string, error) {
 		if edit.Fields != nil {
-			return nil, data.Invalid("fields", "PATCH changes displayName and description; to change fields, PUT the whole table")
+			return nil, data.Invalid("fields", "PATCH changes what describes a table; to change fields, PUT the whole table")
 		}
 		// The first clause changes nothing, and has the right to edit checked even when it is alone.
 		return append([]string{"ENGINE = InnoDB"}, edit.options(old.Name)...), nil
@@ -238,8 +249,8 @@ func (c *call) alterTable(spell func(tableEdit, *catalog.Table) ([]string, error
 	edit, err := decode[tableEdit](c)
 	if err != nil {
 		return table{}, err
-	} else if edit.Name != "" && data.Named(edit.Name).Key() != t.Name.Key() {
-		return table{}, data.Invalid("name", "a table's name never changes; to show %s under another, change its displayName", t.Name.Name)
+	} else if edit.Name != "" && data.Named(edit.Name).Key() != apiName(t).Key() {
+		return table{}, data.Invalid("name", "a table's name never changes; to show %s under another, change its displayName", t.APIName)
 	}
 	old, err := c.db.Definition(c.Context(), t.Name)
 	if err != nil {
