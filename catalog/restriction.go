@@ -37,7 +37,8 @@ type Referent struct {
 	ID    int64 `json:"id"`
 	Field int   `json:"field,omitempty"` // of the table that has the ID
 	// Text is a field's or a role's name, a view's query, or the author's Bond on the table.
-	Text string `json:"text,omitempty"`
+	Text      string    `json:"text,omitempty"`
+	Collation Collation `json:"collation,omitempty"` // of the field
 }
 
 // String is how messages name the restriction.

@@ -50,6 +50,23 @@ func (t *Tx) CompleteImport(ctx context.Context, c *catalog.Change) error {
 	return c.CompleteImport(dataset)
 }
 
+// RequireImport fails for an IMPORT, once its query is planned, that would bring into
+// another user's dataset what a row policy or a mask hides from that user.
+func (t *Tx) RequireImport(c *catalog.Change) error {
+	dataset := t.Definitions().Tables[c.Target.Key()]
+	if c.Operation != catalog.Import || dataset == nil || dataset.Created.User == t.actor.Name() {
+		return nil
+	}
+	maker := t.holderOf(User(t.DB, dataset.Created.User))
+	for _, r := range t.Reads() {
+		if maker.exists && !r.Indirect && t.bond(maker, r.Table).Binds() {
+			return catalog.Denied.Errorf("only '%s' may import into dataset %s, since that user made it, and a row policy or a mask of %s binds that user",
+				dataset.Created.User, dataset.Name.Name, r.Name.Name)
+		}
+	}
+	return nil
+}
+
 // ConcealSource replaces the failure of an IMPORT to read its dataset's query, which
 // would name what that reads, unless the actor is one of the editors, who see its text.
 func (t *Tx) ConcealSource(ctx context.Context, c *catalog.Change, err error) error {

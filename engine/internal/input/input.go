@@ -135,7 +135,7 @@ func (in *Input) locate() error {
 	case service != nil:
 		in.rowKind = serviceRows{tx: in.tx, sql: in.sql, service: service, change: in.change}
 	default:
-		in.rowKind = ownRows{sql: in.sql, from: from}
+		in.rowKind = ownRows{tx: in.tx, sql: in.sql, change: in.change}
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package input
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -103,14 +104,18 @@ func (s serverFiles) list(context.Context) ([]file, error) {
 
 // ownRows is a TABLE, a DATASET or a SELECT.
 type ownRows struct {
-	sql  job.SQL
-	from catalog.Source
+	tx     *access.Tx
+	sql    job.SQL
+	change *catalog.Change
 }
 
 func (o ownRows) read(ctx context.Context, want Want, take func(*source.Stream) error) error {
-	stream, err := o.sql.Select(ctx, o.from, job.Part{Since: want.Since, Only: want.Only})
+	stream, err := o.sql.Select(ctx, o.change.Source, job.Part{Since: want.Since, Only: want.Only})
 	if err != nil {
 		return err
+	}
+	if err := o.tx.RequireImport(o.change); err != nil {
+		return errors.Join(err, stream.Close())
 	}
 	return take(stream)
 }

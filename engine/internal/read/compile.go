@@ -74,7 +74,7 @@ func referentsIn(r access.Read, words []string) []catalog.Referent {
 	found := []catalog.Referent{{ID: r.Table.ID, Text: r.Hidden}}
 	for _, f := range r.Table.AllFields() {
 		if name := strings.ToLower(f.Name); !r.Indirect && slices.Contains(words, name) {
-			found = append(found, catalog.Referent{ID: r.Table.ID, Field: f.ID, Text: name})
+			found = append(found, catalog.Referent{ID: r.Table.ID, Field: f.ID, Text: name, Collation: f.Type.Collation})
 		}
 	}
 	return found
