@@ -91,7 +91,11 @@ func maskValue(c job.Compilation, compiled *job.Compiled) (query.Expr, error) {
 	case isConstant && constant.Null:
 		return query.Literal{Null: true, Type: f.Type}, nil
 	case isConstant:
-		v, err := validate.One(f.Type, constant.Text, time.UTC)
+		respell := f.Type.FromString
+		if constant.Type.IsNumber() || constant.Type.Kind == catalog.Boolean {
+			respell = f.Type.FromNumber
+		}
+		v, err := validate.One(f.Type, string(respell([]byte(constant.Text))), time.UTC)
 		if err != nil {
 			return nil, catalog.BadValue.Errorf("field %s is %s: %s", f.Name, f.Type, err.Error())
 		}
@@ -116,6 +120,9 @@ func isAlike(field, value catalog.Type) bool {
 			return catalog.Text
 		}
 		return t.Kind
+	}
+	if field.Members != "" { // of which a computed text need not be one
+		return field == value
 	}
 	return family(field) == family(value)
 }

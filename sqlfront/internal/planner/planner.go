@@ -211,7 +211,7 @@ func Append(ctx *sql.Context, b *source.Block, t sql.Type, value any) (err error
 		return nil
 	}
 	start := len(b.Text)
-	b.Text, err = sqltype.AppendText(ctx, b.Text, t, value)
+	b.Text, err = sqltype.AppendValue(ctx, b.Text, t, value)
 	b.Cells = append(b.Cells, source.Cell{Start: int32(start), End: int32(len(b.Text))})
 	return err
 }
