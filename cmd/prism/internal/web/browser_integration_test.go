@@ -10,7 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"strings"
+	"regexp"
 	"testing"
 	"time"
 
@@ -24,6 +24,9 @@ import (
 
 var screenshots = flag.String("screenshots", "", "a directory for a picture of each page")
 
+// expectedInConsole matches what a browser logs of a refusal, or of a server that a test has stopped.
+var expectedInConsole = regexp.MustCompile(`responded with a status of 4|net::ERR_(CONNECTION_|EMPTY_RESPONSE)`)
+
 // A tab is Chromium, which can resolve no name and so reaches only the site.
 type tab struct {
 	*site
@@ -35,15 +38,16 @@ func (s *site) tab() *tab {
 	allocator, stop := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath("chromium"), chromedp.NoSandbox, chromedp.DisableGPU, chromedp.Flag("disable-background-networking", true),
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-proxy-server", true),
+		chromedp.Flag("ignore-certificate-errors", s.secure != nil), // the site's is httptest's
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.WSURLReadTimeout(2*time.Minute))...)
 	ctx, closeTab := chromedp.NewContext(allocator)
 	b := &tab{s, ctx, s.TempDir()}
-	require.NoError(s, chromedp.Do(ctx, chromedp.EmulateViewport(1280, 800)))
+	require.NoError(s, chromedp.Do(ctx, chromedp.EmulateViewport(desktop, 800)))
 	messages, listened := chromedp.Console(ctx), make(chan struct{})
 	go func() { // a script that fails, or anything that the policy blocks, shows here
 		defer close(listened)
 		for message, err := range messages {
-			if err == nil && !strings.Contains(message.Text, "responded with a status of 4") {
+			if err == nil && !expectedInConsole.MatchString(message.Text) {
 				s.Errorf("the browser's console: %s", message.Text)
 			}
 		}
@@ -101,13 +105,45 @@ func (b *tab) await(css, words string) {
 	}
 }
 
+const desktop, phone = 1280, 390
+
+// shoot keeps a picture of the whole page, wide and narrow, light and dark, if pictures are wanted.
 func (b *tab) shoot(name string) {
-	if *screenshots != "" {
+	if *screenshots == "" {
+		return
+	}
+	for _, look := range []struct {
+		suffix, scheme string
+		width          int64
+	}{{"-narrow-dark", "dark", phone}, {"-narrow", "light", phone}, {"-dark", "dark", desktop}, {"", "light", desktop}} {
+		scheme := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: look.scheme}}
+		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: scheme})
+		require.NoError(b, errors.Join(err, chromedp.Do(b.ctx, chromedp.EmulateViewport(look.width, 800))))
 		height, err := chromedp.Run(b.ctx, chromedp.Evaluate[int64]("document.documentElement.scrollHeight"))
-		require.NoError(b, errors.Join(err, chromedp.Do(b.ctx, chromedp.EmulateViewport(1280, height))))
+		require.NoError(b, errors.Join(err, chromedp.Do(b.ctx, chromedp.EmulateViewport(look.width, height))))
 		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
-		require.NoError(b, errors.Join(err, chromedp.Do(b.ctx, chromedp.EmulateViewport(1280, 800))))
-		require.NoError(b, os.WriteFile(filepath.Join(*screenshots, name+".png"), picture, 0o600))
+		require.NoError(b, errors.Join(err, chromedp.Do(b.ctx, chromedp.EmulateViewport(desktop, 800))))
+		require.NoError(b, os.WriteFile(filepath.Join(*screenshots, name+look.suffix+".png"), picture, 0o600))
+	}
+}
+
+// inspect checks that the page fits a phone with all its text legible, and keeps its pictures.
+func (b *tab) inspect(name string) {
+	b.Helper()
+	b.shoot(name)
+	run(b, chromedp.EmulateViewport(phone, 800))
+	assert.Equal(b, phone, run(b, chromedp.Evaluate[int]("document.documentElement.scrollWidth")), "%s fits a phone", name)
+	const tiny = `[...document.querySelectorAll("svg text, svg b")].filter((text) => text.getBoundingClientRect().height < 11).length`
+	assert.Zero(b, run(b, chromedp.Evaluate[int](tiny)), "%s has no tiny labels", name)
+	run(b, chromedp.EmulateViewport(desktop, 800))
+}
+
+// tabTo presses the Tab key until a control has the focus.
+func (b *tab) tabTo(css string) {
+	b.Helper()
+	for presses := 0; !run(b, chromedp.Evaluate[bool](fmt.Sprintf("document.activeElement.matches(%q)", css))); presses++ {
+		require.Less(b, presses, 200, "the Tab key never reaches %s", css)
+		run(b, chromedp.KeyEvent("\t"))
 	}
 }
 
@@ -116,92 +152,6 @@ func (b *tab) signIn(user string) {
 	b.shoot("signin")
 	b.keys("[name=user]", user)
 	b.onward(chromedp.SendKeys(chromedp.CSS("[name=password]"), password+"\r"))
-}
-
-const semicolons = `Worker ID;Full name;Team;Salary;Hired
-E101;Ada Lindqvist;Engineering;121.500,50;14.03.2019
-E102;<script>document.title = 'run'</script>;Finance;98.000,00;01.11.2020
-E103;Chidi Okafor;Support;a lot;23.06.2021
-E104;Dana Whitfield;Engineering;104.250,00;31.02.2022
-E105;Émile Roux;Sales
-E106;Farah Haddad;Finance;87.300,75;17.01.2023
-E107;Gus Petrakis;Sales;76.000,00;28.08.2023
-`
-
-func TestBrowserLoadsAFileAndUndoesIt(t *testing.T) {
-	s := newSite(t)
-	s.user("ann", "'Prism Datasets: Create'", uploads)
-	file := filepath.Join(t.TempDir(), "workers.csv")
-	require.NoError(t, os.WriteFile(file, []byte(semicolons), 0o600))
-	b := s.tab()
-	b.signIn("ann")
-	b.shoot("dashboard-empty")
-	b.press("#new-task")
-	b.onward(chromedp.SetUploadFiles(chromedp.CSS("#file"), []string{file}))
-	assert.Contains(t, b.text("#files"), "workers.csv")
-	b.shoot("wizard-source")
-	b.press("#next")
-
-	run(b, choose("#delimiter", "|"))
-	b.await("#rows thead", "Worker ID;Full name")
-	run(b, choose("#delimiter", ";"))
-	b.await("#rows", "expected 5 fields")
-	assert.Contains(t, b.text("#rows"), "<script>document.title = 'run'</script>")
-	b.keys("#type-3", "NUMERIC(12,2)\r")
-	b.keys("#format-4", "dd.MM.yyyy")
-	b.shoot("wizard-options")
-	b.press("#next")
-
-	b.keys("#name", "workers")
-	b.keys("#label", "Workers")
-	b.click("#key-0")
-	b.shoot("wizard-create")
-	b.press("#create-table")
-	b.shoot("wizard-target")
-	b.press("#next")
-
-	run(b, choose("#map-Team", ""))
-	b.await("#mapping", "directly: Team")
-	run(b, choose("#map-Full_name", "expression"))
-	run(b, chromedp.WaitVisible(chromedp.CSS("#expr-Full_name")))
-	b.shoot("wizard-mapping")
-	b.press("#reset")
-	assert.NotContains(t, b.text("#mapping"), "Changed")
-	b.press("#next")
-
-	b.await("#rejected", "3")
-	assert.Equal(t, "4", b.text("#inserted"))
-	b.keys("#label", "Monthly roster\t")
-	b.await("#sql", "DISPLAY NAME 'Monthly roster'")
-	b.shoot("wizard-review")
-	release := s.hold("INSERT INTO workers (Worker_ID) VALUES ('x')")
-	b.press("#save-run")
-	b.await("#activity", "Queued")
-	b.shoot("activity-running")
-	release()
-	b.await("#activity", "Warning")
-	b.shoot("activity")
-	assert.Equal(t, [][]string{{"4", "382801.25", "2019-03-14"}}, s.rows("SELECT COUNT(*), SUM(Salary), MIN(Hired) FROM workers"))
-
-	done := func(e browser.EventDownloadProgress) bool { return e.State == browser.DownloadProgressStateCompleted }
-	run(b, chromedp.WaitEvent(browser.DownloadProgress, done, chromedp.Click(chromedp.CSS("#download"))))
-	activity := strings.TrimPrefix(run(b, chromedp.Location()), s.url)
-	rejects, err := os.ReadFile(filepath.Join(b.downloads, "activity-"+filepath.Base(activity)+"-errors.csv"))
-	require.NoError(t, err)
-	assert.Regexp(t, `^\x{FEFF}Worker ID,.*\nE103,.*BAD_VALUE.*\nE104,.*BAD_VALUE.*\nE105,.*FIELD_COUNT.*\n$`, string(rejects))
-
-	b.visit("/tables/workers?tab=rows")
-	assert.Contains(t, b.text("#sample"), "<script>document.title = 'run'</script>")
-	assert.Equal(t, "Workers · Prism", run(b, chromedp.Title()))
-	assert.Empty(t, run(b, chromedp.Evaluate[string]("document.cookie")))
-	b.shoot("table-rows")
-
-	b.visit(activity)
-	b.click("#ask-undo")
-	b.shoot("activity-undo")
-	b.press("#undo .danger")
-	assert.Contains(t, b.text("#undone"), "Undone by")
-	assert.Empty(t, s.rows("SELECT * FROM workers"))
 }
 
 // withHistory gives a site half a year of loads.
@@ -238,60 +188,35 @@ func TestBrowserShowsEveryPage(t *testing.T) {
 	s := newSite(t)
 	s.withHistory()
 	s.withLake()
+	s.withPipeline()
+	held := s.withHeldRun()
+	s.sql("CREATE DATA CHANGE TASK rates INSERT INTO regions SOURCE FILE 'rates.csv' SCHEDULE '0 0 29 2 *' EXPECT EVERY '1h'")
+	s.attempt("RUN DATA CHANGE TASK rates", "rates.csv")
+	s.pass(2 * time.Hour)
 	b := s.tab()
 	b.signIn("root")
 	for _, p := range []struct{ name, path, words string }{
-		{"dashboard", "/", "Runs a day"},
+		{"dashboard", "/", "Waiting for approval"},
 		{"tables", "/tables", "Orders"},
 		{"datasets", "/datasets", "Sales by channel"},
 		{"tasks", "/tasks", "Nightly orders"},
 		{"connections", "/connections", "lake"},
 		{"table", "/tables/orders", "Where the order came in"},
-		{"table-activities", "/tables/orders?tab=activities", "Older"},
+		{"table-activities", "/tables/orders?tab=activities", "Next"},
 		{"dataset", "/datasets/by_channel", "web"},
 		{"task", "/tasks/orders", "SCHEDULE"},
 		{"activities", "/activities?state=Failed", "Failed"},
 		{"activity-failed", "/activities/1", "Every row was rejected"},
+		{"activity-held", held, "waits for approval"},
+		{"changes", held + "/changes", "would change"},
 		{"missing", "/tables/nothing", "no such table"},
 		{"search", "/tables?q=nothing", "Nothing matches"},
 	} {
 		b.visit(p.path)
 		assert.Contains(t, b.text("main"), p.words)
-		b.shoot(p.name)
-		run(b, chromedp.EmulateViewport(390, 800))
-		assert.Equal(t, 390, run(b, chromedp.Evaluate[int]("document.documentElement.scrollWidth")), "%s fits a phone", p.name)
-		run(b, chromedp.EmulateViewport(1280, 800))
+		b.inspect(p.name)
 	}
 	b.visit("/tables")
 	run(b, chromedp.KeyEvent("/"))
 	assert.Equal(t, "q", run(b, chromedp.Evaluate[string]("document.activeElement.name")))
-
-	b.press("#new-task")
-	b.press(`[href="?kind=connection"]`)
-	b.onward(choose("#connection", "lake"))
-	run(b, choose("#selector", "QUERY"))
-	run(b, choose("#object", "SELECT * FROM `in/orders.csv`"))
-	assert.Equal(t, "SELECT * FROM `in/orders.csv`", run(b, chromedp.Value(chromedp.CSS("#text"))))
-	b.shoot("wizard-connection")
-	b.press("#next")
-	assert.Contains(t, b.text("#rows"), "12.50")
-
-	for _, source := range []struct{ kind, text, words string }{
-		{"catalog", "by_channel", "web"},
-		{"query", "SELECT MAX(order_id) AS newest FROM orders", "newest"},
-		{"server", "orders.csv", "order_id"},
-	} {
-		b.press("#new-task")
-		b.press(`[href="?kind=` + source.kind + `"]`)
-		run(b, choose("[name=text]", source.text))
-		b.shoot("wizard-" + source.kind)
-		b.press("#next")
-		assert.Contains(t, b.text("#rows"), source.words)
-		b.shoot("wizard-" + source.kind + "-options")
-	}
-
-	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}})
-	require.NoError(t, err)
-	b.visit("/")
-	b.shoot("dashboard-dark")
 }

@@ -12,6 +12,8 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -34,6 +36,8 @@ const (
 type site struct {
 	*testing.T
 	url, dir, imports string
+	store             engine.Store
+	trino             engine.Trino
 	secure            *tls.Config
 	transport         http.RoundTripper
 	skew              atomic.Int64
@@ -74,7 +78,7 @@ func (s *site) Write(line []byte) (int, error) {
 
 func (s *site) start() {
 	ctx, log := context.Background(), slog.New(slog.NewTextHandler(s, &slog.HandlerOptions{Level: slog.LevelError}))
-	e, err := engine.Open(ctx, engine.Config{Dir: s.dir, ImportDir: s.imports, Now: s.now, Log: log})
+	e, err := engine.Open(ctx, engine.Config{Dir: s.dir, ImportDir: s.imports, Store: s.store, Trino: s.trino, Now: s.now, Log: log})
 	require.NoError(s, err)
 	server, err := sqlfront.New(ctx, sqlfront.Config{Engine: e, Log: log})
 	require.NoError(s, err)
@@ -147,6 +151,25 @@ func (s *site) user(name string, grants ...string) {
 	for _, grant := range grants {
 		s.sql("GRANT " + grant + " TO " + name)
 	}
+}
+
+// serverFile puts a file where SOURCE FILE finds it.
+func (s *site) serverFile(name, content string) {
+	s.Helper()
+	require.NoError(s, os.WriteFile(filepath.Join(s.imports, name), []byte(content), 0o600))
+}
+
+// attempt runs a statement whose activity does not succeed, and returns the path of that activity's page.
+func (s *site) attempt(statement, why string) string {
+	s.Helper()
+	_, err := s.root.ExecContext(s.Context(), statement)
+	require.ErrorContains(s, err, why)
+	return s.newestActivity()
+}
+
+func (s *site) newestActivity() (path string) {
+	s.Helper()
+	return "/activities/" + s.value("SELECT MAX(activity_id) FROM prism_system.activities")
 }
 
 // hold locks a table, so that runs on it stay queued until release.

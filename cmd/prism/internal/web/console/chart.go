@@ -21,12 +21,10 @@ func (s stack) total() (sum int64) {
 	return sum
 }
 
-// The measures of a chart, in the units of its picture.
+// The heights of a chart, in pixels. Its widths are percentages, so that its labels keep their size on any screen.
 const (
-	chartLeft   = 40
 	chartTop    = 8
 	chartHeight = 96
-	dayWidth    = 6
 	// leastHeight keeps one failure visible beside a thousand successes.
 	leastHeight = 1.5
 )
@@ -39,7 +37,7 @@ type chart struct {
 }
 
 type bar struct {
-	X            int
+	X, Width     float64
 	Day, Caption string
 	Parts        []part
 }
@@ -51,7 +49,7 @@ type part struct {
 
 // A mark is a label at a place on an axis.
 type mark struct {
-	At    int
+	At    float64
 	Label string
 }
 
@@ -72,12 +70,13 @@ func draw(name string, first time.Time, days []stack, caption func(stack) string
 		top = max(top, ceiling(s.total()))
 	}
 	for half := range 3 {
-		c.Levels = append(c.Levels, mark{chartTop + chartHeight*(2-half)/2, scaled(top*int64(half)/2, "", "k", "M", "B", "T")})
+		c.Levels = append(c.Levels, mark{float64(chartTop + chartHeight*(2-half)/2), scaled(top*int64(half)/2, "", "k", "M", "B", "T")})
 	}
+	dayWidth := 100 / float64(len(days))
 	for i, s := range days {
 		day := first.AddDate(0, 0, i)
-		b := bar{X: chartLeft + i*dayWidth, Day: day.Format(time.DateOnly), Caption: day.Format("2 Jan 2006: ") + caption(s)}
-		if day.Day() == 1 && i < len(days)-4 {
+		b := bar{X: float64(i) * dayWidth, Width: 0.75 * dayWidth, Day: day.Format(time.DateOnly), Caption: day.Format("2 Jan 2006: ") + caption(s)}
+		if day.Day() == 1 && i < len(days)-8 {
 			c.Ticks = append(c.Ticks, mark{b.X, day.Format("Jan")})
 		}
 		y := float64(chartTop + chartHeight)

@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"mime/multipart"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
@@ -97,10 +96,7 @@ func (v *visit) explain(err error) *data.Problem {
 func signedIn(handle func(*visit) error) func(*visit) error {
 	return func(v *visit) error {
 		if v.session = v.findSession(); v.session == nil {
-			if v.Method == http.MethodPost || v.URL.Path == "/" {
-				return v.redirect("/signin")
-			}
-			return v.redirect("/signin?next=" + url.QueryEscape(v.URL.RequestURI()))
+			return v.askToSignIn()
 		}
 		v.db = data.Open(v.session.pass, v.Request)
 		defer v.db.Close()

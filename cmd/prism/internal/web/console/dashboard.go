@@ -18,18 +18,23 @@ func dashboard(v *visit) error {
 		Runs, Failed, Changed, Rejected int64
 		Since                           string
 		RunChart, RowChart              chart
+		Attention                       attention
 		Recent                          history
+		// MayStart says that the user may make a table of an upload.
+		MayStart bool
 	}
-	first := v.now().UTC().Truncate(24*time.Hour).AddDate(0, 0, 1-dashboardDays)
-	tallies, err := v.db.Tallies(v.Context(), first)
+	first := startOfDay(v.now()).AddDate(0, 0, 1-dashboardDays)
+	tallies, err := v.db.Tallies(v.Context())
 	if err != nil {
+		return err
+	}
+	if page.Attention, err = v.attention(tallies); err != nil {
 		return err
 	}
 	runs, rows := make([]stack, dashboardDays), make([]stack, dashboardDays)
 	for _, t := range tallies {
-		day, err := time.Parse(time.DateOnly, t.Day)
-		i := int(day.Sub(first).Hours() / 24)
-		if err != nil || i < 0 || i >= dashboardDays { // the clock has been set back
+		i := int(t.Day.Sub(first).Hours() / 24)
+		if i < 0 || i >= dashboardDays { // which it is past if the clock has been set back
 			continue
 		}
 		switch t.State {
@@ -54,5 +59,10 @@ func dashboard(v *visit) error {
 	if page.Recent.Items, err = v.db.Activities(v.Context(), data.Filter{Limit: recentRuns}); err != nil {
 		return err
 	}
+	grants, err := v.db.Grants(v.Context())
+	if err != nil {
+		return err
+	}
+	page.MayStart = grants.Has(catalog.ManageContainers) && (grants.Has(catalog.CreateTables) || grants.Has(catalog.CreateDatasets))
 	return show(v, frame{Template: "dashboard", Title: "Dashboard", Section: "dashboard"}, page)
 }

@@ -74,6 +74,7 @@ func show[T any](v *visit, f frame, page T) error {
 		return nil
 	}
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	v.w.Header().Set("Prism-Page", "1") // by which the script tells it from a proxy's
 	v.w.WriteHeader(cmp.Or(f.status, http.StatusOK))
 	_, _ = v.w.Write(bytes.ToValidUTF8(html.Bytes(), []byte("\uFFFD"))) // which fails only when the client has left
 	return nil

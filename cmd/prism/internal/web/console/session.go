@@ -3,6 +3,8 @@ package console
 import (
 	"crypto/rand"
 	"net/http"
+	"net/url"
+	"path"
 	"regexp"
 	"strconv"
 	"sync"
@@ -56,7 +58,29 @@ func (v *visit) findSession() *session {
 }
 
 // ownPath matches the addresses that no browser takes for another site's.
-var ownPath = regexp.MustCompile(`^(/\w[\w.%-]*)+(\?[\w.%&=+-]*)?$`)
+var ownPath = regexp.MustCompile(`^(/[\w.%$&+=:@~-]+)+(\?[\w.%&=+~*-]*)?$`)
+
+// askToSignIn sends a visitor who has no session to sign in, and from there to the page that was
+// wanted. A form or a download is no page, so the visitor goes back to where it was, and is told.
+func (v *visit) askToSignIn() error {
+	if v.URL.Path == "/signout" {
+		return v.redirect("/signin")
+	}
+	query, wanted := url.Values{}, v.URL.RequestURI()
+	if v.Method == http.MethodPost || isDownload(v.Pattern) {
+		wanted = "/"
+		if from, err := url.Parse(v.Referer()); err == nil && from.Path != "" {
+			wanted = from.RequestURI()
+		}
+		query.Set("ended", "1")
+	}
+	if ownPath.MatchString(wanted) {
+		query.Set("next", wanted)
+	}
+	return v.redirect((&url.URL{Path: "/signin", RawQuery: query.Encode()}).String())
+}
+
+func isDownload(pattern string) bool { return path.Ext(pattern) == ".csv" }
 
 func (v *visit) next() string {
 	if next := v.query("next"); ownPath.MatchString(next) {
@@ -66,7 +90,10 @@ func (v *visit) next() string {
 }
 
 func signInPage(v *visit, user string, err error) error {
-	return show(v, frame{Template: "signin", Title: "Sign in"}.failing(v, err), struct{ User, Next string }{user, v.next()})
+	return show(v, frame{Template: "signin", Title: "Sign in"}.failing(v, err), struct {
+		User, Next string
+		Ended      bool
+	}{user, v.next(), v.query("ended") != ""})
 }
 
 func signIn(v *visit) error {
@@ -86,7 +113,11 @@ func signIn(v *visit) error {
 		return signInPage(v, user, data.Refuse(http.StatusForbidden, "the user name or the password is wrong"))
 	}
 	v.sessions.Revoke(v.sessionTicket())
-	http.SetCookie(v.w, v.cookie(v.sessions.Issue(user, &session{pass: pass, token: rand.Text()})))
+	s := &session{pass: pass, token: rand.Text()}
+	if v.query("ended") != "" {
+		s.notice.Store(&notice{"Your session had ended, so what you last asked for was not done. Please ask for it again.", true})
+	}
+	http.SetCookie(v.w, v.cookie(v.sessions.Issue(user, s)))
 	return v.redirect(v.next())
 }
 

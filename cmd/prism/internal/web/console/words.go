@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html/template"
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,7 +21,7 @@ import (
 func functions() template.FuncMap {
 	return template.FuncMap{
 		"number": number, "bytes": byteSize, "when": when, "took": took, "clip": clip, "sentence": sentence,
-		"embedded": embedded, "isLong": isLong, "opening": opening,
+		"embedded": embedded, "isLong": isLong, "opening": opening, "mentions": mentions,
 		"operation": operation, "source": sourceName, "short": data.Short, "link": link,
 		"lower": func(s catalog.State) string { return strings.ToLower(string(s)) },
 		"has":   slices.Contains[[]string],
@@ -33,12 +34,31 @@ func link(section string, name catalog.Name) string {
 	return "/" + section + "/" + url.PathEscape(data.Short(name))
 }
 
-func number(n int64) string {
-	digits := strconv.FormatInt(n, 10)
-	for at := len(digits) - 3; at > 0; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
+func number(n int64) string { return grouped(strconv.FormatInt(n, 10)) }
+
+// grouped puts commas between the thousands of a number.
+func grouped(numeral string) string {
+	unsigned := strings.TrimPrefix(numeral, "-")
+	start, end := len(numeral)-len(unsigned), len(numeral)-len(strings.TrimLeft(unsigned, "0123456789"))
+	for at := end - 3; at > start; at -= 3 {
+		numeral = numeral[:at] + "," + numeral[at:]
 	}
-	return digits
+	return numeral
+}
+
+// A mention is a part of a message, with the address of the activity that it names, if it names one.
+type mention struct{ Text, Path string }
+
+var activityMention = regexp.MustCompile(`(?i)\bactivity ([1-9]\d*)\b`)
+
+// mentions cuts a message into the parts that name activities, and those between them.
+func mentions(message string) (parts []mention) {
+	done := 0
+	for _, at := range activityMention.FindAllStringSubmatchIndex(message, -1) {
+		parts = append(parts, mention{Text: message[done:at[0]]}, mention{message[at[0]:at[1]], "/activities/" + message[at[2]:at[3]]})
+		done = at[1]
+	}
+	return append(parts, mention{Text: message[done:]})
 }
 
 // scaled spells a number in three digits or fewer, and the unit for its power of 1,000.
@@ -121,5 +141,8 @@ func sourceName(source string) string {
 	if source == string(catalog.Upload) {
 		return "File upload"
 	}
-	return clip(source)
+	if strings.HasPrefix(source, "ACTIVITY ") {
+		return strings.ToLower(source)
+	}
+	return source
 }

@@ -2,25 +2,25 @@ package data
 
 import (
 	"context"
-	"errors"
+	"encoding/json"
 	"fmt"
-	"io"
-	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/prism/prism/catalog"
-	"github.com/prism/prism/cmd/prism/internal/client"
-	"github.com/prism/prism/cmd/prism/internal/render"
 	"github.com/prism/prism/sqlfront/script"
 )
 
-// An Activity is a row of prism_system.activities. That names its task without a database.
+// An Activity is a row of prism_system.activities.
 type Activity struct{ catalog.Activity }
 
 // Running reports whether the activity has yet to end.
-func (a Activity) Running() bool { return a.State == catalog.Queued || a.State == catalog.Processing }
+func (a Activity) Running() bool { return !a.State.Ended() }
+
+// May reports whether the user may do something to the activity as it now is.
+func (a Activity) May(verb catalog.Verb) bool { return slices.Contains(a.Allows, verb) }
 
 func readActivity(r row) Activity {
 	return Activity{catalog.Activity{
@@ -29,36 +29,19 @@ func readActivity(r row) Activity {
 			Read: r.int("rows_read"), Inserted: r.int("rows_inserted"), Updated: r.int("rows_updated"), Unchanged: r.int("rows_unchanged"),
 			Deleted: r.int("rows_deleted"), Skipped: r.int("rows_skipped"), Rejected: r.int("rows_rejected"),
 		},
-		Table: r.name("table_name"), Task: catalog.Name{Database: r.text("task_database"), Name: r.text("task_name")},
+		Uncounted: r.text("rows_read") == "",
+		Table:     r.name("table_name"), Task: catalog.Name{Database: r.text("task_database"), Name: r.text("task_name")}, TaskID: r.int("task_id"),
 		Operation: catalog.Operation(r.text("operation")),
 		Source:    r.text("source"), User: r.text("user_name"), StartedAt: r.time("started_at"), EndedAt: r.time("ended_at"),
 		Progress: r.float("progress"), Label: r.text("label"), DryRun: r.int("dry_run") != 0, UndoneBy: r.int("undone_by"),
+		FileNames: jsonList[string](r, "files"), FileCount: int(r.int("file_count")), ApprovedBy: r.text("approved_by"),
+		Corrects: r.int("corrects"), Corrections: jsonList[catalog.Correction](r, "corrections"), Allows: jsonList[catalog.Verb](r, "allows"),
 	}}
 }
 
-// A Filter picks activities. What is left zero picks all.
-type Filter struct {
-	Table        catalog.Name
-	State        catalog.State
-	Since, Until time.Time
-	DryRuns      bool
-	Limit, Skip  int
-}
-
-func (f Filter) where() string {
-	conditions := []string{"TRUE"}
-	add := func(given bool, condition string) {
-		if given {
-			conditions = append(conditions, condition)
-		}
-	}
-	// A name may have been a dropped table's before.
-	add(f.Table.Name != "", "table_id = (SELECT table_id FROM prism_system.tables WHERE "+is("table_name", f.Table)+")")
-	add(f.State != "", "state = "+script.Text(string(f.State)))
-	add(!f.Since.IsZero(), "started_at >= "+script.Text(f.Since.UTC().Format(time.DateTime)))
-	add(!f.Until.IsZero(), "started_at < "+script.Text(f.Until.UTC().Format(time.DateTime)))
-	add(!f.DryRuns, "dry_run = 0")
-	return " FROM prism_system.activities WHERE " + strings.Join(conditions, " AND ")
+func jsonList[T any](r row, column string) (items []T) {
+	_ = json.Unmarshal([]byte(r.text(column)), &items) // which fails for NULL, the empty list
+	return items
 }
 
 // Activities lists those that are running, and then the others, newest first.
@@ -111,64 +94,15 @@ func (t Task) TakesUpload() bool {
 
 // A Tally sums the activities that started on one day and are in one state.
 type Tally struct {
-	Day                     string
+	Day                     time.Time
 	State                   catalog.State
 	Runs, Changed, Rejected int64
 }
 
-// Tallies sums the activities from a day on, without dry runs.
-func (c *Conn) Tallies(ctx context.Context, since time.Time) ([]Tally, error) {
-	return list(ctx, c, "SELECT * FROM prism_system.activity_days WHERE day >= "+script.Text(since.UTC().Format(time.DateOnly)), func(r row) Tally {
-		return Tally{r.text("day"), catalog.State(r.text("state")), r.int("runs"), r.int("rows_changed"), r.int("rows_rejected")}
+// Tallies sums the activities of each day, without dry runs.
+func (c *Conn) Tallies(ctx context.Context) ([]Tally, error) {
+	return list(ctx, c, "SELECT * FROM prism_system.activity_days", func(r row) Tally {
+		day, _ := time.Parse(time.DateOnly, r.text("day")) // which is never NULL
+		return Tally{day, catalog.State(r.text("state")), r.int("runs"), r.int("rows_changed"), r.int("rows_rejected")}
 	})
-}
-
-// Changes returns the first cells that an activity changes, and its summary by field.
-func (c *Conn) Changes(ctx context.Context, id int64, limit int) (cells, summary *Grid, err error) {
-	if cells, err = c.Query(ctx, fmt.Sprintf("SHOW CHANGES FOR ACTIVITY %d LIMIT %d", id, limit)); err != nil {
-		return nil, nil, err
-	}
-	summary, err = c.Query(ctx, fmt.Sprintf("SHOW CHANGES FOR ACTIVITY %d SUMMARY", id))
-	return cells, summary, err
-}
-
-func showRejects(id int64) string { return fmt.Sprint("SHOW REJECTED ROWS FOR ACTIVITY ", id) }
-
-// Rejects returns an activity's first rejected rows.
-func (c *Conn) Rejects(ctx context.Context, id int64, limit int) (*Grid, error) {
-	g := &Grid{}
-	err := c.with(ctx, func(db *client.Client) error { return db.Query(ctx, showRejects(id), gridSink{g, limit}) })
-	if errors.Is(err, errEnough) {
-		err = nil
-	}
-	return g, err
-}
-
-// ServeErrorFile streams an activity's error file as a download. If that fails
-// halfway it aborts the response, so that a part cannot pass for the whole.
-func (c *Conn) ServeErrorFile(ctx context.Context, w http.ResponseWriter, id int64) error {
-	file := &download{w: w, name: fmt.Sprintf("activity-%d-errors.csv", id)}
-	err := c.with(ctx, func(db *client.Client) error { return db.Query(ctx, showRejects(id), render.New("csv", false, file)) })
-	if err != nil && file.begun {
-		panic(http.ErrAbortHandler)
-	}
-	return err
-}
-
-type download struct {
-	w     http.ResponseWriter
-	name  string
-	begun bool
-}
-
-func (d *download) Write(p []byte) (int, error) {
-	if !d.begun {
-		d.begun = true
-		d.w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-		d.w.Header().Set("Content-Disposition", `attachment; filename="`+d.name+`"`)
-		if _, err := io.WriteString(d.w, "\uFEFF"); err != nil { // without which Excel takes UTF-8 for the local code page
-			return 0, err
-		}
-	}
-	return d.w.Write(p)
 }

@@ -6,6 +6,7 @@ package data
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"net/http"
 	"net/netip"
 	"slices"
@@ -110,15 +111,52 @@ func (g gridSink) Row(values [][]byte) error {
 
 func (gridSink) End() error { return nil }
 
+// pick keeps the first rows of a result whose numbers, from 0, are wanted, and returns those numbers too.
+func (c *Conn) pick(ctx context.Context, statement string, limit int, wanted func(number int64) bool) (*Grid, []int64, error) {
+	sink := &pickSink{gridSink: gridSink{&Grid{}, limit}, wanted: wanted}
+	err := c.with(ctx, func(db *client.Client) error { return db.Query(ctx, statement, sink) })
+	if errors.Is(err, errEnough) {
+		err = nil
+	}
+	return sink.Grid, sink.numbers, err
+}
+
+type pickSink struct {
+	gridSink
+	wanted  func(number int64) bool
+	numbers []int64
+	next    int64
+}
+
+func (p *pickSink) Row(values [][]byte) error {
+	if len(p.Cells) == p.limit {
+		return errEnough
+	}
+	number := p.next
+	p.next++
+	if !p.wanted(number) {
+		return nil
+	}
+	p.numbers = append(p.numbers, number)
+	return p.gridSink.Row(values)
+}
+
 // A row gives its cells by column. NULL is the zero value.
 type row struct {
 	columns []string
 	cells   []*string
 }
 
+func (r row) cell(column string) *string {
+	if i := slices.Index(r.columns, column); i >= 0 {
+		return r.cells[i]
+	}
+	return nil
+}
+
 func (r row) text(column string) string {
-	if i := slices.Index(r.columns, column); i >= 0 && r.cells[i] != nil {
-		return *r.cells[i]
+	if cell := r.cell(column); cell != nil {
+		return *cell
 	}
 	return ""
 }

@@ -2,10 +2,33 @@
 // server for the page again, and never makes markup out of data.
 "use strict";
 
+// ask fetches the page again. While the server fails or stays silent, the page
+// says so, and stops showing progress that nobody has reported.
+async function ask(request) {
+  const patience = setTimeout(() => showReachable(false), request ? 60000 : 10000);
+  let answered = false;
+  try {
+    const response = await fetch(location.href, { ...request, headers: { "Prism-Refresh": "1" } });
+    answered = response.status < 500 || response.headers.has("Prism-Page"); // or else a proxy has spoken
+    if (!answered) throw new Error(response.statusText);
+    return response;
+  } finally {
+    clearTimeout(patience);
+    showReachable(answered);
+  }
+}
+
+function showReachable(reachable) {
+  const banner = document.getElementById("unreachable");
+  if (banner.hidden === reachable) return;
+  banner.hidden = reachable;
+  banner.textContent = reachable ? "" : "Prism does not answer, so this page may be out of date.";
+}
+
 // refresh replaces the parts that have an attribute with those of a new copy of
 // the page. It leaves the focus, and what is being typed, as they are.
 async function refresh(attribute, request, outdated = () => false) {
-  const response = await fetch(location.href, { ...request, headers: { "Prism-Refresh": "1" } });
+  const response = await ask(request);
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   if (outdated()) return;
   const parts = [...document.querySelectorAll(`[${attribute}]`)];
@@ -16,6 +39,8 @@ async function refresh(attribute, request, outdated = () => false) {
   const focused = document.activeElement;
   for (const part of parts) {
     const fresh = page.getElementById(part.id);
+    // A notice answers what the user did, so a refresh that nobody asked for keeps it.
+    if (!request) fresh.querySelector("#notice")?.replaceWith(document.getElementById("notice").cloneNode(true));
     if (response.ok || part.id === "notice") morph(part, fresh, focused); // a refused form keeps what was typed
   }
 }
@@ -29,6 +54,7 @@ function morph(node, fresh, focused) {
     if (node !== focused && !node.isEqualNode(fresh)) node.replaceWith(fresh);
     return;
   }
+  if (node.matches("details.fold")) fresh.open = node.open;
   for (const name of node.getAttributeNames()) if (!fresh.hasAttribute(name)) node.removeAttribute(name);
   for (const { name, value } of fresh.attributes) if (node.getAttribute(name) !== value) node.setAttribute(name, value);
   const children = [...node.childNodes], wanted = [...fresh.childNodes];
