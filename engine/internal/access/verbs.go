@@ -31,7 +31,8 @@ func (t *Tx) verbs(a *catalog.Activity) (verbs []catalog.Verb) {
 
 func (t *Tx) canUndo(a *catalog.Activity, table *catalog.Table) bool {
 	isKept := a.Version == 0 || a.Version > t.Storage(table).Horizon
-	return isKept && !slices.ContainsFunc(a.Corrections, func(c catalog.Correction) bool { return !c.Undone && len(c.Rejects) > 0 })
+	isCorrected := slices.ContainsFunc(a.Corrections, func(c catalog.Correction) bool { return !c.Undone && len(c.Rejects) > 0 })
+	return isKept && !isCorrected && a.Operation != catalog.Erase
 }
 
 func (t *Tx) mayCorrect(a *catalog.Activity, rights catalog.Rights) bool {

@@ -209,6 +209,7 @@ func TestBrowserShowsEveryPage(t *testing.T) {
 		{"activity-failed", "/activities/1", "Every row was rejected"},
 		{"activity-held", held, "waits for approval"},
 		{"changes", held + "/changes", "would change"},
+		{"lineage", "/lineage/mart", "load_sales"},
 		{"missing", "/tables/nothing", "no such table"},
 		{"search", "/tables?q=nothing", "Nothing matches"},
 	} {

@@ -1,6 +1,8 @@
 package web_test
 
 import (
+	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -32,4 +34,23 @@ func TestLineage(t *testing.T) {
 		"table sales > view big_sales", "view big_sales > task build_mart", "table regions > task build_mart", "task build_mart > table mart",
 		"table mart > dataset ranking", "table sales > dataset ranking", "dataset ranking > table ranked",
 	}, flows)
+
+	p := s.person("root")
+	page := p.get("/lineage/sales").text()
+	assert.Contains(t, page, "sales.csv File feeds load_sales load_sales Task Success feeds sales sales Table feeds big_sales, ranking big_sales View")
+	assert.Contains(t, page, "build_mart Task Never run feeds mart")
+	assert.NotContains(t, page, "regions", "which neither feeds it nor is fed by it")
+	assert.Contains(t, p.get("/lineage/big").text(), "Nothing is known to feed it")
+
+	s.sql("CREATE DATA CHANGE TASK feedback UPDATE regions SOURCE (SELECT total AS id, name FROM mart)")
+	circle := p.get("/lineage/mart").body
+	places := regexp.MustCompile(`<foreignObject x="\d+" y="\d+"`).FindAllString(circle, -1)
+	assert.Len(t, slices.Compact(places), 12, "each has a place of its own")
+	assert.Len(t, regexp.MustCompile(`marker-end`).FindAllString(circle, -1), 12)
+
+	s.user("viewer", "SELECT ON mart", "SELECT ON ranking", "SELECT ON ranked")
+	viewer := s.person("viewer")
+	assert.Contains(t, viewer.get("/lineage/mart").text(), "Nothing is known", "a definition is for its editors")
+	assert.Contains(t, viewer.get("/lineage/ranked").text(), "ranking Dataset feeds ranked")
+	assert.Equal(t, 404, s.send(viewer.client, "GET", "/lineage/sales", body{}).status)
 }

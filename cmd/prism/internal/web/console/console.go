@@ -66,9 +66,10 @@ func New(server *sqlfront.Server, log *slog.Logger, now func() time.Time) http.H
 
 func frameRoutes() routes {
 	return routes{
-		"GET /{$}":      dashboard,
-		"POST /signout": signOut,
-		"/":             func(*visit) error { return data.NotFound("page") },
+		"GET /{$}":            dashboard,
+		"GET /lineage/{name}": showLineage,
+		"POST /signout":       signOut,
+		"/":                   func(*visit) error { return data.NotFound("page") },
 	}
 }
 

@@ -25,6 +25,7 @@ func Kinds() []Kind {
 		{"undo", "Undo", "operation = 'UNDO'"},
 		{"import", "Import", "operation = 'IMPORT'"},
 		{"publish", "Publish", "operation = 'PUBLISH'"},
+		{"erase", "Erasure", "operation = 'ERASE'"},
 		{"export", "Export", "operation = 'EXPORT'"},
 	}
 }
