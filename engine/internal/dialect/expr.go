@@ -17,7 +17,7 @@ func (r *renderer) expr(e query.Expr) string {
 		if e.Null {
 			return cast("NULL", e.Type)
 		}
-		return cast(r.parameter(e.Text), e.Type)
+		return cast(r.parameter(e.Type.StoredText(e.Text)), e.Type)
 	case query.Call:
 		return r.call(e)
 	case query.Window:

@@ -1,13 +1,11 @@
 package functions
 
-import (
-	"github.com/dolthub/go-mysql-server/sql"
-)
+import "github.com/dolthub/go-mysql-server/sql"
 
 // SortKey is an operand that sorts by its bytes as this one sorts.
 func (o Operand) SortKey() Operand {
 	if !o.Type.IsCurrency() {
-		return o.GroupKey()
+		return o.Ranked().GroupKey()
 	}
 	return derive(CurrencyKey, typeFor(Text), func(_ *sql.Context, _ *Call, v []Value) (Value, error) {
 		return currencyKey(as[string](v[0]))
@@ -20,7 +18,7 @@ func (o Operand) GroupKey() Operand {
 		return o.jsonKey()
 	}
 	if !o.Type.IsCollated() {
-		return o
+		return o.StorableKey()
 	}
 	return o.Type.collation().keyOf(o)
 }

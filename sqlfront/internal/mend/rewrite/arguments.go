@@ -64,7 +64,7 @@ func (m *mender) truth(e sql.Expression) sql.Expression {
 	if m.isBytes(e) {
 		return m.decoded(m.hexadecimal(e))
 	}
-	if t := functions.TypeOf(m.ctx, e); t.IsClock() || t.IsCurrency() || t.IsText() && functions.IsStrict(m.ctx) {
+	if t := functions.TypeOf(m.ctx, e); t.IsClock() || t.IsCurrency() || t.HasMembers() || t.IsText() && functions.IsStrict(m.ctx) {
 		return m.number(e)
 	}
 	return e

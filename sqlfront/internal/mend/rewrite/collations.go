@@ -80,7 +80,7 @@ func (m *mender) windowKeys(e sql.Expression) sql.Expression {
 	}
 	w := call.Window()
 	order := w.OrderBy.ToExpressions()
-	if !m.anyCollation(w.ToExpressions()...) && !m.anyCurrency(order...) {
+	if !m.anyCollation(w.ToExpressions()...) && !m.anyCurrency(order...) && !slices.ContainsFunc(m.typed(order), func(o functions.Operand) bool { return o.Type.HasMembers() }) {
 		return e
 	}
 	if hasDistance(call) && m.anyCurrency(order...) {

@@ -70,6 +70,9 @@ func (m *mender) operator(expr sql.Expression, args []sql.Expression) sql.Expres
 	case *aggregation.Max:
 		return m.aggregate("max", e, args, false)
 	case sql.FunctionExpression:
+		if first := functions.Typed(m.ctx, args[0]); e.FunctionName() == functions.Unquote && first.Type.IsJSON() {
+			return first.Unquoted().Expr
+		}
 		if e.FunctionName() == "nullif" && len(args) == 2 {
 			return m.nullIf(args[0], args[1])
 		}
