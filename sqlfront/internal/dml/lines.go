@@ -21,6 +21,9 @@ type lineReader struct {
 	delimiter, terminator     string
 	prefix, enclosure, escape string
 
+	// special marks the bytes that may mean more than themselves.
+	special [256]bool
+
 	text  []byte
 	cells [][]byte
 	err   error
@@ -50,6 +53,11 @@ func (r *lineReader) punctuate(s *ast.Load, mode syntax.Mode) error {
 	}
 	if r.delimiter == "" || r.terminator == "" || len(r.enclosure) > 1 || len(r.escape) > 1 {
 		return catalog.Unsupported.Errorf("LOAD DATA needs terminators that are not empty, and at most one character to enclose or escape with")
+	}
+	for _, mark := range []string{r.delimiter, r.terminator, r.enclosure, r.escape} {
+		if mark != "" {
+			r.special[mark[0]] = true
+		}
 	}
 	return nil
 }
@@ -101,9 +109,21 @@ func (r *lineReader) atBoundary() bool {
 	return r.sees(r.terminator) || r.sees(r.delimiter) || r.ended()
 }
 
+// takePlain adds to the text all that has been read ahead, up to a byte that is special.
+func (r *lineReader) takePlain() {
+	ahead, _ := r.r.Peek(r.r.Buffered()) // which are there
+	n := 0
+	for n < len(ahead) && !r.special[ahead[n]] {
+		n++
+	}
+	r.text = append(r.text, ahead[:n]...)
+	_, _ = r.r.Discard(n)
+}
+
 func (r *lineReader) cell() []byte {
 	start, enclosed, null := len(r.text), r.accept(r.enclosure), false
 	for len(r.text) <= maxLine {
+		r.takePlain()
 		if enclosed && r.ended() && r.err == nil {
 			r.err = catalog.BadSource.Errorf("the file ends within an enclosed field; check ENCLOSED BY")
 		}

@@ -166,7 +166,7 @@ func (f *fileLoad) next(b *source.Block) error {
 		case pick < 0 || cells[pick] == nil:
 			b.AppendNull()
 		default:
-			b.AppendCell(cells[pick])
+			b.AppendCell(f.fields[i].Type.FromString(cells[pick]))
 		}
 	}
 	return flaw

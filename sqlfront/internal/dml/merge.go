@@ -163,8 +163,10 @@ func (m *merge) alwaysUpdates(f catalog.Field) bool {
 
 func (m *merge) defaultSQL(f catalog.Field) (string, error) {
 	e, err := m.clock.defaultOf(f)
-	if v, ok := e.(*ast.SQLVal); ok {
+	if v, ok := e.(*ast.SQLVal); ok && v.Type == ast.StrVal {
 		return syntax.QuoteText(string(v.Val)), nil
+	} else if ok {
+		return ast.String(v), nil
 	}
 	if f.Default != nil && f.Default.Computed {
 		return "(" + f.Default.Text + "\n)", err

@@ -12,7 +12,6 @@ import (
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/connectors/source"
 	"github.com/prism/prism/sqlfront/internal/mend/functions"
-	"github.com/prism/prism/sqlfront/internal/planner"
 	"github.com/prism/prism/sqlfront/internal/sqltype"
 )
 
@@ -35,9 +34,9 @@ func (c clock) spell(dst []byte, f catalog.Field, t sql.Type, value functions.Va
 	at, isTime := value.(time.Time)
 	switch {
 	case !isTime || !types.IsTimestampType(t):
-		return sqltype.AppendText(c.ctx, dst, t, value)
+		return sqltype.AppendFor(c.ctx, dst, f.Type, t, value)
 	case f.Type.Kind != catalog.Timestamp:
-		return sqltype.AppendText(c.ctx, dst, t, catalog.WallClock(at, c.now.Location()))
+		return sqltype.AppendFor(c.ctx, dst, f.Type, t, catalog.WallClock(at, c.now.Location()))
 	}
 	dst, err := sqltype.AppendText(c.ctx, dst, t, at)
 	return append(dst, inUTC...), err
@@ -45,10 +44,11 @@ func (c clock) spell(dst []byte, f catalog.Field, t sql.Type, value functions.Va
 
 // append adds a value of type t, which is for a field, to the record being built.
 func (c clock) append(b *source.Block, f catalog.Field, t sql.Type, value functions.Value) error {
-	if value == nil || !types.IsTimestampType(t) && (!types.IsFloat(t) || f.Type.Bits() == 0) {
-		return planner.Append(c.ctx, b, t, value)
+	if value == nil {
+		b.AppendNull()
+		return nil
 	}
-	text, err := c.spell(nil, f, t, value)
+	text, err := c.spell(b.Text[len(b.Text):], f, t, value)
 	b.AppendCell(text)
 	return err
 }
@@ -71,7 +71,7 @@ func (c clock) stored(t catalog.Type, text string) ast.Expr {
 	if t.Kind == catalog.Timestamp && c.now.Location() != time.UTC {
 		text += inUTC
 	}
-	return ast.NewStrVal([]byte(text))
+	return constantOf(t, text)
 }
 
 // present returns the instant that e stands for, if it is a NOW() that is given for a TIMESTAMP field.

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -125,15 +126,23 @@ func (p *parser) integer() int64 {
 // size reads a count that is small enough to compute with.
 func (p *parser) size() int { return int(min(p.integer(), 1<<30)) }
 
+var scientific = regexp.MustCompile(`^\d+(\.\d*)?[eE][-+]?\d+\b`)
+
+func (p *parser) seesScientific() bool { return scientific.MatchString(p.lexer.Text[p.token.Start:]) }
+
 // constant reads a string, a number with its sign, or a word.
 func (p *parser) constant() string {
 	start := p.token.Start
-	if p.token.Kind == String || p.token.Kind == Word {
+	if p.token.Kind == String || p.token.Kind == Word && !p.seesScientific() {
 		return p.next().Value()
 	}
 	p.either("-", "+")
 	p.accept(".")
-	if p.token.Kind != Number {
+	if end := p.token.Start + len(scientific.FindString(p.lexer.Text[p.token.Start:])); end > p.token.Start {
+		for p.token.Kind != End && p.token.End < end { // the lexer has cut it at the exponent
+			p.next()
+		}
+	} else if p.token.Kind != Number {
 		p.fail("a value")
 		return ""
 	}

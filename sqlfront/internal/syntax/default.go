@@ -17,6 +17,11 @@ func (p *parser) defaultValue() func(catalog.Type) *catalog.Default {
 	for ahead.accept("(") {
 		depth++
 	}
+	afterConstant := ahead
+	if constant, ok := afterConstant.fieldConstant(); ok && afterConstant.accept(strings.Repeat(") ", depth)) {
+		*p = afterConstant
+		return func(t catalog.Type) *catalog.Default { return &catalog.Default{Text: constant(t)} }
+	}
 	start := ahead.token.Start
 	simple := ahead.simpleDefault()
 	text := p.lexer.Text[start:max(start, ahead.last.End)]
@@ -35,26 +40,15 @@ func (p *parser) defaultValue() func(catalog.Type) *catalog.Default {
 	return func(catalog.Type) *catalog.Default { return computed }
 }
 
-// simpleDefault reads a constant or the current time. It returns nil for NULL.
+// simpleDefault reads the current time, or else NULL, for which it returns nil.
 func (p *parser) simpleDefault() *catalog.Default {
 	if p.currentTime() || p.either("CURRENT_DATE ( )", "CURRENT_DATE", "CURDATE ( )") != "" {
 		return &catalog.Default{Now: true}
 	}
-	switch p.either("NULL", "TRUE", "FALSE") {
-	case "NULL":
-		return nil
-	case "TRUE":
-		return &catalog.Default{Text: "1"}
-	case "FALSE":
-		return &catalog.Default{Text: "0"}
-	}
-	if p.either("_utf8mb4", "_utf8mb3", "_utf8", "N") != "" {
-		return &catalog.Default{Text: p.string()}
-	}
-	if p.token.Kind == Word {
+	if !p.accept("NULL") {
 		p.fail("a constant, CURRENT_TIMESTAMP, or an expression in parentheses")
 	}
-	return &catalog.Default{Text: p.constant()}
+	return nil
 }
 
 // currentTime passes any of the spellings of CURRENT_TIMESTAMP. Its digits are always the field's.
@@ -91,10 +85,10 @@ func FormatDefault(f catalog.Field) string {
 		return "(curdate())"
 	case f.Default.Now:
 		return formatNow(t)
-	case t.Kind == catalog.Text || t.Kind == catalog.MultiInstance: // for which MySQL takes only an expression
-		return "(" + QuoteText(f.Default.Text) + ")"
+	case t.IsLarge(): // for which MySQL takes only an expression
+		return "(" + FormatConstant(t, f.Default.Text) + ")"
 	}
-	return QuoteText(f.Default.Text)
+	return FormatConstant(f.Type, f.Default.Text)
 }
 
 func formatNow(t catalog.Type) string {
@@ -111,6 +105,9 @@ func ShownDefault(f catalog.Field) *string {
 		return nil
 	case f.Default.Now:
 		return new(FormatDefault(f))
+	}
+	if !f.Default.Computed && f.Default.Text != "" && (f.Type.IsBytes() || f.Type.Kind == catalog.Bit) {
+		return new(FormatConstant(f.Type, f.Default.Text))
 	}
 	return &f.Default.Text
 }

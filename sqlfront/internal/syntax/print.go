@@ -103,14 +103,14 @@ func columnType(t catalog.Type) (column string, differs bool) {
 	case catalog.MultiInstance:
 		return "json", true
 	default:
-		return strings.ToLower(t.String()), false
+		return t.Lower(), false
 	}
 }
 
 func formatField(f catalog.Field, column string) string {
 	s := phrase{Quote(f.Name), column}
 	s.addIf(f.Required, "NOT NULL")
-	unsized := f.Type.Kind == catalog.Text || f.Type.Kind == catalog.MultiInstance
+	unsized := f.Type.IsLarge()
 	switch {
 	case f.IsNumbered():
 		s.add("AUTO_INCREMENT")

@@ -44,6 +44,10 @@ func (p *parser) constraintName() (name string, named bool) {
 	return name, named
 }
 
+// longPrefix is the most characters of utf8mb4 that old versions of MySQL can index. A key
+// on that many or more is written to get around the limit, and is meant for the whole field.
+const longPrefix = 191
+
 // keyFields reads the fields of a key, and passes over how MySQL is to index them.
 func (p *parser) keyFields() []string {
 	p.indexOptions()
@@ -53,7 +57,7 @@ func (p *parser) keyFields() []string {
 			p.refuse(catalog.Unsupported.Errorf("a key is made of fields, and not of expressions"))
 		}
 		name := p.identifier()
-		if p.sees("(") {
+		if p.sees("(") && enclosed(p, p.size)[0] < longPrefix {
 			p.refuse(catalog.Unsupported.Errorf("a key has the whole of %s, and not its first characters", name))
 		}
 		p.either("ASC", "DESC")
