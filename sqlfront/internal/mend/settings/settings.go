@@ -95,7 +95,9 @@ func guardModes(v *sql.MysqlSystemVariable) {
 			return err
 		}
 		for _, mode := range modes {
-			if because, ok := refusedModes[mode]; ok {
+			// MySQL Workbench sets this pair in each script. An invalid date is then an error, and never a wrong value.
+			isWorkbenchs := mode == "ALLOW_INVALID_DATES" && slices.Contains(modes, "TRADITIONAL")
+			if because, ok := refusedModes[mode]; ok && !isWorkbenchs {
 				return catalog.Unsupported.Errorf("sql_mode cannot have %s: %s", mode, because)
 			}
 		}
