@@ -14,7 +14,8 @@ import (
 // A row lives on under its WPA_RowID through updates, and under its subject through
 // deletes and reloads, so both lead from a version that meets the condition to the
 // others. A subject is not followed once a row that meets nothing has had both it and
-// another: after an UPDATE that shifts or swaps keys, it has been several people's.
+// another: after an UPDATE that shifts or swaps keys, it has been several people's. The same
+// goes for a number that AUTO_INCREMENT has given, and that any such row has had.
 //
 // An erasure makes no version. The rows are then as if they had never been loaded, and
 // since all the versions of each go together, an undo of any activity finds the rest whole.
@@ -49,8 +50,9 @@ func ConditionOf(e *batch.Expression, over []catalog.Field) (c Condition) {
 	return c
 }
 
-// FindErasure finds the rows of which any kept version meets a condition.
-func (t *Target) FindErasure(ctx context.Context, condition Condition) (*Erasure, error) {
+// FindErasure finds the rows of which any kept version meets a condition. Markers that
+// have outlived their rows go too, if their subject meets a second one, which reads nothing else.
+func (t *Target) FindErasure(ctx context.Context, condition, bySubject Condition) (*Erasure, error) {
 	e := &Erasure{t: t}
 	numbered := &query.Select{Columns: append(query.Pick(refs(condition.Fields)...), as(Position, rowID)), From: t.EverStored()}
 	met, err := t.meeting(ctx, numbered, condition)
@@ -59,8 +61,11 @@ func (t *Target) FindErasure(ctx context.Context, condition Condition) (*Erasure
 	}
 	ids := query.Union{{Columns: []query.Column{as(rowID, Position)}, From: met}}
 	if len(t.subject()) > 0 {
-		related, err := e.followSubjects(ctx, ids[0], condition)
+		related, err := e.followSubjects(ctx, ids[0])
 		if err != nil {
+			return nil, err
+		}
+		if err := e.addMarked(ctx, bySubject); err != nil {
 			return nil, err
 		}
 		ids = append(ids, related)
@@ -80,7 +85,7 @@ func (t *Target) EverStored() (all query.Union) {
 }
 
 // followSubjects finds the subjects of the rows that have met the condition, and selects the IDs of the other rows that have had those.
-func (e *Erasure) followSubjects(ctx context.Context, met *query.Select, condition Condition) (*query.Select, error) {
+func (e *Erasure) followSubjects(ctx context.Context, met *query.Select) (*query.Select, error) {
 	t, id, subject := e.t, []query.Ref{rowID}, e.t.subject()
 	pair := append(t.subject(), rowID)
 	pairs := selectWhere(t.EverStored(), pair, allPresent(subject)) // an old version may be from before its key
@@ -93,17 +98,19 @@ func (e *Erasure) followSubjects(ctx context.Context, met *query.Select, conditi
 	if err != nil {
 		return nil, err
 	}
-	movers := grouped(shared, id)
-	movers.Having = query.Test(query.Greater, query.CountRows(), query.Int(1))
-	own, followed, err := t.tx.Stage(ctx, filter(query.Anti, theirs, subject, filter(query.Semi, shared, subject, movers, id), subject))
+	rivals := grouped(shared, id)
+	if !t.table.ReusesKeys() {
+		rivals.Having = query.Test(query.Greater, query.CountRows(), query.Int(1))
+	}
+	own, followed, err := t.tx.Stage(ctx, filter(query.Anti, theirs, subject, filter(query.Semi, shared, subject, rivals, id), subject))
 	if err != nil {
 		return nil, err
 	}
 	e.subjects, e.Contested = own, found-followed
-	return filter(query.Semi, shared, id, own, subject), e.addMarked(ctx, condition)
+	return filter(query.Semi, shared, id, own, subject), nil
 }
 
-// addMarked adds the subjects of the markers that meet a condition on nothing but the subject, since a marker may have outlived its rows.
+// addMarked adds the subjects that meet a condition, and that have markers but no rows.
 func (e *Erasure) addMarked(ctx context.Context, condition Condition) error {
 	t, subject := e.t, e.t.subject()
 	var markers query.Union
@@ -112,10 +119,10 @@ func (e *Erasure) addMarked(ctx context.Context, condition Condition) error {
 			markers = append(markers, selectWhere(rows, subject, allPresent(subject)))
 		}
 	}
-	if markers == nil || slices.ContainsFunc(refs(condition.Fields), func(c query.Ref) bool { return !slices.Contains(subject, c) }) {
+	if markers == nil {
 		return nil
 	}
-	numbered, _, err := t.tx.Number(ctx, distinct(markers, subject...), Position)
+	numbered, _, err := t.tx.Number(ctx, distinct(filter(query.Anti, markers, subject, t.EverStored(), subject), subject...), Position)
 	if err != nil {
 		return err
 	}

@@ -12,10 +12,11 @@ import (
 	"github.com/prism/prism/engine/internal/state"
 )
 
-// What takes the place of a text that quotes the rows. As a condition, erasedSQL holds for no row.
+// What takes the place of a text that quotes the rows. No field has the name erasedSQL,
+// so a correction or an approval that needs the expression fails, and loads no wrong value.
 const (
 	erasedText = "(erased)"
-	erasedSQL  = "NULL /* erased */"
+	erasedSQL  = "`" + erasedText + "`"
 )
 
 // places matches the numbers of Prism's own in a message, which are no one's key.
@@ -146,11 +147,13 @@ func (c *tableCopy) eraseStatements(a *catalog.Activity) (erased bool) {
 		saved = sqlOf(&task.Change)
 	}
 	for _, text := range statementsOf(a.Change) {
-		if slices.Contains(saved, *text) || !c.clues.quotedIn(*text) {
+		// A query may have a whole row beside a short key, but the 2 of "pay * 2" is no one's.
+		isQuery := text == &a.Change.Source.Text
+		if quotes := c.clues.namedIn(*text) || isQuery && c.clues.quotedIn(*text); !quotes || slices.Contains(saved, *text) {
 			continue
 		}
 		*text, erased = erasedSQL, true
-		if text == &a.Change.Source.Text {
+		if isQuery {
 			a.Source = erasedText
 		}
 	}

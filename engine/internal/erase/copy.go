@@ -30,20 +30,31 @@ type tableCopy struct {
 	headings map[string]bool
 }
 
-func (e *erasure) eraseFrom(ctx context.Context, table *catalog.Table) error {
+// wantedIn returns the rows to find in a copy, or nil where a dropped one cannot be searched.
+func (e *erasure) wantedIn(ctx context.Context, table *catalog.Table) (*wanted, error) {
 	w, err := compile(e.Erasure, table)
-	switch {
-	case err == nil:
-	case e.first == nil || ctx.Err() != nil:
+	if e.first == nil || ctx.Err() != nil {
+		e.first = w
+		return w, err
+	}
+	if !e.first.sharesKeyWith(table) {
+		return w, nil
+	}
+	if err != nil { // it lacks a field of the condition
+		w = newWanted(table)
+	}
+	w.addKeysOf(e.first)
+	return w, nil
+}
+
+func (e *erasure) eraseFrom(ctx context.Context, table *catalog.Table) error {
+	w, err := e.wantedIn(ctx, table)
+	if err != nil {
 		return err
-	case e.first.sharesKeyWith(table):
-		w = e.first.byKeyIn(table)
-	default:
+	}
+	if w == nil {
 		e.remains("dropped table", table.Name.String(), "the condition does not fit its fields; PURGE DROPPED TABLE removes it")
 		return nil
-	}
-	if e.first == nil {
-		e.first = w
 	}
 	c := &tableCopy{
 		erasure: e, table: table, wanted: w, quoting: map[int64]bool{}, amended: map[int64]bool{}, headings: map[string]bool{},
@@ -60,12 +71,12 @@ func (e *erasure) eraseFrom(ctx context.Context, table *catalog.Table) error {
 
 // findRows finds the stored rows, and reads what tells them elsewhere: their IDs, their keys and their texts.
 func (c *tableCopy) findRows(ctx context.Context) (err error) {
-	if c.rows, err = c.target.FindErasure(ctx, c.wanted.condition); err != nil {
+	if c.rows, err = c.target.FindErasure(ctx, c.wanted.condition, c.wanted.bySubject()); err != nil {
 		return err
 	}
 	if c.rows.Contested > 0 {
-		c.remains("table", c.table.Name.String(), fmt.Sprintf("%d of the rows' external IDs have also belonged to rows whose ID was changed, "+
-			"so rows that share nothing else with them were left", c.rows.Contested))
+		c.remains("table", c.table.Name.String(), fmt.Sprintf("%d of the rows' external IDs have been changed or given out again, "+
+			"so the other rows that have had them were left", c.rows.Contested))
 	}
 	err = store.Each(ctx, c.tx.Store(), &query.Select{Columns: query.Pick(c.rows.IDs.Columns...), From: c.rows.IDs}, func(b batch.Batch, row int) error {
 		c.wanted.ids[b[0].Ints[row]] = true

@@ -27,7 +27,7 @@ type erasure struct {
 	job.Erasure
 	tx     *access.Tx
 	result job.Erased
-	// first is the rows of the first copy, by whose keys one is searched that lacks a field of the condition.
+	// first is the rows of the first copy, whose keys also count in the others.
 	first *wanted
 }
 

@@ -27,7 +27,7 @@ func (c *tableCopy) nameRemnants(ctx context.Context) error {
 			c.nameSources(a)
 		case a.Operation == catalog.Export && !a.DryRun:
 			exports = append(exports, a.ID)
-		case a.Version > 0 || a.State == catalog.Held:
+		case a.Version > 0, a.State == catalog.Held, a.Counts.Rejected > 0:
 			c.nameTable(a.Target(), "a run has filled it from this table")
 		}
 	}

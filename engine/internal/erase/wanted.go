@@ -2,7 +2,6 @@ package erase
 
 import (
 	"errors"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,17 +36,45 @@ func compile(request job.Erasure, table *catalog.Table) (*wanted, error) {
 	return w, nil
 }
 
-// sharesKeyWith reports whether another table's rows can be found by these keys.
+// sharesKeyWith reports whether the keys mean the same people in another table.
 func (w *wanted) sharesKeyWith(table *catalog.Table) bool {
-	same := func(a, b catalog.Field) bool { return strings.EqualFold(a.Name, b.Name) }
+	same := func(a, b catalog.Field) bool {
+		return strings.EqualFold(a.Name, b.Name) && !a.IsNumbered() && !b.IsNumbered()
+	}
 	return len(w.subject) > 0 && slices.EqualFunc(w.subject, table.Subject(), same)
 }
 
-// byKeyIn returns the rows of such a table that have one of the keys.
-func (w *wanted) byKeyIn(table *catalog.Table) *wanted {
-	other, keys := newWanted(table), maps.Clone(w.keys)
-	other.condition = apply.Condition{Fields: other.subject, Meets: func(b batch.Batch, row int) (bool, error) { return keys[w.keyAt(b, row)], nil }}
-	return other
+// addKeysOf also takes the rows that have a key which was found in such a table.
+func (w *wanted) addKeysOf(first *wanted) {
+	own, fields := w.condition, slices.Clone(w.subject)
+	columns := make([]int, len(own.Fields))
+	for i, f := range own.Fields {
+		if columns[i] = slices.IndexFunc(fields, func(g catalog.Field) bool { return g.ID == f.ID }); columns[i] < 0 {
+			columns[i], fields = len(fields), append(fields, f)
+		}
+	}
+	inputs := make(batch.Batch, len(columns))
+	w.condition = apply.Condition{Fields: fields, Meets: func(b batch.Batch, row int) (bool, error) {
+		if found := first.keys[first.keyAt(b, row)]; found || own.Meets == nil {
+			return found, nil
+		}
+		for i, column := range columns {
+			inputs[i] = b[column]
+		}
+		return own.Meets(inputs, row)
+	}}
+}
+
+// bySubject is the condition for what has nothing but a subject.
+func (w *wanted) bySubject() apply.Condition {
+	l := layout{}
+	for i, f := range w.subject {
+		l.place(f, i)
+	}
+	return apply.Condition{Fields: w.subject, Meets: func(b batch.Batch, row int) (bool, error) {
+		meets, _, err := w.meets(record{layout: l, cell: cellAt(b, row)})
+		return meets, err
+	}}
 }
 
 // keyAt spells the subject in a batch's first columns so that equal ones are equal. Spaces around a key do not count, as in a file.

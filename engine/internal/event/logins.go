@@ -20,7 +20,7 @@ const (
 	// keptFailures is how many of their events outlast the hourly expiry.
 	keptFailures = 10_000
 	// patience is how long a refusal waits for its event, as it must during a compaction.
-	patience = time.Second
+	patience = 5 * time.Second
 )
 
 // Logins records failed logins. It is safe for concurrent use.
