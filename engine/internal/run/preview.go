@@ -105,6 +105,8 @@ func (r *run) admitPreview(ctx context.Context) error {
 	return r.tx.RequireRead(r.Change.Target)
 }
 
+var errPreviewed = errors.New("the load was only to be previewed")
+
 func (r *run) previewChanges(ctx context.Context, zone *time.Location, limit int64) (cells []job.CellChange, err error) {
 	table, err := r.await(ctx)
 	if err != nil {
@@ -112,8 +114,16 @@ func (r *run) previewChanges(ctx context.Context, zone *time.Location, limit int
 	}
 	r.live.Processing()
 	r.load = load.New(r.tx, table, r.activity)
-	if err := r.do(ctx); err != nil || r.activity.Counts.Changed() == 0 {
+	if err := r.load.Remember(ctx); err != nil {
 		return nil, err
+	}
+	// Like one that is held, the load stops before it is recorded, while all that it has staged is still there.
+	stop := func(*load.Load) error { return errPreviewed }
+	if err := r.load.Do(ctx, r.operation(), load.Counts(&r.Change, nil), stop); !errors.Is(err, errPreviewed) {
+		return nil, err
+	}
+	if r.activity.Counts.Changed() == 0 {
+		return nil, nil
 	}
 	if err := r.load.Hold(ctx, r.guard(), nil); err != nil {
 		return nil, err
