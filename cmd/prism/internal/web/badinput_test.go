@@ -108,16 +108,18 @@ func TestBadConsoleRequestsAreExplained(t *testing.T) {
 		draft = p.startWizard()
 		p.upload(draft+"source", "id,v\n1,a\n")
 	}
+	var passed []func()
 	for _, step := range []struct {
 		name       string
 		good, each []string
 	}{
 		{"source", []string{"kind", "upload"}, nil},
-		{"options", []string{"action", "next", "name", "v", "type", "TEXT", "format", ""}, []string{"option.delimiter", "option.header", "option.skip_lines", "settings", "name", "type", "format"}},
-		{"target", []string{"action", "create", "name", "made"}, []string{"name", "label", "key"}},
-		{"target", []string{"table", "t", "operation", "UPDATE"}, []string{"table", "operation"}},
-		{"mapping", []string{"action", "next", "map.v", "expression", "expr.v", "v"}, []string{"key", "map.id", "expr.v", "errors", "duplicates"}},
-		{"review", []string{"action", "preview"}, []string{"name", "label", "cron", "action"}},
+		{"options", []string{"action", "next"}, []string{"option.delimiter", "option.header", "option.skip_lines", "another.21", "use-encoding", "type.v", "format.v"}},
+		{"target", []string{"kind", "new", "name", "made"}, []string{"name", "label", "key.id"}},
+		{"target", []string{"kind", "existing", "table", "t", "operation", "UPDATE"}, []string{"table", "operation"}},
+		{"mapping", []string{"action", "next", "map.v", "expression", "expr.v", "v"}, []string{"key", "map.id", "expr.v"}},
+		{"settings", []string{"action", "next"}, []string{"name", "label", "cron", "errors", "skip", "audit.0"}},
+		{"review", []string{"action", "again"}, []string{"version", "action"}},
 	} {
 		for _, field := range step.each {
 			for _, text := range awkward {
@@ -128,8 +130,13 @@ func TestBadConsoleRequestsAreExplained(t *testing.T) {
 				check(p.try(draft+step.name, append(form, field, text)...))
 			}
 		}
-		s.sql("DROP TABLE IF EXISTS made")
-		p.post(draft+step.name, step.good...)
+		draft = p.startWizard() // which the steps so far take as far as the next, with nothing awkward in it
+		p.upload(draft+"source", "id,v\n1,a\n")
+		passed = append(passed, func() { check(p.try(draft+step.name, step.good...)) })
+		for _, pass := range passed {
+			pass()
+		}
 	}
+	assert.Equal(t, draft+"review", p.review(draft).path)
 	assert.Equal(t, "0", s.value("SELECT COUNT(*) FROM t"))
 }

@@ -14,13 +14,13 @@ func (p *person) draftTo(table string, source ...string) (draft string) {
 	p.post(draft+"source", source...)
 	p.post(draft+"options", "action", "next")
 	p.post(draft+"target", "table", table, "operation", "INSERT")
-	p.settle(p.post(draft+"mapping", "action", "next"))
+	p.onToReview(draft)
 	return draft
 }
 
 // pagesOf returns all that a draft's steps show after its source, whatever their status.
 func (p *person) pagesOf(draft string) (text string) {
-	for _, step := range []string{"options", "target?create=1", "mapping", "review"} {
+	for _, step := range []string{"options", "target?kind=new", "mapping", "settings", "review"} {
 		text += p.send(p.client, "GET", draft+step, body{}).text()
 	}
 	return text
@@ -49,7 +49,7 @@ func TestADraftShowsOnlyWhatItsUserMayStillRead(t *testing.T) {
 			s := newSite(t)
 			s.withLake()
 			s.sql("CREATE TABLE payroll (id INT, total INT, bonus INT)", ten, "CREATE VIEW shown AS SELECT * FROM payroll", "CREATE TABLE own (total DECIMAL(9,2), bonus INT)")
-			s.user("ann", "SELECT ON payroll", "SELECT ON shown", "TABLE EDITOR ON own", "'Prism: Manage Connection'")
+			s.user("ann", "SELECT ON payroll", "SELECT ON shown", "TABLE EDITOR ON own", "'Prism: Manage Connection'", "'Prism Datasets: Create'")
 			p := s.person("ann")
 			draft := p.draftTo("own", test.source...)
 			assert.Contains(t, p.pagesOf(draft), test.before)
@@ -94,8 +94,7 @@ func TestADraftDoesNotPassToALaterTableOfItsName(t *testing.T) {
 	assert.Empty(t, s.rows("SELECT * FROM t"))
 
 	p.post(draft+"target", "table", "t", "operation", "INSERT")
-	p.post(draft+"mapping", "action", "next")
-	p.settle(p.post(draft+"review", "action", "run"))
+	p.runUnsaved(draft)
 	assert.Equal(t, "1", s.value("SELECT a FROM t"))
 }
 

@@ -48,15 +48,15 @@ func TestTheWizardReadsThroughAConnection(t *testing.T) {
 		assert.Equal(t, test.selector != "QUERY", strings.Contains(options, "Delimiter"))
 		p.post(draft+"options", "action", "next")
 		p.post(draft+"target", "table", "orders", "operation", "TRUNCATE AND INSERT")
-		p.post(draft+"mapping", "action", "next")
-		p.settle(p.post(draft+"review", "action", "save-run", "name", name, "cron", "@daily", "zone", "Europe/Paris"))
+		review := p.onToReview(draft, "name", name, "trigger", "clock", "cron", "@daily", "zone", "Europe/Paris")
+		p.settle(p.submit(review, "action", "save-run"))
 		assert.Equal(t, test.total, s.value("SELECT SUM(total) FROM orders"))
 		assert.Contains(t, s.task(name), "SOURCE CONNECTION `lake` "+test.selector+" '"+test.text+"' SCHEDULE '@daily' TIME ZONE 'Europe/Paris'")
 		assert.Contains(t, p.post("/wizard", "task", name).text(), test.text)
 
 		bo := s.person("bo")
 		refusal := bo.try(bo.startWizard()+"source", form...).text()
-		assert.Contains(t, refusal, "Access denied")
+		assert.Contains(t, refusal, "No connections to read from")
 		assert.NotContains(t, refusal, "12.50")
 	}
 }
@@ -76,7 +76,8 @@ func TestAWideTableGetsAPageOfItsOwnSize(t *testing.T) {
 	assert.Less(t, strings.Count(p.post(draft+"target", "table", "t", "operation", "INSERT").body, "<option"), 2*len(names))
 	assert.Contains(t, p.try(draft+"mapping", "typed.f0", "g").text(), "the source has no field")
 	p.post(draft+"mapping", "action", "next", "typed.f0", "f9", "typed.f1", "")
-	p.settle(p.post(draft+"review", "action", "run"))
+	p.onToReview(draft)
+	p.runUnsaved(draft)
 	assert.Equal(t, [][]string{{"in f9", "NULL", "in f199"}}, s.rows("SELECT f0, f1, f199 FROM t"))
 }
 

@@ -1,7 +1,9 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
+	"net/http"
 	"reflect"
 	"slices"
 
@@ -29,34 +31,73 @@ type previewRow struct {
 	Problem *string
 }
 
-func headerless(c *catalog.Change) bool {
-	return slices.Contains(c.Options, catalog.Option{Name: "header", Value: "false"})
+// errNoSample is why a task that takes its files at each run has no survey.
+var errNoSample = data.Refuse(http.StatusBadRequest, "there is no file to look at; upload one in Source")
+
+// described is what was found of a field, which is nothing if the source has no types.
+func (s *survey) described(field int) data.Described {
+	if len(s.types) != len(s.fields) {
+		return data.Described{}
+	}
+	return entryAt(s.types, field)
 }
 
-// reading spells how to read a change's source. A table's types are known, so a few of its rows do.
-func (d *draft) reading(c catalog.Change) string {
-	from := c.Source
-	if from.Kind == catalog.TableSource || from.Kind == catalog.DatasetSource {
+// reading spells how to read the draft's source as it is, without the types that the user has chosen.
+// A table's types are known, so a few of its rows do.
+func (d *draft) reading() string {
+	c := d.runnable()
+	read := catalog.Change{Source: c.Source, Parameters: c.Parameters}
+	if from := c.Source; from.Kind == catalog.TableSource || from.Kind == catalog.DatasetSource {
 		name := catalog.Name{Database: from.Database, Name: from.Text}
-		from = catalog.Source{Kind: catalog.Query, Text: fmt.Sprintf("SELECT * FROM %s LIMIT %d", data.Quote(name), previewRows)}
+		read.Source = catalog.Source{Kind: catalog.Query, Text: fmt.Sprintf("SELECT * FROM %s LIMIT %d", data.Quote(name), previewRows)}
 	}
-	return d.spell(catalog.Change{Source: from, Options: c.Options, Fields: c.Fields})
+	if d.loads() { // an export's are for writing
+		read.Options = c.Options
+	}
+	if headerless(&read) {
+		for _, f := range c.Fields {
+			read.Fields = append(read.Fields, catalog.SourceField{Name: f.Name})
+		}
+	}
+	return d.spell(read)
 }
 
-// look surveys the source as it is, without the types that the user has chosen.
-// Each request reads its first rows anew, so that a draft shows nothing that
-// its user may no longer read.
+// look surveys the source. Each request reads its first rows anew, so that a
+// draft shows nothing that its user may no longer read.
 func (v *visit) look(d *draft) *survey {
-	c := d.task.Change
-	if !headerless(&c) {
-		c.Fields = nil
+	reading := d.reading()
+	if v.survey != nil && v.survey.reading == reading {
+		return v.survey
 	}
-	reading := d.reading(c)
-	if v.survey == nil || v.survey.reading != reading {
-		v.survey = v.preview(reading)
-		v.findTypes(d, v.survey)
+	if err := v.requireSample(d); err != nil {
+		return &survey{reading: reading, err: err}
 	}
+	v.survey = v.preview(reading)
+	v.findTypes(d, v.survey)
 	return v.survey
+}
+
+// requireSample fails if the draft's files come only with a run, and it has none of its own.
+func (v *visit) requireSample(d *draft) error {
+	if d.task.Change.Source.Kind == catalog.LocalFile {
+		return errNoSample
+	}
+	if !d.uploaded() {
+		return nil
+	}
+	files, err := v.draftFiles(d)
+	if err == nil && len(files) == 0 {
+		return errNoSample
+	}
+	return err
+}
+
+// sheets lists those of the source's workbooks, each name once.
+func (v *visit) sheets(d *draft) []string {
+	c := d.runnable()
+	// What keeps the files from being read is told by their preview.
+	names, _ := v.db.Sheets(v.Context(), d.spell(catalog.Change{Source: c.Source, Options: c.Options, Parameters: c.Parameters}))
+	return names
 }
 
 func (v *visit) preview(reading string) *survey {
@@ -73,6 +114,7 @@ func (v *visit) preview(reading string) *survey {
 }
 
 // findTypes reads all of the source, unless the draft has done so and the source still starts the same.
+// Where some field's type is in doubt, the types and formats that the user has given may settle it.
 func (v *visit) findTypes(d *draft, s *survey) {
 	earlier := d.typed
 	d.typed = nil
@@ -84,17 +126,26 @@ func (v *visit) findTypes(d *draft, s *survey) {
 	default:
 		s.types, s.typesErr = v.db.Describe(v.Context(), s.reading)
 	}
+	if s.typesErr != nil {
+		v.settleTypes(d, s)
+		return
+	}
 	// A view may withdraw some rows and leave the first, so nothing is kept that quotes a query's later ones.
 	if d.task.Change.Source.Kind == catalog.Query {
-		if s.typesErr != nil {
-			return
-		}
 		for i := range min(len(s.types), len(s.fields)) {
 			s.types[i].Sample = s.firstValue(i)
 		}
 	}
 	if v.Context().Err() == nil {
 		d.typed = s
+	}
+}
+
+func (v *visit) settleTypes(d *draft, s *survey) {
+	c := d.runnable()
+	given := without(c.Fields, func(f catalog.SourceField) bool { return lookup(s.fields, f.Name) < 0 })
+	if slices.ContainsFunc(given, func(f catalog.SourceField) bool { return f.Type.Kind != "" }) {
+		s.types, s.typesErr = v.db.Describe(v.Context(), d.spell(catalog.Change{Source: c.Source, Options: c.Options, Fields: given, Parameters: c.Parameters}))
 	}
 }
 
@@ -113,13 +164,32 @@ func (s *survey) sourceFields(c *catalog.Change) []catalog.SourceField {
 	fields, given := make([]catalog.SourceField, len(s.fields)), overrides(c, s.fields)
 	for i, name := range s.fields {
 		fields[i].Name = name
-		if own, ok := given[i]; ok {
+		if own := given[i]; own.Type.Kind != "" {
 			fields[i].Type, fields[i].Format = own.Type, own.Format
 		} else if !c.Source.IsFiles() && len(s.types) == len(fields) {
 			fields[i].Type, _ = script.ParseType(s.types[i].Type) // one that cannot be read goes with any
 		}
 	}
 	return fields
+}
+
+// typedFields returns the source's fields with the types that a table made from it would have.
+func (s *survey) typedFields(c *catalog.Change) ([]catalog.SourceField, error) {
+	if s.err != nil {
+		return nil, s.err
+	}
+	fields := s.sourceFields(c)
+	for i, f := range fields {
+		if f.Type.Kind != "" {
+			continue
+		}
+		detected, err := script.ParseType(s.described(i).Type)
+		if err != nil {
+			return nil, cmp.Or(s.typesErr, data.Invalid("type", "give %s a type in Source Options", f.Name))
+		}
+		fields[i].Type, fields[i].Format = detected, s.described(i).Format
+	}
+	return fields, nil
 }
 
 // lookup finds a name among a source's fields as a change does, or returns -1.

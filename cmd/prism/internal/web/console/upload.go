@@ -3,6 +3,7 @@ package console
 import (
 	"io"
 	"net/http"
+	"net/url"
 
 	"github.com/prism/prism/cmd/prism/internal/web/data"
 )
@@ -15,23 +16,39 @@ func readShort(r io.Reader) string {
 	return string(text)
 }
 
-// receive streams the form's files into a container, and counts them.
-func (v *visit) receive(container string) (n int, err error) {
-	for v.files != nil {
-		part, err := v.files.NextPart()
-		switch {
-		case err == io.EOF:
-			return n, nil
-		case err != nil:
-			return n, data.Refuse(http.StatusBadRequest, "the upload was cut short: %v", err)
-		case part.FileName() != "":
-			if _, err := v.db.Upload(v.Context(), container, part); err != nil {
-				return n, err
-			}
-			n++
-		}
+// receive streams the form's files into a container, and returns those that have arrived. The form's other values join PostForm.
+func (v *visit) receive(container string) (received []data.File, err error) {
+	if v.files == nil {
+		return nil, nil
 	}
-	return 0, nil
+	v.PostForm = url.Values{}
+	for room := int64(maxForm); room > 0; {
+		part, err := v.files.NextPart()
+		if err == io.EOF {
+			return received, nil
+		} else if err != nil {
+			return received, errCutShort(err)
+		}
+		if part.FileName() == "" {
+			value, err := io.ReadAll(io.LimitReader(part, room))
+			if err != nil {
+				return received, errCutShort(err)
+			}
+			v.PostForm.Add(part.FormName(), string(value))
+			room -= int64(1 + len(part.FormName()) + len(value))
+			continue
+		}
+		file, err := v.db.Upload(v.Context(), container, part)
+		if err != nil {
+			return received, err
+		}
+		received = append(received, file)
+	}
+	return received, data.Refuse(http.StatusBadRequest, "the form is larger than 4 MiB, apart from its files")
+}
+
+func errCutShort(cause error) error {
+	return data.Refuse(http.StatusBadRequest, "the upload was cut short: %v", cause)
 }
 
 // runWithFiles starts an activity with the form's files, in a container that is
@@ -39,8 +56,8 @@ func (v *visit) receive(container string) (n int, err error) {
 func (v *visit) runWithFiles(back string, start func(container string) (data.Activity, error)) error {
 	var a data.Activity
 	container := uploadPrefix + data.NewID()
-	n, err := v.receive(container)
-	if n == 0 {
+	files, err := v.receive(container)
+	if len(files) == 0 {
 		container = ""
 	}
 	if err == nil {
@@ -48,7 +65,7 @@ func (v *visit) runWithFiles(back string, start func(container string) (data.Act
 	}
 	if err == nil {
 		return v.redirect(activityPath(a.ID))
-	} else if n > 0 {
+	} else if len(files) > 0 {
 		v.db.DropContainer(v.Context(), container)
 	}
 	return v.report(back, "", err)

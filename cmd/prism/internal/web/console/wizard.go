@@ -1,10 +1,8 @@
 package console
 
 import (
-	"cmp"
 	"net/http"
 	"slices"
-	"sync"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/cmd/prism/internal/web/data"
@@ -14,34 +12,6 @@ import (
 // maxDrafts is how many unfinished tasks a session keeps before the oldest gives way.
 const maxDrafts = 20
 
-// A draft is a task on its way through the wizard. A request holds its lock throughout.
-type draft struct {
-	sync.Mutex
-	id string
-	// task has the draft's container as its source where the saved one has UPLOAD.
-	task catalog.Task
-	// taskID is that of the task that it edits, if any, and targetID that of its
-	// table. A draft does not pass to a later one of the same name.
-	taskID, targetID int64
-	// reached is the furthest step that those before it have prepared.
-	reached int
-	// typed is the last survey that read the whole source. It is never shown itself.
-	typed  *survey
-	dryRun int64 // the activity that the Review step shows
-}
-
-func (d *draft) editing() bool { return d.taskID != 0 }
-
-func (d *draft) container() string { return uploadPrefix + d.id }
-
-func (d *draft) uploads() catalog.Source {
-	return catalog.Source{Kind: catalog.Container, Text: d.container(), Database: d.task.Name.Database}
-}
-
-func (d *draft) path(step int) string { return "/wizard/" + d.id + "/" + steps()[step].Name }
-
-func (d *draft) spell(c catalog.Change) string { return script.Change(&c, d.task.Name.Database) }
-
 // A step is a page of the wizard. Its submit takes the page's form into the
 // draft, and returns where to go, or nothing to show the page again.
 type step struct {
@@ -50,30 +20,51 @@ type step struct {
 	submit      func(*visit, *draft) (next string, err error)
 }
 
-// The steps, in order.
+// The names of the steps, which end their addresses.
 const (
-	sourceStep = iota
-	optionsStep
-	targetStep
-	mappingStep
-	reviewStep
+	sourceStep   = "source"
+	optionsStep  = "options"
+	targetStep   = "target"
+	mappingStep  = "mapping"
+	fileStep     = "file"
+	settingsStep = "settings"
+	reviewStep   = "review"
 )
 
-func steps() []step {
-	return []step{
-		{"source", "Source", showSource, submitSource},
-		{"options", "Source Options", showOptions, submitOptions},
-		{"target", "Target", showTarget, submitTarget},
-		{"mapping", "Mapping", showMapping, submitMapping},
-		{"review", "Review", showReview, submitReview},
+// steps lists those of a draft's kind of task, in order.
+func (d *draft) steps() []step {
+	source := step{sourceStep, "Source", showSource, submitSource}
+	last := []step{{settingsStep, "Settings", showSettings, submitSettings}, {reviewStep, "Review", showReview, submitReview}}
+	switch {
+	case d.exports():
+		return append([]step{source, {fileStep, "File", showFile, submitFile}}, last...)
+	case d.loads():
+		return append([]step{
+			source,
+			{optionsStep, "Source Options", showOptions, submitOptions},
+			{targetStep, "Target", showTarget, submitTarget},
+			{mappingStep, "Mapping", showMapping, submitMapping},
+		}, last...)
 	}
+	return last
 }
 
-// advance opens a step, and closes those after it, which may no longer fit.
-func (d *draft) advance(to int) string {
-	d.reached = to
-	return d.path(to)
+// position is a step's among those of the draft, or -1.
+func (d *draft) position(name string) int {
+	return slices.IndexFunc(d.steps(), func(s step) bool { return s.Name == name })
 }
+
+func (d *draft) path(step string) string { return "/wizard/" + d.id + "/" + step }
+
+// pathAfter opens the step that follows one, and returns its address.
+func (d *draft) pathAfter(step string) string {
+	next := d.position(step) + 1
+	d.reached = max(d.reached, next)
+	return d.path(d.steps()[next].Name)
+}
+
+// previewing reports whether a form was posted only to see its effect.
+func (v *visit) previewing() bool { return v.field("action") == "preview" }
 
 // A wizardFrame is what every step's page has.
 type wizardFrame struct {
@@ -81,6 +72,8 @@ type wizardFrame struct {
 	Heading       string
 	Steps         []stepLink
 	Back, Discard string
+	// refused says that the page answers a form which was refused.
+	refused bool
 }
 
 type stepLink struct {
@@ -89,33 +82,58 @@ type stepLink struct {
 }
 
 func startWizard(v *visit) error {
-	d := &draft{id: data.NewID()}
-	d.task.Name.Database = catalog.DefaultDatabase
-	d.task.Change = catalog.Change{Operation: catalog.Insert, Source: d.uploads()}
-	if table := v.field("table"); table != "" {
-		d.task.Change.Target = data.Named(table)
-	}
-	if name := v.field("task"); name != "" {
-		t, err := v.findTask(name)
-		if err != nil {
-			return err
-		}
-		task, err := v.db.TaskDefinition(v.Context(), t.Name)
-		if err != nil {
-			return err
-		} else if !editable(task) {
-			return data.Refuse(http.StatusBadRequest, "the wizard cannot show all of this task; change it with CREATE OR REPLACE DATA CHANGE TASK")
-		}
-		d.task, d.taskID = *task, t.ID
-		if task.Change.Source.Kind == catalog.Upload {
-			d.task.Change.Source = d.uploads()
-		}
+	d, err := v.newDraft()
+	if err != nil {
+		return err
 	}
 	s := v.session
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.drafts = append(s.drafts[max(0, len(s.drafts)-maxDrafts+1):], d)
-	return v.redirect(d.path(sourceStep))
+	return v.redirect(d.path(d.steps()[0].Name))
+}
+
+// newDraft starts from the task that the form names, or else from a load into its table, or an export of that.
+func (v *visit) newDraft() (*draft, error) {
+	if name := v.field("task"); name != "" {
+		return v.draftOfSaved(name)
+	}
+	table := data.Named(v.field("table"))
+	task := catalog.Task{Name: catalog.Name{Database: catalog.DefaultDatabase}}
+	if err := v.db.Use(v.Context(), table.Database); err == nil { // or else the Target step asks for another table
+		task.Name.Database = table.Database
+	}
+	if v.field("export") != "" {
+		from := catalog.Source{Kind: catalog.TableSource, Database: table.Database, Text: table.Name}
+		task.Change = catalog.Change{Operation: catalog.Export, Source: from, To: &catalog.Destination{Kind: catalog.ServerFile}}
+	} else {
+		task.Change = catalog.Change{Operation: catalog.Insert, Target: table, Source: catalog.Source{Kind: catalog.Upload}}
+	}
+	return draftOf(task), nil
+}
+
+func (v *visit) draftOfSaved(name string) (*draft, error) {
+	listed, err := v.findTask(name)
+	if err != nil {
+		return nil, err
+	}
+	task, digest, err := v.db.SavedTask(v.Context(), listed.Name)
+	if err != nil {
+		return nil, err
+	}
+	if task.Change.Source.Files, err = v.isStoreFiles(task.Change.Source); err != nil {
+		return nil, err
+	}
+	d := draftOf(*task)
+	d.taskID, d.digest, d.savedClauses, d.reached = listed.ID, digest, script.TaskClauses(task), d.position(reviewStep)
+	if d.loads() {
+		target, err := v.db.Table(v.Context(), task.Change.Target)
+		if err != nil && !data.Is(err, http.StatusNotFound) { // for which the wizard asks for another
+			return nil, err
+		}
+		d.targetID = target.ID
+	}
+	return d, nil
 }
 
 func (s *session) draft(id string) *draft {
@@ -127,20 +145,22 @@ func (s *session) draft(id string) *draft {
 	return nil
 }
 
-// finish forgets a draft. Its files go too, unless a run is to read them.
-func (v *visit) finish(d *draft, running bool) {
-	if !running {
-		v.stopDryRun(d)
-		v.db.DropContainer(v.Context(), d.container())
-	}
-	s := v.session
+// forget ends a draft, and leaves its files to a run that reads them.
+func (s *session) forget(d *draft) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.drafts = slices.DeleteFunc(s.drafts, func(other *draft) bool { return other == d })
 }
 
+// finish ends a draft, with its files.
+func (v *visit) finish(d *draft) {
+	v.stopDryRun(d)
+	v.db.DropContainer(v.Context(), d.container())
+	v.session.forget(d)
+}
+
 func wizard(v *visit) error {
-	d, all := v.session.draft(v.PathValue("id")), steps()
+	d := v.session.draft(v.PathValue("id"))
 	if d != nil {
 		d.Lock()
 		defer d.Unlock()
@@ -149,52 +169,74 @@ func wizard(v *visit) error {
 	if d == nil || v.session.draft(d.id) == nil {
 		return data.Refuse(http.StatusNotFound, "this draft has been finished or discarded, or was another session's")
 	}
-	at := slices.IndexFunc(all, func(s step) bool { return s.Name == v.PathValue("step") })
+	if d.run != 0 {
+		return followRun(v, d)
+	}
+	if v.Method == http.MethodPost && v.PathValue("step") == "discard" {
+		err := v.unmakeTable(d)
+		v.finish(d)
+		return v.report("/tasks", "The draft is discarded.", err)
+	}
+	at := d.position(v.PathValue("step"))
 	switch {
-	case v.Method == http.MethodPost && v.PathValue("step") == "discard":
-		v.finish(d, false)
-		return v.redirect("/tasks")
 	case at < 0:
 		return data.NotFound("page")
 	case at > d.reached:
-		return v.redirect(d.path(d.reached))
+		return v.redirect(d.path(d.steps()[d.reached].Name))
 	}
 	if err := v.checkTask(d); err != nil {
 		return err
 	}
-	if at > targetStep {
-		if found, err := v.db.HasTable(v.Context(), d.task.Change.Target, d.targetID); err != nil {
-			return err
-		} else if !found {
-			return v.report(d.advance(targetStep), "", errTargetGone)
+	if err := v.db.Use(v.Context(), d.task.Name.Database); err != nil {
+		return err
+	}
+	if d.loads() && at > d.position(targetStep) {
+		if err := v.findTarget(d); err != nil {
+			return v.report(d.path(targetStep), "", advised(err))
 		}
 	}
-	err := v.db.Use(v.Context(), d.task.Name.Database)
-	if err == nil && v.Method == http.MethodPost {
+	return v.serveStep(d, at)
+}
+
+// serveStep takes a step's form, if one was posted, and goes on or shows the step. A refused form changes nothing.
+func (v *visit) serveStep(d *draft, at int) (err error) {
+	current := d.steps()[at]
+	if v.Method == http.MethodPost {
+		if current.Name != reviewStep {
+			d.version++
+			v.stopDryRun(d)
+		}
+		before := d.choices.clone()
 		var next string
-		d.reached = at
-		if next, err = all[at].submit(v, d); err == nil && next != "" {
+		if next, err = current.submit(v, d); err != nil {
+			d.choices = before
+		} else if next != "" {
 			return v.redirect(next)
 		}
 	}
-	w := wizardFrame{Heading: "New data change task", Discard: "/wizard/" + d.id + "/discard"}
+	return current.show(v, d, v.wizardFrame(d, at, err))
+}
+
+func (v *visit) wizardFrame(d *draft, at int, refusal error) wizardFrame {
+	all := d.steps()
+	w := wizardFrame{Heading: "New data change task", Discard: d.path("discard"), refused: refusal != nil}
 	if d.editing() {
-		w.Heading = "Edit " + cmp.Or(d.task.DisplayName, d.task.Name.Name)
+		w.Heading = "Edit " + d.first.task.Label()
+	} else if d.exports() {
+		w.Heading = "New export task"
 	}
-	w.frame = frame{Template: "wizard-" + all[at].Name, Title: all[at].Title + " · " + w.Heading, Section: "wizard"}.failing(v, err)
+	w.frame = frame{Template: "wizard-" + all[at].Name, Title: all[at].Title + " · " + w.Heading, Section: "wizard"}.failing(v, advised(refusal))
 	for i, s := range all {
 		w.Steps = append(w.Steps, stepLink{Title: s.Title, Current: i == at, Done: i < d.reached})
 		if i <= d.reached {
-			w.Steps[i].Path = d.path(i)
+			w.Steps[i].Path = d.path(s.Name)
 		}
 	}
 	if at > 0 {
-		w.Back = d.path(at - 1)
+		w.Back = d.path(all[at-1].Name)
 	}
-	return all[at].show(v, d, w)
+	return w
 }
-
-var errTargetGone = data.Refuse(http.StatusNotFound, "the table that you chose has been dropped, or you may no longer see it; choose a table again")
 
 // checkTask ends a draft whose task its user can no longer edit, since it would show and save that one's definition.
 func (v *visit) checkTask(d *draft) error {
@@ -205,18 +247,6 @@ func (v *visit) checkTask(d *draft) error {
 	if err != nil || slices.ContainsFunc(tasks, func(t data.Task) bool { return t.ID == d.taskID }) {
 		return err
 	}
-	v.finish(d, false)
+	v.finish(d)
 	return data.Refuse(http.StatusNotFound, "the task that this draft edits has been dropped, or you may no longer see it")
-}
-
-// fragment checks SQL that a person has typed into a field of a form.
-func fragment(what, text string) (string, error) {
-	if text == "" {
-		return "", data.Refuse(http.StatusBadRequest, "%s is empty", what)
-	}
-	checked, err := script.Fragment(text)
-	if err != nil {
-		return text, data.Refuse(http.StatusBadRequest, "%s: %v", what, err)
-	}
-	return checked, nil
 }

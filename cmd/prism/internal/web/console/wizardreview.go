@@ -1,9 +1,9 @@
 package console
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/prism/prism/catalog"
@@ -11,159 +11,139 @@ import (
 	"github.com/prism/prism/sqlfront/script"
 )
 
-const reviewRejects = 5
-
-// trial spells the draft's change for a check. Only a saved task has the state
-// that INCREMENTAL needs, so the check reads all of the source.
-func (d *draft) trial() string {
-	c := d.task.Change
-	c.Incremental = nil
-	return d.spell(c)
+// A clauseLine is a clause of the task that would be saved, or of the one that it would replace.
+type clauseLine struct {
+	Text           string
+	Added, Removed bool
 }
 
-func (v *visit) startDryRun(d *draft) error {
-	v.stopDryRun(d)
-	a, err := v.db.Act(v.Context(), "RUN DATA CHANGE "+d.trial()+" DRY RUN ASYNC")
-	d.dryRun = a.ID
-	return err
-}
-
-// stopDryRun frees the table and the files from a check that is no longer wanted.
-func (v *visit) stopDryRun(d *draft) {
-	if d.dryRun != 0 {
-		_, _ = v.db.Act(v.Context(), fmt.Sprint("CANCEL ACTIVITY ", d.dryRun)) // which fails if it has ended
+// compareClauses merges the clauses of a task before and after an edit. Both have theirs in the same order.
+func compareClauses(before, after []string) (lines []clauseLine) {
+	for _, clause := range after {
+		for len(before) > 0 && !slices.Contains(after, before[0]) {
+			lines, before = append(lines, clauseLine{Text: before[0], Removed: true}), before[1:]
+		}
+		kept := len(before) > 0 && before[0] == clause
+		if kept {
+			before = before[1:]
+		}
+		lines = append(lines, clauseLine{Text: clause, Added: !kept})
 	}
+	for _, clause := range before {
+		lines = append(lines, clauseLine{Text: clause, Removed: true})
+	}
+	return lines
 }
 
-// saving spells the statement that saves the draft, whose files then come with each run.
-func (d *draft) saving() string {
-	task := d.task
-	if task.Change.Source.Kind == catalog.Container {
-		task.Change.Source = catalog.Source{Kind: catalog.Upload}
+// consequence says which rows a change removes. It is empty for one that removes none.
+func consequence(c *catalog.Change) string {
+	table, rows := data.Short(c.Target), "the rows"
+	if c.Within != nil && len(c.Within.Each) > 0 {
+		rows = "the rows, for each " + strings.Join(c.Within.Each, " and ") + " in its source,"
+	} else if c.Within != nil {
+		rows = "the rows where " + c.Within.Condition
 	}
-	statement := script.Task(&task)
-	if d.editing() {
-		return strings.Replace(statement, "CREATE", "CREATE OR REPLACE", 1)
+	switch {
+	case c.Operation == catalog.Delete:
+		return "It deletes the rows of " + table + " that its source names."
+	case c.Empties(), c.Replaces, c.Operation == catalog.Publish:
+		return "It replaces all of the rows of " + table + "."
+	case c.Operation == catalog.Replace:
+		return "In " + table + ", it replaces " + strings.TrimSuffix(rows, ",") + "."
+	case c.DeleteMissing:
+		return "In " + table + ", it deletes " + rows + " that its source lacks."
+	case c.DeleteWhen != "":
+		return "It deletes a row of " + table + " when the source's row has " + c.DeleteWhen + "."
+	case c.Operation == catalog.Merge:
+		return "Its MERGE may change or delete rows of " + table + "."
 	}
-	return statement
+	return ""
 }
 
-func (d *draft) running() string { return "RUN DATA CHANGE " + d.spell(d.task.Change) }
+// unfilledFields lists the fields that a load gives no value, as far as that can be told.
+func (v *visit) unfilledFields(d *draft) []catalog.Field {
+	c, s := d.result().Change, v.look(d)
+	if s.err != nil && !c.MapOnly || c.Operation == catalog.Delete {
+		return nil
+	}
+	m := match(&c, d.table, s)
+	return without(m.targets, func(target catalog.Field) bool { return m.filling(&c, target) != catalog.Assignment{} })
+}
+
+// Fate says what becomes of a field that nothing fills.
+func (p reviewPage) Fate() string {
+	const inserted, updated = "A new row gets the field's default, or else no value.", "A row that is updated keeps the value that it has."
+	o := p.Task.Change.Operation
+	return strings.TrimSpace(textIf(o.Inserts(), inserted) + " " + textIf(updates(o), updated))
+}
+
+type reviewPage struct {
+	wizardFrame
+	Task        catalog.Task
+	Version     int
+	Clauses     []clauseLine
+	Consequence string
+	Unfilled    []catalog.Field
+	NewTable    *catalog.Table
+	Files       []data.File
+	Values      catalog.Values
+	Trial       trial
+	// Edited says that an edit changes something, and Outdated that someone else has saved the task meanwhile.
+	Editing, Edited, Outdated bool
+	MayRun, MayRunUnsaved     bool
+}
 
 func showReview(v *visit, d *draft, w wizardFrame) (err error) {
-	task := &d.task
-	if task.Name.Name == "" && v.Method != http.MethodPost {
-		task.Name.Name = "load_" + task.Change.Target.Name
+	task := d.result()
+	page := reviewPage{wizardFrame: w, Task: task, Version: d.version, Editing: d.editing(), Consequence: consequence(&task.Change), Values: d.values()}
+	after := script.TaskClauses(&task)
+	page.Clauses = compareClauses(after, after)
+	if d.editing() {
+		_, digest, err := v.db.SavedTask(v.Context(), task.Name)
+		if err != nil {
+			return err
+		}
+		page.Clauses, page.Outdated = compareClauses(d.savedClauses, after), digest != d.digest
+		page.Edited = !slices.Equal(d.savedClauses, after)
 	}
-	page := struct {
-		wizardFrame
-		Task              *catalog.Task
-		Schedule          catalog.Schedule
-		Editing, Uploaded bool
-		Files             []data.File
-		Save, Run         string
-		DryRun            outcome
-	}{wizardFrame: w, Task: task, Editing: d.editing(), Uploaded: task.Change.Source.Kind == catalog.Container, Save: d.saving(), Run: d.running()}
-	if task.Schedule != nil {
-		page.Schedule = *task.Schedule
+	if d.loads() {
+		page.Unfilled = v.unfilledFields(d)
 	}
-	if page.Uploaded {
-		page.Files, err = v.draftFiles(d)
+	if d.creating {
+		page.NewTable = d.table
 	}
-	if err == nil {
-		page.DryRun, err = v.outcome(d.dryRun, reviewRejects)
+	if d.uploaded() {
+		if page.Files, err = v.draftFiles(d); err != nil {
+			return err
+		}
 	}
-	if err != nil {
+	page.MayRun = v.requireSample(d) == nil
+	page.MayRunUnsaved = page.MayRun && d.runsUnsaved() && !keepsState(&task.Change)
+	if page.Trial, err = v.try(d); err != nil {
 		return err
 	}
 	return show(v, w.frame, page)
 }
 
-// readNames takes the task's names and times. A schedule keeps what the page does not show.
-func (v *visit) readNames(d *draft) {
-	task := &d.task
-	task.DisplayName = v.field("label")
-	if !d.editing() {
-		task.Name.Name = v.field("name")
-	}
-	schedule := *cmp.Or(task.Schedule, &catalog.Schedule{})
-	if schedule.After == nil {
-		schedule.Cron, schedule.TimeZone = v.field("cron"), v.field("zone")
-	}
-	task.Schedule = &schedule
-	if schedule.Cron == "" && schedule.After == nil {
-		task.Schedule = nil
-	}
-}
+var errNotShown = data.Refuse(http.StatusConflict, "the draft was changed on another page after this one was shown, so nothing was saved or run; this is the draft as it is now")
 
 func submitReview(v *visit, d *draft) (next string, err error) {
-	v.readNames(d)
+	if v.field("version") != fmt.Sprint(d.version) {
+		return "", errNotShown
+	}
 	action := v.field("action")
-	switch action {
-	case "run":
+	if action == "again" {
 		v.stopDryRun(d)
-		a, err := v.db.Act(v.Context(), d.running()+" ASYNC")
-		if err == nil {
-			v.finish(d, d.task.Change.Source.Kind == catalog.Container)
-		}
-		return activityPath(a.ID), err
-	case "save", "save-run":
-	default:
-		return "", nil
+		return d.path(reviewStep), nil
 	}
-	if err := d.task.Check(); err != nil {
-		return "", data.Invalid("name", "%v", err)
-	}
-	if err := v.save(d); err != nil {
+	if err := d.check(); err != nil {
 		return "", err
 	}
-	if action == "save" {
-		v.finish(d, false)
-		v.session.notice.Store(&notice{Text: "The task is saved."})
-		return link("tasks", d.task.Name), nil
+	switch action {
+	case "run":
+		return d.path(reviewStep), v.runUnsaved(d)
+	case "save", "save-run":
+		return v.save(d, action == "save-run")
 	}
-	v.stopDryRun(d)
-	container := ""
-	if d.task.Change.Source.Kind == catalog.Container {
-		container = d.container()
-	}
-	a, err := v.db.RunTask(v.Context(), data.Task{Name: d.task.Name}, container, nil)
-	if err == nil {
-		v.finish(d, container != "")
-	}
-	return activityPath(a.ID), err
-}
-
-// save saves the draft. A task that was suspended stays so.
-func (v *visit) save(d *draft) error {
-	name := data.Short(d.task.Name)
-	old, _ := v.findTask(name) // a new one has none
-	if err := v.db.Exec(v.Context(), d.saving()); err != nil {
-		return err
-	}
-	saved, err := v.findTask(name)
-	if err != nil {
-		return err
-	}
-	d.taskID = saved.ID
-	if err := v.rememberSample(d); err != nil {
-		return err
-	}
-	if old.Suspended {
-		return v.db.Exec(v.Context(), "ALTER DATA CHANGE TASK "+data.Quote(d.task.Name)+" SUSPEND")
-	}
-	return nil
-}
-
-// rememberSample has a task that has just been saved learn from its dry run, once that has ended.
-func (v *visit) rememberSample(d *draft) error {
-	if d.dryRun == 0 {
-		return nil
-	}
-	a, err := v.db.Act(v.Context(), fmt.Sprint("WAIT FOR ACTIVITY ", d.dryRun))
-	if err != nil || !a.State.Succeeded() {
-		return err
-	}
-	d.dryRun = 0
-	return v.db.Exec(v.Context(), fmt.Sprint("ALTER DATA CHANGE TASK ", data.Quote(d.task.Name), " REMEMBER ACTIVITY ", a.ID))
+	return "", nil
 }

@@ -11,23 +11,52 @@ import (
 )
 
 // A sourceKind is one of the Source step's choices.
-type sourceKind struct{ Name, Title, Hint string }
+type sourceKind struct {
+	Name, Title, Hint string
+	blank             catalog.SourceKind
+}
 
 func sourceKinds() []sourceKind {
 	return []sourceKind{
-		{"upload", "File upload", "From your computer"},
-		{"catalog", "Data Catalog", "A table or dataset"},
-		{"connection", "Connection", "An outside system"},
-		{"query", "SQL query", "Over Prism's data"},
-		{"server", "Server files", "In the import folder"},
+		{"upload", "File upload", "From your computer", catalog.Upload},
+		{"catalog", "Data Catalog", "A table, view or dataset", catalog.TableSource},
+		{"connection", "Connection", "An outside system", catalog.ConnectionSource},
+		{"query", "SQL query", "Over Prism's data", catalog.Query},
+		{"server", "Server files", "In the import folder", catalog.ServerFile},
 	}
 }
 
-func kindOf(s catalog.Source) string {
-	return map[catalog.SourceKind]string{
-		catalog.Container: "upload", catalog.TableSource: "catalog", catalog.DatasetSource: "catalog",
-		catalog.ConnectionSource: "connection", catalog.Query: "query", catalog.ServerFile: "server",
-	}[s.Kind]
+// kindOf gives the choice for a source. One that is only named in SQL, such as a LOCAL FILE, is kept as it is.
+func kindOf(s catalog.Source) sourceKind {
+	if s.Kind == catalog.DatasetSource {
+		s.Kind = catalog.TableSource
+	}
+	if i := slices.IndexFunc(sourceKinds(), func(k sourceKind) bool { return k.blank == s.Kind }); i >= 0 {
+		return sourceKinds()[i]
+	}
+	return sourceKind{"named", sentence(strings.ToLower(string(s.Kind))), s.Text, s.Kind}
+}
+
+// sourceKey tells apart the sources that the step remembers.
+func sourceKey(s catalog.Source) string { return kindOf(s).Name + " " + strings.ToLower(s.Connection) }
+
+// offeredKinds lists the kinds of source that the user could run, and that of the task which is being edited.
+func (v *visit) offeredKinds(d *draft) ([]sourceKind, error) {
+	grants, err := v.db.Grants(v.Context())
+	kinds := slices.DeleteFunc(sourceKinds(), func(k sourceKind) bool {
+		switch k.blank {
+		case catalog.Upload:
+			return d.exports() || !grants.Has(catalog.ManageContainers)
+		case catalog.ServerFile:
+			return d.exports() || !grants.Has(catalog.ManageConnections)
+		default:
+			return d.exports() && k.blank == catalog.ConnectionSource
+		}
+	})
+	if own := kindOf(d.first.task.Change.Source); d.editing() && !slices.Contains(kinds, own) {
+		kinds = append(kinds, own)
+	}
+	return kinds, err
 }
 
 // selectors lists the ways to say what a type of connection is to read, the usual one first.
@@ -38,52 +67,255 @@ func selectors(connectionType string) []catalog.Selector {
 	case "WORKDAY_REPORT":
 		return []catalog.Selector{catalog.ByReport}
 	case "S3", "GCS", "AZURE_BLOB", "SFTP":
-		return []catalog.Selector{catalog.ByPattern, catalog.ByQuery}
+		return []catalog.Selector{catalog.ByPattern, catalog.ByQuery, catalog.ByObject}
 	}
 	return []catalog.Selector{catalog.ByQuery, catalog.ByObject}
 }
 
-type sourcePage struct {
-	wizardFrame
-	Kind  string
-	Kinds []sourceKind
-	// Source is the draft's if that is of this kind.
-	Source      catalog.Source
-	Chosen      string
-	Editing     bool
-	Files       []data.File
-	Tables      []data.Table
-	Datasets    []data.Dataset
-	Connections []data.Connection
-	Selectors   []catalog.Selector
-	Objects     []data.Object
-	// Problem is why the connection's objects are not listed.
-	Problem string
+func isStore(c data.Connection) bool { return slices.Contains(selectors(c.Type), catalog.ByPattern) }
+
+// isStoreFiles reports whether a source is the files of a connection, and not the answer to a query.
+func (v *visit) isStoreFiles(s catalog.Source) (bool, error) {
+	if s.Kind != catalog.ConnectionSource || s.Selector == catalog.ByQuery {
+		return false, nil
+	}
+	all, err := v.db.Connections(v.Context())
+	return slices.ContainsFunc(all, func(c data.Connection) bool { return strings.EqualFold(c.Name, s.Connection) && isStore(c) }), err
 }
 
-func showSource(v *visit, d *draft, w wizardFrame) (err error) {
-	from := d.task.Change.Source
-	page := sourcePage{wizardFrame: w, Kind: cmp.Or(v.query("kind"), kindOf(from)), Kinds: sourceKinds(), Editing: d.editing()}
-	if page.Kind == kindOf(from) {
-		page.Source, page.Chosen = from, data.Short(catalog.Name{Database: from.Database, Name: from.Text})
+// A sourceForm is the Source step for one kind of source. Its settings change a source of that
+// kind, which becomes the draft's once the form is accepted.
+type sourceForm struct {
+	Kind        string
+	Kinds       []sourceKind
+	Source      *catalog.Source
+	Settings    []setting
+	Connections []data.Connection
+}
+
+func (v *visit) sourceForm(d *draft) (form sourceForm, err error) {
+	if form.Kinds, err = v.offeredKinds(d); err != nil {
+		return form, err
 	}
-	switch page.Kind {
-	case "upload":
-		page.Files, err = v.draftFiles(d)
-	case "catalog":
-		if page.Tables, err = v.db.Tables(v.Context()); err == nil {
-			page.Datasets, err = v.db.Datasets(v.Context())
-		}
-	case "connection":
-		err = v.offerConnections(&page)
-	case "query", "server":
+	current, first := d.task.Change.Source, d.first.task.Change.Source
+	asked := cmp.Or(v.field("kind"), v.query("kind"))
+	i := slices.IndexFunc(form.Kinds, func(k sourceKind) bool { return k.Name == cmp.Or(asked, kindOf(current).Name) })
+	if i < 0 && v.field("kind") != "" {
+		return form, data.Refuse(http.StatusForbidden, "there is no such kind of source, or you may not use it")
+	}
+	kind := form.Kinds[max(i, 0)]
+	from := catalog.Source{Kind: kind.blank, Database: d.task.Name.Database}
+	if from.Kind == catalog.ConnectionSource {
+		from.Connection = cmp.Or(v.field("connection"), v.query("connection"), current.Connection, first.Connection)
+	}
+	if sourceKey(from) == sourceKey(current) {
+		from = current
+	} else if earlier, found := d.sources[sourceKey(from)]; found {
+		from = earlier
+	}
+	if sourceKey(from) != sourceKey(first) {
+		first = catalog.Source{Kind: kind.blank}
+	}
+	form.Kind, form.Source = kind.Name, &from
+	switch kind.blank {
+	case catalog.TableSource:
+		form.Settings, err = v.catalogSettings(&from, first)
+	case catalog.Query:
+		query := control{Widget: code, Name: "text", Label: "Query", Placeholder: "SELECT * FROM workers WHERE active", Hint: "One SELECT, in MySQL's dialect."}
+		form.Settings = []setting{settingAt(query, &from.Text, first.Text, asSQL())}
+	case catalog.ServerFile:
+		pattern := control{Name: "text", Label: "Pattern", Placeholder: "orders/*.csv", Hint: "Files within the server's import folder."}
+		form.Settings = []setting{settingAt(pattern, &from.Text, first.Text, asText[string]())}
+	case catalog.ConnectionSource:
+		err = v.connectionSettings(&form, first)
 	default:
-		err = data.NotFound("kind of source")
 	}
+	return form, err
+}
+
+// catalogSettings offers the tables, views and datasets whose rows the user may read.
+func (v *visit) catalogSettings(from *catalog.Source, first catalog.Source) ([]setting, error) {
+	tables, err := v.db.Tables(v.Context())
+	if err != nil {
+		return nil, err
+	}
+	views, err := v.db.Views(v.Context())
+	if err != nil {
+		return nil, err
+	}
+	datasets, err := v.db.Datasets(v.Context())
+	if err != nil {
+		return nil, err
+	}
+	c := control{Widget: menu, Name: "text", Label: "Table, view or dataset", Choices: []choice{{"", "Choose one"}}}
+	sources := map[string]catalog.Source{}
+	offer := func(kind catalog.SourceKind, name catalog.Name, label string) {
+		c.Choices = append(c.Choices, choice{data.Short(name), label})
+		sources[asPosted(data.Short(name))] = catalog.Source{Kind: kind, Database: name.Database, Text: name.Name}
+	}
+	for _, t := range tables {
+		if t.Rows != nil || t.Restricted {
+			offer(catalog.TableSource, t.Name, tableLabel(t))
+		}
+	}
+	for _, view := range views {
+		offer(catalog.TableSource, view, data.Short(view)+" (view)")
+	}
+	for _, dataset := range datasets {
+		offer(catalog.DatasetSource, dataset.Name, dataset.Label+" (dataset)")
+	}
+	return []setting{settingAt(c, from, first, spelling[catalog.Source]{
+		show: func(s catalog.Source) string {
+			if s.Text == "" {
+				return ""
+			}
+			return data.Short(catalog.Name{Database: s.Database, Name: s.Text})
+		},
+		read: func(text string) (catalog.Source, error) { return sources[text], nil },
+	})}, nil
+}
+
+// tableLabel has a table's name in SQL beside its display name, where they differ.
+func tableLabel(t data.Table) string {
+	if short := data.Short(t.Name); t.Label != t.Name.Name {
+		return t.Label + " (" + short + ")"
+	}
+	return data.Short(t.Name)
+}
+
+func (v *visit) connectionSettings(form *sourceForm, first catalog.Source) error {
+	all, err := v.db.Connections(v.Context())
 	if err != nil {
 		return err
 	}
+	from := form.Source
+	form.Connections = slices.DeleteFunc(all, func(c data.Connection) bool { return selectors(c.Type) == nil })
+	i := slices.IndexFunc(form.Connections, func(c data.Connection) bool { return strings.EqualFold(c.Name, from.Connection) })
+	if i < 0 {
+		return nil
+	}
+	offered := selectors(form.Connections[i].Type)
+	from.Selector = cmp.Or(from.Selector, offered[0])
+	labels := map[catalog.Selector]string{catalog.ByQuery: "Query expression", catalog.ByPattern: "File pattern", catalog.ByObject: "Object", catalog.ByReport: "Report"}
+	by := control{Widget: menu, Name: "selector", Label: "Read by", Choices: choicesOf(offered, func(s catalog.Selector) choice { return choice{string(s), labels[s]} })}
+
+	form.Settings = []setting{
+		settingAt(by, &from.Selector, cmp.Or(first.Selector, offered[0]), asText[catalog.Selector]()),
+		settingAt(control{Widget: code, Name: "text", Label: "What to read"}, &from.Text, first.Text, asText[string]()),
+	}
+	return nil
+}
+
+func showSource(v *visit, d *draft, w wizardFrame) (err error) {
+	page := struct {
+		wizardFrame
+		sourceForm
+		Parameters []parameterRow
+		Database   setting
+		// Editing says that a sample is optional, and MayExport that the draft may give way to an export task.
+		Editing, MayExport bool
+		Files              []data.File
+		Objects            []data.Object
+		Prompts            *promptForm
+		// Problem is why the connection's objects are not listed.
+		Problem string
+	}{wizardFrame: w, Editing: d.editing(), MayExport: !d.editing() && !d.exports() && d.reached == 0, Parameters: d.parameterRows()}
+	if page.sourceForm, err = v.sourceForm(d); err != nil {
+		return err
+	}
+	if page.Database, err = v.databaseSetting(d); err != nil {
+		return err
+	}
+	v.refill(w, page.Settings)
+	v.refillOne(w, &page.Database)
+	for _, row := range page.Parameters {
+		v.refill(w, row)
+	}
+	switch from := page.Source; {
+	case from.Kind == catalog.Upload:
+		if page.Files, err = v.draftFiles(d); err != nil {
+			return err
+		}
+	case from.Selector == catalog.ByReport:
+		page.Prompts = new(v.promptsOf(*from))
+	case from.Kind == catalog.ConnectionSource && page.Settings != nil:
+		if page.Objects, err = v.db.Objects(v.Context(), from.Connection); err != nil {
+			page.Problem = v.explain(err).Message
+		}
+	}
 	return show(v, w.frame, page)
+}
+
+func submitSource(v *visit, d *draft) (next string, err error) {
+	if v.files != nil || v.PostForm.Has("remove") {
+		return d.path(sourceStep) + "?kind=upload", v.changeFiles(d)
+	}
+	form, err := v.sourceForm(d)
+	if err != nil {
+		return "", err
+	}
+	database, err := v.databaseSetting(d)
+	if err != nil {
+		return "", err
+	}
+	if err := v.apply(slices.Concat(form.Settings, slices.Concat(d.parameterRows()...), []setting{database})...); err != nil {
+		return "", err
+	}
+	if err := d.checkParameters(); err != nil {
+		return "", err
+	}
+	from := *form.Source
+	if from.Prompts, err = v.postedPrompts(from.Prompts); err != nil {
+		return "", err
+	}
+	if err := v.completeSource(d, &from); err != nil {
+		return "", err
+	}
+	d.sources[sourceKey(d.task.Change.Source)], d.task.Change.Source = d.task.Change.Source, from
+	if v.staysInSource() {
+		return d.path(sourceStep), nil
+	}
+	// The next step can mend how files are read, and nothing else. A saved source need not answer now.
+	c := &d.task.Change
+	if from.IsFiles() || d.editing() && from == d.first.task.Change.Source || d.loads() && len(c.Options)+len(c.Fields) > 0 {
+		return d.pathAfter(sourceStep), nil
+	}
+	if err := v.db.Use(v.Context(), d.task.Name.Database); err != nil {
+		return "", err
+	}
+	if err := v.preview(d.reading()).err; err != nil {
+		return "", err
+	}
+	return d.pathAfter(sourceStep), nil
+}
+
+// staysInSource reports whether the form only asks for more controls.
+func (v *visit) staysInSource() bool { return v.field("action") == "more" || v.asksPrompts() }
+
+// completeSource refuses a source that says too little, and adds what follows from it.
+func (v *visit) completeSource(d *draft, from *catalog.Source) (err error) {
+	if from.Selector == catalog.ByPattern && from.Text == "" {
+		from.Selector = "" // the connection's own pattern
+	}
+	if from.Files, err = v.isStoreFiles(*from); err != nil || v.staysInSource() && from.Kind != "" {
+		return err
+	}
+	var lacking string
+	switch {
+	case from.Kind == catalog.Upload && !d.editing():
+		files, err := v.draftFiles(d)
+		if err != nil || len(files) > 0 {
+			return err
+		}
+		lacking = "upload a file"
+	case from.Kind == catalog.ConnectionSource && from.Connection == "":
+		lacking = "choose a connection"
+	case from.Text != "", from.Kind == catalog.Upload, from.Files && from.Selector == "":
+		return nil
+	default:
+		lacking = "say what to read"
+	}
+	return data.Refuse(http.StatusBadRequest, "%s first", lacking)
 }
 
 func (v *visit) draftFiles(d *draft) ([]data.File, error) {
@@ -94,100 +326,24 @@ func (v *visit) draftFiles(d *draft) ([]data.File, error) {
 	return files, err
 }
 
-func (v *visit) offerConnections(page *sourcePage) error {
-	all, err := v.db.Connections(v.Context())
-	page.Connections = slices.DeleteFunc(all, func(c data.Connection) bool { return selectors(c.Type) == nil })
-	if asked := v.query("connection"); asked != "" && asked != page.Source.Connection {
-		page.Source = catalog.Source{Connection: asked}
+// changeFiles removes the file that the form names, or else adds its files, each in the place of any earlier one of its name.
+func (v *visit) changeFiles(d *draft) error {
+	d.typed = nil
+	if v.files == nil {
+		return v.db.DropFile(v.Context(), d.container(), v.PostForm.Get("remove"))
 	}
-	i := slices.IndexFunc(page.Connections, func(c data.Connection) bool {
-		return strings.EqualFold(c.Name, page.Source.Connection)
-	})
-	if err != nil || i < 0 {
+	earlier, err := v.draftFiles(d)
+	if err != nil {
 		return err
 	}
-	page.Source.Connection, page.Selectors = page.Connections[i].Name, selectors(page.Connections[i].Type)
-	if own := page.Source.Selector; own != "" && !slices.Contains(page.Selectors, own) {
-		page.Selectors = append(page.Selectors, own)
-	}
-	if page.Selectors[0] != catalog.ByReport {
-		if page.Objects, err = v.db.Objects(v.Context(), page.Source.Connection); err != nil {
-			page.Problem = v.explain(err).Message
+	received, failure := v.receive(d.container())
+	for _, old := range earlier {
+		if !slices.ContainsFunc(received, func(f data.File) bool { return f.Name == old.Name }) {
+			continue
+		}
+		if err := v.db.DropFile(v.Context(), d.container(), old.Name); err != nil {
+			return err
 		}
 	}
-	return nil
-}
-
-func submitSource(v *visit, d *draft) (next string, err error) {
-	c, here := &d.task.Change, d.path(sourceStep)+"?kind=upload"
-	d.typed = nil
-	v.stopDryRun(d)
-	if v.files != nil {
-		_, err := v.receive(d.container())
-		return here, err
-	} else if v.field("action") == "clear" {
-		v.db.DropContainer(v.Context(), d.container())
-		return here, nil
-	}
-	from, err := v.readSource(d)
-	if from.Kind != c.Source.Kind || from.Connection != c.Source.Connection { // whose options and fields were another's
-		c.Options, c.Fields = nil, nil
-	}
-	c.Source = from
-	if err != nil {
-		return "", err
-	}
-	// The next step can mend how files are read, and nothing else.
-	if s := v.look(d); s.err != nil && !from.IsFiles() && len(c.Options)+len(c.Fields) == 0 {
-		return "", s.err
-	}
-	return d.advance(optionsStep), nil
-}
-
-func (v *visit) readSource(d *draft) (s catalog.Source, err error) {
-	s = catalog.Source{Text: v.field("text"), Database: d.task.Name.Database}
-	need := func(given bool, what string) {
-		if !given && err == nil {
-			err = data.Refuse(http.StatusBadRequest, "%s first", what)
-		}
-	}
-	switch v.field("kind") {
-	case "catalog":
-		name := data.Named(s.Text)
-		s = catalog.Source{Kind: catalog.TableSource, Text: name.Name, Database: name.Database}
-		if _, missing := v.db.Dataset(v.Context(), name); missing == nil {
-			s.Kind = catalog.DatasetSource
-		}
-		need(s.Text != "", "choose a table or a dataset")
-	case "query":
-		s.Kind = catalog.Query
-		s.Text, err = fragment("the query", s.Text)
-	case "server":
-		s.Kind = catalog.ServerFile
-		need(s.Text != "", "give the pattern of the files")
-	case "connection":
-		s.Kind, s.Connection, s.Selector = catalog.ConnectionSource, v.field("connection"), catalog.Selector(v.field("selector"))
-		if !slices.Contains([]catalog.Selector{catalog.ByPattern, catalog.ByObject, catalog.ByQuery, catalog.ByReport}, s.Selector) {
-			s.Selector = catalog.ByQuery
-		}
-		var all []data.Connection
-		all, err = v.db.Connections(v.Context())
-		s.Files = s.Selector != catalog.ByQuery && slices.ContainsFunc(all, func(c data.Connection) bool {
-			return c.Name == s.Connection && slices.Contains(selectors(c.Type), catalog.ByPattern)
-		})
-		if s.Selector == catalog.ByPattern && s.Text == "" {
-			s.Selector = "" // the connection's own pattern
-		}
-		if prompts := v.field("prompts"); prompts != "" && err == nil {
-			s.Prompts, err = fragment("the prompts", prompts)
-		}
-		need(s.Connection != "", "choose a connection")
-		need(s.Selector == "" || s.Text != "", "say what to read")
-	default:
-		var files []data.File
-		s = d.uploads()
-		files, err = v.draftFiles(d)
-		need(len(files) > 0, "upload a file")
-	}
-	return s, err
+	return failure
 }

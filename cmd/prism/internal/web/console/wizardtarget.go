@@ -1,13 +1,13 @@
 package console
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/cmd/prism/internal/web/data"
-	"github.com/prism/prism/sqlfront/script"
 )
 
 type operationChoice struct {
@@ -15,109 +15,180 @@ type operationChoice struct {
 	Hint      string
 }
 
-func operations() []operationChoice {
-	return []operationChoice{
+// operations lists what a task can do to a table, or to one that is new.
+func operations(creating bool) []operationChoice {
+	return slices.DeleteFunc([]operationChoice{
 		{catalog.Insert, "Add the rows, and keep those that are there."},
 		{catalog.Upsert, "Update the rows that match, and add the rest."},
 		{catalog.Update, "Update the rows that match, and skip the rest."},
 		{catalog.Replace, "Replace all of the table's rows."},
 		{catalog.Delete, "Delete the rows that match."},
-	}
+	}, func(o operationChoice) bool { return creating && !o.Operation.Inserts() })
 }
 
-func showTarget(v *visit, d *draft, w wizardFrame) (err error) {
-	c := &d.task.Change
-	page := struct {
-		wizardFrame
-		Tables     []data.Table
-		Target     catalog.Name
-		Operation  catalog.Operation
-		Operations []operationChoice
-		// The form for a new table is as it was sent, if that failed.
-		Creating       bool
-		Name, Label    string
-		Fields         []fieldRow
-		Keys, Required []string
-	}{
-		wizardFrame: w, Target: c.Target, Operation: c.Operation, Operations: operations(), Fields: v.look(d).fieldRows(c),
-		Name: v.field("name"), Label: v.field("label"), Keys: v.PostForm["key"], Required: v.PostForm["required"],
+// A targetForm is the Target step for an existing table, or for a new one.
+type targetForm struct {
+	Creating, MayCreate bool
+	Tables              []data.Table
+	// Settings is the table's, or the new one's name and display name.
+	Settings   []setting
+	Operation  setting
+	Operations []operationChoice
+	Fields     []newField
+	// Problem is why a table cannot be made from the source.
+	Problem string
+
+	grants data.Grants
+	// chosen is the existing table's short name.
+	chosen string
+}
+
+func (v *visit) targetForm(d *draft) (form *targetForm, err error) {
+	form = &targetForm{}
+	if form.grants, err = v.db.Grants(v.Context()); err != nil {
+		return nil, err
 	}
-	if page.Tables, err = v.db.Tables(v.Context()); err != nil {
+	if form.Tables, err = v.db.Tables(v.Context()); err != nil {
+		return nil, err
+	}
+	const anyChange = catalog.MayInsert | catalog.MayUpdate | catalog.MayDelete
+	form.Tables = slices.DeleteFunc(form.Tables, func(t data.Table) bool { return t.ReadOnly || t.Restricted || form.grants.On(t.Name)&anyChange == 0 })
+	form.MayCreate = form.grants.Has(catalog.CreateDatasets) // as any table whose types are inferred does
+	asked := cmp.Or(v.field("kind"), v.query("kind"))
+	form.Creating = form.MayCreate && (asked == "new" || asked == "" && (d.creating || len(form.Tables) == 0))
+
+	c := &d.task.Change
+	form.Operations = operations(form.Creating)
+	offered := choicesOf(form.Operations, func(o operationChoice) choice { return plainChoice(string(o.Operation)) })
+	form.Operation = settingAt(control{Widget: menu, Name: "operation", Label: "Operation", Choices: offered}, &c.Operation, d.first.task.Change.Operation, asText[catalog.Operation]())
+	if form.Creating {
+		v.offerNewTable(d, form)
+		return form, nil
+	}
+	if !d.creating && c.Target.Name != "" {
+		form.chosen = data.Short(c.Target)
+	}
+	tables := control{Widget: menu, Name: "table", Label: "Table", Required: true, Choices: []choice{{"", "Choose a table"}}}
+	for _, t := range form.Tables {
+		value := data.Short(t.Name)
+		if strings.EqualFold(value, form.chosen) {
+			value = form.chosen
+		}
+		tables.Choices = append(tables.Choices, choice{value, tableLabel(t)})
+	}
+	form.Settings = []setting{settingAt(tables, &form.chosen, "", asText[string]())}
+	return form, nil
+}
+
+func showTarget(v *visit, d *draft, w wizardFrame) error {
+	form, err := v.targetForm(d)
+	if err != nil {
 		return err
 	}
-	page.Creating = v.query("create") != "" || v.field("action") == "create" || len(page.Tables) == 0
-	return show(v, w.frame, page)
+	v.refill(w, form.Settings)
+	v.refillOne(w, &form.Operation)
+	for _, f := range form.Fields {
+		v.refill(w, f.Settings)
+	}
+	return show(v, w.frame, struct {
+		wizardFrame
+		Form *targetForm
+	}{w, form})
 }
 
 func submitTarget(v *visit, d *draft) (next string, err error) {
-	if v.field("action") == "create" {
-		return v.createTarget(d)
-	}
-	operation := catalog.Operation(v.field("operation"))
-	if v.field("table") == "" || !slices.ContainsFunc(operations(), func(o operationChoice) bool { return o.Operation == operation }) {
-		return "", data.Refuse(http.StatusBadRequest, "choose a table and an operation first")
-	}
-	t, err := v.db.Table(v.Context(), data.Named(v.field("table")))
+	form, err := v.targetForm(d)
 	if err != nil {
 		return "", err
 	}
-	d.aim(t, operation)
-	if t.ExternalID == "" && (operation == catalog.Update || operation == catalog.Upsert) {
-		return "", data.Refuse(http.StatusBadRequest, "that operation matches rows by their external ID, and %s has none", t.Label)
+	settings := append(slices.Clone(form.Settings), form.Operation)
+	for _, f := range form.Fields {
+		settings = append(settings, f.Settings...)
 	}
-	grants, err := v.db.Grants(v.Context())
-	if lacking := d.task.Change.Needs() &^ grants.On(t.Name); err == nil && lacking != 0 {
-		err = data.Refuse(http.StatusForbidden, "that operation takes %s on %s, which its owner can grant you", lacking, t.Label)
-	}
-	if err != nil {
+	if err := v.apply(settings...); err != nil {
 		return "", err
 	}
-	return d.advance(mappingStep), nil
+	aim := v.aimAtExisting
+	if form.Creating {
+		aim = v.aimAtNew
+	}
+	if err := aim(d, form); err != nil {
+		return "", err
+	}
+	return d.pathAfter(targetStep), nil
 }
 
-// aim sets the target and the operation, and drops the clauses that were for others.
-func (d *draft) aim(target data.Table, operation catalog.Operation) {
+func (v *visit) aimAtExisting(d *draft, form *targetForm) error {
+	if form.chosen == "" {
+		return data.Invalid("table", "choose a table first")
+	}
+	t, err := v.db.Table(v.Context(), data.Named(form.chosen))
+	if err != nil {
+		return err
+	}
+	table, err := v.db.Definition(v.Context(), t.Name)
+	if err != nil {
+		return err
+	}
+	table.Name = t.Name
+	d.aim(table, false)
+	d.targetID = t.ID
+	c := d.result().Change
+	if t.ExternalID == "" && updates(c.Operation) {
+		return data.Invalid("operation", "that operation matches rows by their external ID, and %s has none", t.Label)
+	}
+	if lacking := (&catalog.Change{Operation: c.Operation}).Needs() &^ form.grants.On(t.Name); lacking != 0 {
+		return data.Refuse(http.StatusForbidden, "that operation takes %s on %s, which its owner can grant you", lacking, t.Label)
+	}
+	return nil
+}
+
+// A tableMapping is the clauses that were chosen for one table.
+type tableMapping struct {
+	target       catalog.Name
+	key          []string
+	entries      []catalog.Assignment
+	only, pinned bool
+}
+
+// aim makes a table the target. It gets the mapping that it had before, or else as much of the present one as fits it.
+func (d *draft) aim(table *catalog.Table, creating bool) {
+	key := func(name catalog.Name, creating bool) string { return textIf(!creating, name.Key()) }
 	c := &d.task.Change
-	if target.Name.Key() != c.Target.Key() {
-		c.Key, c.Map, c.MapOnly = nil, nil, false
+	present := tableMapping{c.Target, c.Key, c.Map, c.MapOnly, d.pinned}
+	d.mappings[key(c.Target, d.creating)] = present
+	m, known := d.mappings[key(table.Name, creating)]
+	if !known {
+		m = present
+		m.key = without(m.key, func(name string) bool { return !isSystem(name) })
+		m.entries = without(m.entries, func(a catalog.Assignment) bool { return !hasField(table, a.Target) })
+		m.only = m.only && len(m.entries) > 0
 	}
-	if operation != c.Operation {
-		c.Key, c.DeleteMissing, c.MaxMissing, c.DeleteWhen = nil, false, nil, ""
+	if !known || creating {
+		m.target = table.Name
 	}
-	c.Target, c.Operation, d.targetID = target.Name, operation, target.ID
+	c.Target, c.Key, c.Map, c.MapOnly = m.target, m.key, m.entries, m.only
+	d.pinned, d.creating, d.table = m.pinned && m.only, creating, table
 }
 
-// createTarget makes a table of the source's fields at once, since the steps that follow need one.
-func (v *visit) createTarget(d *draft) (next string, err error) {
-	c, name := &d.task.Change, data.Named(v.field("name"))
-	if err := catalog.CheckName("table", name.Name); err != nil {
-		return "", data.Invalid("name", "%v", err)
+func hasField(table *catalog.Table, name string) bool {
+	_, err := table.Field(name)
+	return err == nil
+}
+
+// findTarget reads the target's definition, or works out the new table's from the source as it is now.
+func (v *visit) findTarget(d *draft) (err error) {
+	if d.creating {
+		d.table, err = v.defineNewTable(d)
+		return err
 	}
-	statement := "CREATE TABLE " + data.Quote(name) + " FROM " + d.spell(catalog.Change{Source: c.Source, Options: c.Options, Fields: c.Fields}) +
-		nameList(" EXTERNAL ID", v.PostForm["key"]) + nameList(" REQUIRED", v.PostForm["required"]) + " DISPLAY NAME " + script.Text(v.field("label"))
-	if err := v.db.Exec(v.Context(), statement); err != nil {
-		return "", err
-	}
-	t, err := v.db.Table(v.Context(), name)
+	found, err := v.db.HasTable(v.Context(), d.task.Change.Target, d.targetID)
 	if err != nil {
-		return "", err
+		return err
 	}
-	operation := catalog.Insert
-	if t.ExternalID != "" {
-		operation = catalog.Upsert
+	if !found {
+		return data.Refuse(http.StatusNotFound, "the table that you chose has been dropped, or you may no longer see it; choose a table again")
 	}
-	d.aim(t, operation)
-	v.session.notice.Store(&notice{Text: "The table " + t.Label + " is created, and is empty until the task runs."})
-	return d.path(targetStep), nil
-}
-
-func nameList(keyword string, names []string) string {
-	if len(names) == 0 {
-		return ""
-	}
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = script.Name(name)
-	}
-	return keyword + " (" + strings.Join(quoted, ", ") + ")"
+	d.table, err = v.db.Definition(v.Context(), d.task.Change.Target)
+	return err
 }

@@ -56,6 +56,11 @@ func (c *Conn) Files(ctx context.Context, container string) ([]File, error) {
 	return list(ctx, c, "SHOW FILES IN FILE CONTAINER "+script.Name(container), func(r row) File { return File{r.text("file_name"), r.int("size")} })
 }
 
+// DropFile removes a file from a container. Of several that have its name, it removes the oldest.
+func (c *Conn) DropFile(ctx context.Context, container, name string) error {
+	return c.Exec(ctx, "ALTER FILE CONTAINER "+script.Name(container)+" DROP FILE "+script.Text(name))
+}
+
 // Upload streams a part of a form into a container. One that is cut short is not kept.
 func (c *Conn) Upload(ctx context.Context, container string, part *multipart.Part) (File, error) {
 	body := &counter{r: part}
