@@ -122,9 +122,11 @@ func (g *guesser) add(field int) (*value.Guess, error) {
 // read gives the guesses all that they need. Its first reading also visits each block.
 func (g *guesser) read(ctx context.Context, visit func(*source.Block)) error {
 	err := g.rows.Each(ctx, func(b *source.Block) {
-		for i, guess := range g.guesses {
-			eachValue(b, i, guess.Add)
-		}
+		acrossColumns(b.Width, func(i int) {
+			if guess := g.guesses[i]; guess != nil {
+				eachValue(b, i, guess.Add)
+			}
+		})
 		visit(b)
 	})
 	if err != nil {

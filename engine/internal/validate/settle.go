@@ -15,9 +15,7 @@ func (v *Validator) Settle(ctx context.Context) error {
 		surveys[i] = newSurvey(r)
 	}
 	err := v.plan.Source.Each(ctx, func(b *source.Block) {
-		for _, s := range surveys {
-			s.add(b)
-		}
+		acrossColumns(len(surveys), func(i int) { surveys[i].add(b) })
 	})
 	if err != nil {
 		return err

@@ -51,7 +51,7 @@ func (l *lines) next() ([]byte, error) {
 }
 
 func splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	end := bytes.IndexAny(data, "\r\n")
+	end := lineEnd(data)
 	switch {
 	case end < 0 && atEOF && len(data) > 0:
 		return len(data), data, nil
@@ -61,6 +61,24 @@ func splitLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
 		return end + 2, data[:end], nil
 	}
 	return end + 1, data[:end], nil
+}
+
+// lineEnd is bytes.IndexAny for CR and LF, and many times as fast.
+func lineEnd(data []byte) int {
+	const stride = 512 // so that a file of either is not searched to its end for the other
+	for start := 0; start < len(data); start += stride {
+		part := data[start:min(start+stride, len(data))]
+		lf := bytes.IndexByte(part, '\n')
+		if lf >= 0 {
+			part = part[:lf]
+		}
+		if cr := bytes.IndexByte(part, '\r'); cr >= 0 {
+			return start + cr
+		} else if lf >= 0 {
+			return start + lf
+		}
+	}
+	return -1
 }
 
 // isBlank allows for the mark that DOS puts at the end of a file.

@@ -37,7 +37,7 @@ func (w *workbook) merges(part string) ([]area, error) {
 		if err != nil {
 			return nil, err
 		}
-		if a := parseArea(attribute(start, "ref")); a.bottom > a.top {
+		if a := parseArea(string(start.attribute("ref"))); a.bottom > a.top {
 			merges = append(merges, a)
 		}
 	}

@@ -1,7 +1,6 @@
 package xlsx
 
 import (
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"math"
@@ -85,8 +84,8 @@ func (s *sheet) next() error {
 			return err
 		}
 		number := s.row.number + 1
-		if r := attribute(start, "r"); r != "" {
-			number, _ = strconv.ParseInt(r, 10, 64)
+		if r := start.attribute("r"); len(r) > 0 {
+			number, _ = strconv.ParseInt(string(r), 10, 64)
 		}
 		if number <= s.row.number || number > maxRows {
 			return damaged(fmt.Errorf("row %d follows row %d", number, s.row.number))
@@ -109,35 +108,31 @@ func (s *sheet) readCells() error {
 		if err != nil {
 			return err
 		}
-		if end, ok := token.(xml.EndElement); ok && end.Name.Local == "row" {
+		if ends(token, "row") {
 			return nil
 		}
-		start, ok := token.(xml.StartElement)
-		if !ok || start.Name.Local != "c" {
+		if !starts(token, "c") {
 			continue
 		}
-		column := last + 1
-		if r := attribute(start, "r"); r != "" {
-			column = columnIndex(r)
-		}
-		if column <= last || column >= maxColumns {
+		start := readCellTag(token.Bytes, last+1)
+		if start.column <= last || start.column >= maxColumns {
 			return damaged(errors.New("its cells are out of order"))
 		}
-		if err := s.readCell(start, column); err != nil {
+		if err := s.readCell(start); err != nil {
 			return err
 		}
-		last = column
+		last = start.column
 	}
 	return errLongItem
 }
 
-func (s *sheet) readCell(start xml.StartElement, column int) error {
+func (s *sheet) readCell(start cellTag) error {
 	if err := s.xml.read(&s.stored, "c"); err != nil {
 		return err
 	}
-	c, text, stored, kind := cell{column: column, start: len(s.row.text)}, s.row.text, s.stored.text, attribute(start, "t")
+	c, text, stored, kind := cell{column: start.column, start: len(s.row.text)}, s.row.text, s.stored.text, start.kind
 	if s.stored.hasFormula {
-		s.row.claim = max(s.row.claim, claimOf(s.stored.formula, column, s.row.number))
+		s.row.claim = max(s.row.claim, claimOf(s.stored.formula, c.column, s.row.number))
 		var err error
 		if c.uncalculated, err = s.lacksResult(kind); err != nil {
 			return err
@@ -179,12 +174,11 @@ func (s *sheet) readCell(start xml.StartElement, column int) error {
 	return nil
 }
 
-func (s *sheet) style(cell xml.StartElement) style {
-	i, _ := strconv.Atoi(attribute(cell, "s")) // none is the first
-	if i < 0 || i >= len(s.styles) {
+func (s *sheet) style(cell cellTag) style {
+	if cell.style < 0 || cell.style >= len(s.styles) {
 		return style{}
 	}
-	return s.styles[i]
+	return s.styles[cell.style]
 }
 
 // appendNumeric appends a cell that is stored as a number. A time of day and an
@@ -211,15 +205,6 @@ func (s *sheet) appendNumeric(dst []byte, style style) ([]byte, source.Kind) {
 		return text, source.Text
 	}
 	return text, source.Number
-}
-
-func attribute(element xml.StartElement, name string) string {
-	for _, a := range element.Attr {
-		if a.Name.Local == name {
-			return a.Value
-		}
-	}
-	return ""
 }
 
 // columnIndex returns the column of a reference like AB12, from 0.

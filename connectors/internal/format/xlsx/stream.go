@@ -2,12 +2,13 @@ package xlsx
 
 import (
 	"bytes"
-	"encoding/xml"
 	"errors"
 	"io"
 	"strconv"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/orisano/gosax"
 )
 
 const (
@@ -23,7 +24,7 @@ var (
 // A stream reads the XML of a part that may be too large to hold.
 type stream struct {
 	io.ReadCloser
-	decoder *xml.Decoder
+	decoder *gosax.Reader
 	room    int // bytes left for the item being read
 }
 
@@ -37,7 +38,8 @@ func (w *workbook) stream(part string) (*stream, error) {
 
 func newStream(r io.ReadCloser) *stream {
 	s := &stream{ReadCloser: r}
-	s.decoder = xml.NewDecoder(s)
+	s.decoder = gosax.NewReaderSize(s, 64<<10)
+	s.decoder.EmitSelfClosingTag = true
 	return s
 }
 
@@ -51,35 +53,45 @@ func (s *stream) Read(p []byte) (int, error) {
 }
 
 // token fails at the end of the part, since every caller awaits a closing tag.
-func (s *stream) token() (xml.Token, error) {
-	token, err := s.decoder.RawToken()
+func (s *stream) token() (gosax.Event, error) {
+	token, err := s.decoder.Event()
 	switch {
-	case err == nil, errors.Is(err, errLongItem):
+	case token.Type() == gosax.EventStart && bytes.IndexByte(token.Bytes[1:], '<') >= 0:
+		err = errors.New("XML syntax error: a tag is not closed")
+	case err == nil && token.Type() != gosax.EventEOF, errors.Is(err, errLongItem):
 		return token, err
-	case err == io.EOF:
+	case err == nil, err == io.EOF:
 		err = io.ErrUnexpectedEOF
 	}
-	return nil, damaged(err)
+	return token, damaged(err)
 }
 
-// next returns the next element of the given name, or io.EOF at the end of
-// their parent.
-func (s *stream) next(name, parent string) (xml.StartElement, error) {
+func starts(token gosax.Event, name string) bool {
+	return token.Type() == gosax.EventStart && string(tag(token.Bytes).name()) == name
+}
+
+func ends(token gosax.Event, name string) bool {
+	return token.Type() == gosax.EventEnd && string(tag(token.Bytes).name()) == name
+}
+
+// next returns the start of the next element of the given name, or io.EOF at
+// the end of their parent.
+func (s *stream) next(name, parent string) (tag, error) {
 	for {
 		s.room = maxItem
 		token, err := s.token()
 		if err != nil {
-			return xml.StartElement{}, err
+			return nil, err
 		}
-		if start, ok := token.(xml.StartElement); ok && start.Name.Local == name {
-			return start, nil
+		if starts(token, name) {
+			return token.Bytes, nil
 		}
-		if end, ok := token.(xml.EndElement); ok && end.Name.Local == parent {
+		if ends(token, parent) {
 			// The part's checksum is verified at its end.
 			if _, err := io.Copy(io.Discard, s.ReadCloser); err != nil {
-				return xml.StartElement{}, damaged(err)
+				return nil, damaged(err)
 			}
-			return xml.StartElement{}, io.EOF
+			return nil, io.EOF
 		}
 	}
 }
@@ -102,30 +114,45 @@ func (s *stream) read(c *contents, element string) error {
 		if err != nil {
 			return err
 		}
-		switch t := token.(type) {
-		case xml.StartElement:
-			switch name := t.Name.Local; {
-			case name == "f":
+		switch token.Type() {
+		case gosax.EventStart:
+			switch name := tag(token.Bytes).name(); {
+			case string(name) == "f":
 				into, c.hasFormula = &c.formula, true
-			case name == "is":
+			case string(name) == "is":
 				inline, c.text = true, c.text[:0]
-			case name == "rPh":
+			case string(name) == "rPh":
 				phonetic = true
-			case name == "t" && !phonetic, name == "v" && !inline:
+			case string(name) == "t" && !phonetic, string(name) == "v" && !inline:
 				into, c.hasValue = &c.text, true
 			}
-		case xml.CharData:
-			if into != nil {
-				*into = append(*into, t...)
+		case gosax.EventText, gosax.EventCData:
+			if into == nil {
+				continue
 			}
-		case xml.EndElement:
-			if t.Name.Local == element {
+			if *into, err = appendText(*into, token); err != nil {
+				return damaged(err)
+			}
+		case gosax.EventEnd:
+			name := tag(token.Bytes).name()
+			if string(name) == element {
 				c.text = unescape(c.text)
 				return nil
 			}
-			into, phonetic = nil, phonetic && t.Name.Local != "rPh"
+			into, phonetic = nil, phonetic && string(name) != "rPh"
 		}
 	}
+}
+
+func appendText(dst []byte, token gosax.Event) ([]byte, error) {
+	if !utf8.Valid(token.Bytes) {
+		return dst, errors.New("it holds text that is not UTF-8")
+	}
+	if token.Type() == gosax.EventCData {
+		return append(dst, bytes.TrimSuffix(bytes.TrimPrefix(token.Bytes, []byte("<![CDATA[")), []byte("]]>"))...), nil
+	}
+	text, err := gosax.Unescape(token.Bytes)
+	return append(dst, text...), err
 }
 
 // unescape decodes _x000D_, Excel's spelling of what XML cannot hold.
