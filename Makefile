@@ -2,13 +2,24 @@
 TAGS := gms_pure_go
 GO ?= go
 
-.PHONY: build install demo test test-integration test-trino lint bench
+.PHONY: build install dist demo test test-integration test-trino lint bench
 
 build:
 	$(GO) build -tags $(TAGS) -o bin/prism ./cmd/prism
 
 install:
 	$(GO) install -tags $(TAGS) ./cmd/prism
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+DIST = prism-$(VERSION)-$(shell $(GO) env GOOS)-$(shell $(GO) env GOARCH)
+
+# The program without its symbols, the manual and a unit for systemd.
+dist:
+	rm -rf dist/$(DIST)
+	$(GO) build -tags $(TAGS) -ldflags '-s -w' -o dist/$(DIST)/prism ./cmd/prism
+	cp -R README.md CHANGELOG.md docs dist/$(DIST)
+	tar -czf dist/$(DIST).tar.gz -C dist $(DIST)
+	rm -r dist/$(DIST)
 
 demo: build
 	@testdata/demo/run.sh bin/prism

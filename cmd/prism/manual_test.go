@@ -24,9 +24,9 @@ import (
 
 var (
 	// Every example on these pages runs: none may need an outside service.
-	walkthroughs = []string{"README.md", "docs/tutorial.md"}
+	walkthroughs = []string{"README.md", "docs/recipes.md", "docs/tutorial.md"}
 	// The commands on these pages run too. Those on others only have their flags and targets checked.
-	withCommands = append([]string{"docs/commands.md", "docs/files.md", "docs/operations.md"}, walkthroughs...)
+	withCommands = append([]string{"docs/commands.md", "docs/definitions.md", "docs/files.md", "docs/operations.md"}, walkthroughs...)
 
 	startsAsSQL     = regexp.MustCompile(`^(-- |[A-Z]{2,} )`)
 	startsAsCommand = regexp.MustCompile(`^(PRISM_\w+=\S+|prism|make|export|mysql|curl|go|eval|\.ci/\w+|bin/prism)\s`)

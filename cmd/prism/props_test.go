@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -46,8 +47,28 @@ func newReader(t *testing.T, p *page) *reader {
 	sftp := filestoretest.SFTPServer{Dir: r.dir, Password: "…", ReadOnly: true} // as the manual leaves it out
 	r.fakes = strings.NewReplacer(
 		"'https://chat.example.com/hook'", "'"+hook.URL+"'",
-		"host = 'sftp.example.com', host_key = 'ssh-ed25519 AAAA…'", sftp.Start(t))
+		"host = 'sftp.example.com', host_key = 'ssh-ed25519 AAAA…'", sftp.Start(t),
+		erpHost, startERP(t, r.dir))
 	return r
+}
+
+const erpHost = "host = 'erp.example.com'"
+
+// startERP has a second Prism stand in for a MySQL server, for a page whose files have an erp.sql. It returns the options that lead there.
+func startERP(t *testing.T, dir string) string {
+	t.Helper()
+	setUp, data := filepath.Join(dir, "erp.sql"), filepath.Join(dir, "erp")
+	if _, err := os.Stat(setUp); err != nil {
+		return erpHost
+	}
+	output(t, "prism", "sql", "--data", data, setUp)
+	server := exec.CommandContext(t.Context(), "prism", "serve", "--data", data, "--listen", "127.0.0.1:0")
+	server.Env = environment()
+	require.NoError(t, server.Start())
+	t.Cleanup(func() { _ = server.Wait() }) // the test's end kills it
+	login, err := awaitServer(data)
+	require.NoError(t, err)
+	return fmt.Sprintf("host = '%s', port = %s, tls = 'off'", login.Host, login.Port)
 }
 
 // writeProp makes a workbook of CSV text if the file is named as one.

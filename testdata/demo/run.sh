@@ -24,6 +24,8 @@ step 0 "Create a typed table, and a task that keeps it up to date." sql workers.
 step 3 "Load the first export. Three of its rows are bad; the other four load." load --table workers workers.csv
 step 0 "The error file says which, where and why." errors 1
 step 0 "Upsert the next export: two mended rows, one raise, one row as it was." load --task sync_workers changes.csv
-step 0 "Query the result." sql -e "SELECT department, COUNT(*) AS people, SUM(salary) AS payroll FROM workers GROUP BY 1 ORDER BY 1"
-step 0 "Every load is on record." sql -e "SELECT activity_id, operation, source, state FROM prism_system.activities ORDER BY 1"
-step 0 "And it can be taken back." sql -e "UNDO ACTIVITY 2; SELECT employee_id, name, salary, bonus, skills FROM workers ORDER BY 1"
+step 4 "The next file has valid values, but a column has been renamed. The run is held, and says why." load --task sync_workers renamed.csv
+step 0 "See what it would change: the salaries are in cents, too." sql -e "SHOW CHANGES FOR ACTIVITY 3"
+step 0 "Suppose that someone approves it all the same." sql -e "APPROVE ACTIVITY 3; SELECT department, SUM(salary) AS payroll FROM workers GROUP BY 1 ORDER BY 1"
+step 0 "It can be taken back." sql -e "UNDO ACTIVITY 3; SELECT department, SUM(salary) AS payroll FROM workers GROUP BY 1 ORDER BY 1"
+step 0 "Every step is on record." sql -e "SELECT activity_id, operation, source, state, approved_by, undone_by FROM prism_system.activities ORDER BY 1"
