@@ -32,6 +32,7 @@ var releases = []string{
 	`CREATE ROLE hr;
 	create table staff (id int external id, name varchar(9), pay numeric(8,2) default 0, note text display name 'Remark');
 	create table teams (id int primary key, boss int references staff);
+	create table sites (id int primary key, town varchar(9), code char(2), kind enum('shop'));
 	create view pay_list as select * from staff;
 	create dataset files source upload fields (a int, b text);
 	create dataset mart display name 'Mart' as select id, pay from staff;
@@ -47,7 +48,8 @@ var releases = []string{
 	create table people (id bigint external id, since date, full_name varchar(30) api name 'name', pay numeric(10,2) default 1, note text,
 		unique (full_name), check (pay >= 0)) api name 'staff' retain 9 days;
 	create table teams (id int primary key, boss int references people);
-	create table sites (team int references teams);
+	create table sites (id int auto_increment primary key, team int references teams, town varchar(9), code char(2) collate utf8mb4_0900_bin,
+		kind enum('shop', 'depot') default 'shop', token char(36) default (uuid()), seen timestamp on update current_timestamp) collate utf8mb4_0900_ai_ci;
 	create view pay_list as select id, full_name from people;
 	create dataset files source upload options (delimiter = ';') fields (a bigint, b text, c date) rename field b to bee;
 	create dataset mart as select id, pay from people;

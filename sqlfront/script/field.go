@@ -6,4 +6,6 @@ import (
 )
 
 // Field spells a field for ADD COLUMN or MODIFY COLUMN. Was is zero for a new one.
-func Field(was, f catalog.Field) string { return syntax.FormatField(f) + syntax.Unsetting(was, f) }
+func Field(was, f catalog.Field) string {
+	return syntax.FormatField(f, was.Type.IsText()) + syntax.Unsetting(was, f)
+}

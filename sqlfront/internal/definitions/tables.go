@@ -138,19 +138,19 @@ func (d difference) alter(hasRows bool) []Step {
 // defineFields adds the new fields, and defines anew those that have changed or moved.
 func (d difference) defineFields() (clauses []string) {
 	order := slices.DeleteFunc(slices.Clone(d.old.Fields), func(f catalog.Field) bool { return slices.Contains(d.dropped, f) })
-	place := " FIRST"
+	place, explicit := " FIRST", d.old.Collation != catalog.ByBytes || d.next.Collation != catalog.ByBytes
 	for _, f := range d.next.Fields {
 		was, existed := d.old.FieldByID(f.ID)
 		was.APIName = cmp.Or(was.APIName, d.formerName(was))
 		if f.APIName == "" || f.APIName == was.API() {
 			f.APIName, was.APIName = "", ""
 		}
-		switch definition := syntax.FormatField(f); {
+		switch definition := syntax.FormatField(f, explicit); {
 		case !existed:
 			clauses = append(clauses, "ADD COLUMN "+definition+place)
 		case order[0].ID != f.ID:
 			clauses = append(clauses, "MODIFY COLUMN "+definition+syntax.Unsetting(was, f)+place)
-		case definition != syntax.FormatField(was):
+		case definition != syntax.FormatField(was, explicit):
 			clauses = append(clauses, "MODIFY COLUMN "+definition+syntax.Unsetting(was, f))
 		}
 		order = slices.DeleteFunc(order, func(g catalog.Field) bool { return g.ID == f.ID })

@@ -10,11 +10,15 @@ import (
 
 // This file prints the clauses of an ALTER TABLE.
 
-// FormatField writes a field's whole definition, as ADD and MODIFY take it.
-func FormatField(f catalog.Field) string {
+// FormatField writes a field's whole definition, as ADD and MODIFY take it. A text that
+// compares by its bytes says so only if that is to be explicit, and otherwise takes its table's collation.
+func FormatField(f catalog.Field, explicit bool) string {
 	column, differs := columnType(f.Type)
 	if differs {
 		column = f.Type.String()
+	}
+	if f.Type.IsText() && (explicit || f.Type.Collation != catalog.ByBytes) {
+		column += " " + FormatCollation(f.Type.Collation)
 	}
 	s := phrase{formatField(f, column)}
 	s.addText("FORMAT", f.Format)
@@ -66,6 +70,7 @@ func AlterOptions(old, t *catalog.Table) []string {
 	text("CATEGORIES", old.About.Categories, t.About.Categories)
 	text("DOCUMENTATION", old.About.Documentation, t.About.Documentation)
 	text("API NAME", old.API(), cmp.Or(t.APIName, old.API()))
+	clauses.addIf(t.Collation != old.Collation, FormatCollation(t.Collation))
 	clauses.addIf(t.About.ForAnalysis && !old.About.ForAnalysis, "ENABLE FOR ANALYSIS")
 	clauses.addIf(!t.About.ForAnalysis && old.About.ForAnalysis, "DISABLE FOR ANALYSIS")
 	clauses.addIf(t.RetainDays != old.RetainDays, fmt.Sprint("RETAIN ", t.RetainDays, " DAYS"))

@@ -11,7 +11,7 @@ import (
 func TestTheAPIKnowsTablesAndFieldsByTheirAPINames(t *testing.T) {
 	s := newSite(t)
 	s.user("ann", "'Prism: Tables Manage'", uploads)
-	s.sql("CREATE TABLE `Pay Slips` (`Worker ID` INT EXTERNAL ID, `Net (€)` VARCHAR(9), note TEXT)",
+	s.sql("CREATE TABLE `Pay Slips` (`Worker ID` INT EXTERNAL ID AUTO_INCREMENT, `Net (€)` VARCHAR(9) COLLATE utf8mb4_0900_ai_ci, note TEXT DEFAULT (UUID()))",
 		"CREATE DATA CHANGE TASK sync UPSERT INTO `Pay Slips` SOURCE UPLOAD")
 	c := s.script("ann")
 	shown := func(path string) []string {

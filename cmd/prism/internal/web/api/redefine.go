@@ -24,6 +24,7 @@ func (f field) over(was catalog.Field) (name, definition string, err error) {
 		next.Format = f.format()
 	}
 	switch value := f.DefaultValue; {
+	case value == nil && was.IsGenerated(): // which is not shown
 	case value != nil && *value == currentTime && next.Type.IsTime():
 		next.Default = &catalog.Default{Now: true}
 	case value != nil && (*value != "" || next.Type.IsText()):
