@@ -136,7 +136,7 @@ func (r *reader) accounts(s syntax.CreateUsers, text string) error {
 		if u.Password != nil && len(s.Users) > 1 {
 			return catalog.Unsupported.Errorf("give each user who has a password a CREATE USER of their own")
 		} else if u.Password != nil {
-			a.Create = text
+			a.Create, a.Shown = text, a.Create
 		}
 		if err := add(r, &r.Accounts, a); err != nil {
 			return err

@@ -54,7 +54,7 @@ func makeFoundations(have, want *Set) (steps []Step) {
 		}
 	}
 	for _, a := range lacking(want.Accounts, have.Accounts) {
-		steps = append(steps, Step{SQL: a.Create, Shown: syntax.Redact(a.Create)})
+		steps = append(steps, Step{SQL: a.Create, Shown: a.Shown})
 	}
 	return steps
 }

@@ -29,8 +29,10 @@ type Database struct {
 
 // An Account is a role, or a user whom the definitions name.
 type Account struct {
-	Name, Create string
-	IsRole       bool
+	Name   string
+	IsRole bool
+	// Create is the statement that makes it. Shown, unless empty, is that without its password.
+	Create, Shown string
 }
 
 // A Table is one that is neither a dataset nor a snapshot.
