@@ -38,7 +38,7 @@ func readPermissions(t *testing.T, replacements ...string) (lines []permissionLi
 	return lines
 }
 
-const refusal = `denied|doesn't exist|not found|Unknown table|there is no`
+const refusal = `denied|doesn't exist|not found|Unknown (table|view)|there is no`
 
 // A permissionMatrix is the state of its test.
 type permissionMatrix struct {
@@ -147,7 +147,7 @@ func (m *permissionMatrix) check(line permissionLine) {
 
 // A statement is a type of package syntax that embeds is.
 func TestEveryStatementIsInThePermissionMatrix(t *testing.T) {
-	entered := map[string]bool{}
+	entered := map[string]bool{"Use": true, "DefineView": true} // which are only parts of the script of an APPLY DEFINITIONS
 	for _, line := range readPermissions(t, "$LAST", "1") {
 		if !slices.Contains([]string{"allow", "only", "change"}, line.kind) {
 			continue
