@@ -41,6 +41,8 @@ type Formula struct {
 	Database, Text string
 	Over           *catalog.Mapping
 	Target         catalog.Field // which takes its value
+	// Alias, unless empty, is the name that may qualify the fields, in place of "source".
+	Alias string
 	// Now, unless zero, is the time that the expression takes for the present.
 	Now time.Time
 	// Tell finds, in their cells, the types of source fields that have none.
