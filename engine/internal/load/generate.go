@@ -2,6 +2,7 @@ package load
 
 import (
 	"context"
+	"encoding/hex"
 	"fmt"
 	"slices"
 
@@ -92,6 +93,9 @@ func (l *Load) compute(ctx context.Context, staged apply.Staged, f catalog.Field
 		for row, position := range b[0].Ints {
 			out[0].AppendInt(position)
 			text, err := e.Eval(batch.Row{Inputs: b[1:], Index: row})
+			if err == nil && text != nil {
+				text, err = spellFor(f.Type, e.Type, text)
+			}
 			if err == nil {
 				err = appendDefault(&out[1], parser, f, text)
 			}
@@ -102,6 +106,18 @@ func (l *Load) compute(ctx context.Context, staged apply.Staged, f catalog.Field
 		return computed.Add(out)
 	})
 	return store.Spooled([]query.Ref{apply.Position, query.FieldRef("", f)}, computed), err
+}
+
+// spellFor turns a computed value into what it means, in SQL, to a field of another type.
+func spellFor(field, computed catalog.Type, text []byte) ([]byte, error) {
+	switch {
+	case computed.IsBytes():
+		raw, err := hex.AppendDecode([]byte{}, text)
+		return field.FromString(raw), err
+	case computed.IsText():
+		return field.FromString(text), nil
+	}
+	return field.FromNumber(text), nil
 }
 
 func appendDefault(into *batch.Vector, parser *value.Parser, f catalog.Field, text []byte) error {

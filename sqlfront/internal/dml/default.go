@@ -12,6 +12,7 @@ import (
 	"github.com/prism/prism/engine/job"
 	"github.com/prism/prism/sqlfront/internal/mapexpr"
 	"github.com/prism/prism/sqlfront/internal/planner"
+	"github.com/prism/prism/sqlfront/internal/session"
 )
 
 func checkGiven(table *catalog.Table, given []catalog.Field) error {
@@ -49,12 +50,14 @@ func (c clock) defaultOf(f catalog.Field) (ast.Expr, error) {
 
 // compileDefault is the Compile of an edit. The engine reads the times that it computes in the session's zone.
 func (l Lowerer) compileDefault(_ context.Context, formula job.Formula) (*batch.Expression, error) {
-	e, err := mapexpr.Compile(l.Ctx, l.Planner, formula, func() {})
+	ctx := session.Of(l.Ctx).ForkQuiet(l.Ctx)
+	ctx.SetQueryTime(l.Ctx.QueryTime())
+	e, err := mapexpr.Compile(ctx, l.Planner, formula, func() {})
 	if err != nil || e.Type.Kind != catalog.Timestamp || l.clock.now.Location() == time.UTC {
 		return e, err
 	}
 	formula.Text = "CAST((" + formula.Text + "\n) AS DATETIME(6))"
-	return mapexpr.Compile(l.Ctx, l.Planner, formula, func() {})
+	return mapexpr.Compile(ctx, l.Planner, formula, func() {})
 }
 
 // carried lists those of some fields that take the time of an update which does not set them.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -35,6 +34,8 @@ type Session struct {
 	PreparedIn map[string]string
 	// Fetcher is set by the parser.
 	Fetcher Fetcher
+
+	ownWarnings *sql.BaseSession // set in a quiet fork
 
 	conn       *mysql.Conn
 	temporary  map[string]catalog.Name // by the key of the name that the client uses
@@ -179,11 +180,4 @@ func (s *Session) SessionEnd() {
 		s.Tx.Rollback()
 	}
 	clear(s.temporary)
-}
-
-// Warnings come oldest first, as in MySQL.
-func (s *Session) Warnings() []*sql.Warning {
-	warnings := s.BaseSession.Warnings()
-	slices.Reverse(warnings)
-	return warnings
 }

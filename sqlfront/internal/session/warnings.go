@@ -1,8 +1,11 @@
 package session
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/dolthub/go-mysql-server/sql"
 )
@@ -16,5 +19,28 @@ func (s *Session) Warn(w *sql.Warning) {
 		}
 		w.Message = fmt.Sprintf("%.512s", w.Message)
 	}
-	s.BaseSession.Warn(w)
+	s.warned().Warn(w)
+}
+
+// Warnings come oldest first, as in MySQL.
+func (s *Session) Warnings() []*sql.Warning {
+	warnings := s.warned().Warnings()
+	slices.Reverse(warnings)
+	return warnings
+}
+
+// WarningCount implements sql.Session.
+func (s *Session) WarningCount() uint16 { return s.warned().WarningCount() }
+
+// ClearWarnings implements sql.Session.
+func (s *Session) ClearWarnings() { s.warned().ClearWarnings() }
+
+// warned is what holds the session's warnings.
+func (s *Session) warned() *sql.BaseSession { return cmp.Or(s.ownWarnings, s.BaseSession) }
+
+// ForkQuiet is Fork for an expression whose warnings are apart from those of its statement.
+func (s *Session) ForkQuiet(ctx context.Context) *sql.Context {
+	fork := s.Fork(ctx, s.Tx, s.GetCurrentDatabase())
+	Of(fork).plain, Of(fork).ownWarnings = s.plain, &sql.BaseSession{}
+	return fork
 }
