@@ -212,3 +212,19 @@ func (s *site) cancelAndUndo() {
 	assert.Contains(s, p.post(run.path+"/undo").text(), "Undone by")
 	assert.Equal(s, before, s.rows("SELECT * FROM t ORDER BY id"))
 }
+
+func TestAnActivityHidesWhatAPolicyDoes(t *testing.T) {
+	s := newSite(t)
+	s.sql("CREATE TABLE `pay/2026 #1?` (id INT EXTERNAL ID, `net pay` INT)", "INSERT INTO `pay/2026 #1?` VALUES (1, 111), (2, 4242)",
+		"CREATE ROW POLICY first ON `pay/2026 #1?` USING (id = 1)")
+	s.user("viewer", "SELECT ON `pay/2026 #1?`")
+	p := s.person("viewer")
+	assert.Contains(t, p.get("/activities?table="+url.QueryEscape("pay/2026 #1?")).text(), "The counts are hidden")
+	page := p.get("/activities/1")
+	assert.Contains(t, page.text(), "Its counts are hidden")
+	assert.Contains(t, page.body, `href="/tables/pay%2F2026%20%231%3F"`)
+	changes := p.get("/activities/1/changes").text()
+	assert.Contains(t, changes, "1 Inserted net pay 111")
+	assert.NotRegexp(t, "4,?242|4,?353", changes)
+	p.get("/lineage/pay%2F2026%20%231%3F")
+}

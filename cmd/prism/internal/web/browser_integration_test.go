@@ -25,7 +25,7 @@ import (
 var screenshots = flag.String("screenshots", "", "a directory for a picture of each page")
 
 // expectedInConsole matches what a browser logs of a refusal, or of a server that a test has stopped.
-var expectedInConsole = regexp.MustCompile(`responded with a status of 4|net::ERR_(CONNECTION_|EMPTY_RESPONSE)`)
+var expectedInConsole = regexp.MustCompile(`responded with a status of 4|net::ERR_(CONNECTION_|SOCKET_|EMPTY_RESPONSE)`)
 
 // A tab is Chromium, which can resolve no name and so reaches only the site.
 type tab struct {

@@ -37,3 +37,11 @@ func TestTheDashboardLeadsWithWhatNeedsSomeone(t *testing.T) {
 	s.sql("RUN DATA CHANGE TASK broken", "RUN DATA CHANGE TASK feed")
 	assert.Contains(t, p.get("/").text(), "No run waits for approval, no task is failing, and none is late")
 }
+
+func TestARunThatWaitsBehindAHeldOneIsLate(t *testing.T) {
+	s := newSite(t)
+	s.sql("CREATE TABLE t (id INT)", "CREATE DATA CHANGE TASK k INSERT INTO t SOURCE (SELECT 1 AS id) HOLD ALWAYS SCHEDULE '0 0 29 2 *'")
+	s.attempt("RUN DATA CHANGE TASK k", "Held")
+	s.pass(4 * 366 * day)
+	assert.Regexp(t, "Waiting for approval 1 .* Late 1 k Its run was due at 29 Feb .* It waits for APPROVE ACTIVITY 1", s.person("root").get("/").text())
+}

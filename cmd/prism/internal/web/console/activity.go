@@ -61,7 +61,7 @@ func (v *visit) outcome(id int64, limit int) (outcome, error) {
 }
 
 func (v *visit) withRejects(a data.Activity, limit int) outcome {
-	if a.Running() || a.Counts.Rejected == 0 {
+	if a.Running() || a.Counts.Rejected == a.ErasedRejects {
 		return outcome{Activity: a}
 	}
 	rejects, err := v.db.Rejects(v.Context(), a, limit, func(int64) bool { return true })

@@ -85,10 +85,10 @@ func (c *console) handler(handle func(*visit) error) http.HandlerFunc {
 	}
 }
 
-// explain logs an error that is Prism's own fault.
+// explain logs an error that is Prism's own fault. Once the visitor has left, any error may come of that.
 func (v *visit) explain(err error) *data.Problem {
 	p := data.Explain(err)
-	if p.Status == http.StatusInternalServerError {
+	if p.Status == http.StatusInternalServerError && v.Context().Err() == nil {
 		v.log.Error("a page failed", "route", v.Pattern, "error", err)
 	}
 	return p

@@ -72,9 +72,15 @@ func mendRejects(v *visit, a data.Activity) error {
 	rows.Total = a.OpenRejects()
 	return show(v, frame{Template: "rejects", Title: fmt.Sprint("Rejects of activity ", a.ID), Section: "activities"}.failing(v, refusal), struct {
 		data.Activity
-		Fields []string
-		Rows   paged[rejectForm]
-	}{a, fields, rows})
+		Fields    []string
+		Numbering string
+		Rows      paged[rejectForm]
+	}{a, fields, numbering(a, fields), rows})
+}
+
+// numbering changes whenever the numbers in a form's names come to mean other rows or other fields.
+func numbering(a data.Activity, fields []string) string {
+	return fmt.Sprintf("%d.%d", len(fields), a.ErasedRejects)
 }
 
 // rejectForm fills a reject's controls with what has been posted, or else with its cells.
@@ -113,9 +119,12 @@ func (v *visit) loadMended(a data.Activity) (data.Activity, error) {
 	if err != nil {
 		return a, err
 	}
-	if v.field("fields") != strconv.Itoa(len(rejects.Fields)) {
-		v.PostForm = nil // whose cells would be shown under other fields
-		return a, data.Refuse(http.StatusConflict, "the fields that you may read have changed since the page was shown, so nothing was loaded")
+	if a, err = v.db.Activity(v.Context(), a.ID); err != nil { // again, so that it is no older than its rejects
+		return a, err
+	}
+	if v.field("numbering") != numbering(a, rejects.Fields) {
+		v.PostForm = nil // whose cells would be shown in the places of others
+		return a, data.Refuse(http.StatusConflict, "since the page was shown, some rejects were erased or your rights changed; nothing was loaded")
 	}
 	mended := &data.Rejects{Fields: rejects.Fields}
 	for _, r := range rejects.Rows {

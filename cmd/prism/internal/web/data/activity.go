@@ -23,7 +23,7 @@ func (a Activity) Running() bool { return !a.State.Ended() }
 func (a Activity) May(verb catalog.Verb) bool { return slices.Contains(a.Allows, verb) }
 
 func readActivity(r row) Activity {
-	return Activity{catalog.Activity{
+	a := Activity{catalog.Activity{
 		ID: r.int("activity_id"), State: catalog.State(r.text("state")), Message: r.text("message"),
 		Counts: catalog.Counts{
 			Read: r.int("rows_read"), Inserted: r.int("rows_inserted"), Updated: r.int("rows_updated"), Unchanged: r.int("rows_unchanged"),
@@ -37,6 +37,10 @@ func readActivity(r row) Activity {
 		FileNames: jsonList[string](r, "files"), FileCount: int(r.int("file_count")), ApprovedBy: r.text("approved_by"),
 		Corrects: r.int("corrects"), Corrections: jsonList[catalog.Correction](r, "corrections"), Allows: jsonList[catalog.Verb](r, "allows"),
 	}}
+	if r.cell("rejects_open") != nil { // a reject that is neither open nor corrected has been erased
+		a.ErasedRejects = a.OpenRejects() - r.int("rejects_open")
+	}
+	return a
 }
 
 func jsonList[T any](r row, column string) (items []T) {

@@ -54,12 +54,14 @@ func (f Filter) where() string {
 	add(f.User != "", "LOWER(user_name) = "+script.Text(strings.ToLower(f.User)))
 	add(f.Kind.Name != "", f.Kind.condition)
 	add(f.State != "", "state = "+script.Text(string(f.State)))
-	add(!f.Since.IsZero(), "started_at >= "+script.Text(f.Since.UTC().Format(time.DateTime)))
-	add(!f.Until.IsZero(), "started_at < "+script.Text(f.Until.UTC().Format(time.DateTime)))
+	add(!f.Since.IsZero(), "started_at >= "+moment(f.Since))
+	add(!f.Until.IsZero(), "started_at < "+moment(f.Until))
 	add(f.WithRejects, "rows_rejected > 0")
 	add(!f.DryRuns, "dry_run = 0")
 	return " FROM prism_system.activities WHERE " + strings.Join(conditions, " AND ")
 }
+
+func moment(at time.Time) string { return script.Text(at.UTC().Format(time.DateTime)) }
 
 // bearing spells the condition that an activity is of the table or task that now has a name, since another
 // may have had it before. Where the user is shown none, as for a dataset, it goes by the name alone.
