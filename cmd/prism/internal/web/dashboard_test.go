@@ -21,7 +21,7 @@ func TestTheDashboardLeadsWithWhatNeedsSomeone(t *testing.T) {
 	page := p.get("/")
 	assert.Regexp(t, "Waiting for approval 1 monthly_pay .*nothing fills dept.* Failed 2 broken .* t .* The last 180 days", page.text())
 	assert.NotContains(t, page.text(), "Late")
-	assert.Contains(t, page.text(), "Rows rejected 2")
+	assert.Contains(t, page.text(), "Rows changed 40 Rows rejected 2")
 	list := html.UnescapeString(regexp.MustCompile(`id="rejected" href="([^"]+)"`).FindStringSubmatch(page.body)[1])
 	assert.Equal(t, []string{"#4", "#3"}, regexp.MustCompile(`#\d+`).FindAllString(p.get(list).text(), -1), "the tile and its list agree")
 

@@ -48,6 +48,9 @@ func dashboard(v *visit) error {
 		default:
 			runs[i][other] += t.Runs
 		}
+		if !t.State.Succeeded() { // a held run has the counts that it would have had
+			t.Changed = 0
+		}
 		rows[i][other] += t.Changed
 		page.Runs, page.Changed, page.Rejected = page.Runs+t.Runs, page.Changed+t.Changed, page.Rejected+t.Rejected
 	}

@@ -86,10 +86,6 @@ function preview(form) {
 }
 
 document.addEventListener("change", ({ target }) => {
-  if (target.id === "object" && target.value) {
-    const byQuery = document.getElementById("selector").value === "QUERY";
-    document.getElementById("text").value = byQuery ? target.value : target.selectedOptions[0].textContent;
-  }
   if (target.form?.matches("[data-previewed]")) preview(target.form);
   if (target.form?.matches("[data-auto]")) target.form.requestSubmit();
 });
