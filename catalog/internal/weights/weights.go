@@ -101,6 +101,9 @@ func (t *Table) AppendPrimary(list []rune, r rune) []rune {
 	if run == nil {
 		return append(list, unlisted+r)
 	}
+	if len(run.Primary) == 1 { // as most have, for which this is much faster
+		return append(list, run.Primary[0]+run.Step*(r-run.First))
+	}
 	list = append(list, run.Primary...)
 	if run.Step != 0 {
 		list[len(list)-1] += r - run.First

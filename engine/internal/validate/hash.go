@@ -25,7 +25,8 @@ func hashKeys(seed maphash.Seed, keys batch.Batch, hashes []uint64) []uint64 {
 	for i := range keys {
 		v := &keys[i]
 		if v.Type.Collation != catalog.ByBytes {
-			v = v.Map(v.Type.Collation.Collator().AppendKey)
+			hashCollated(seed, v, hashes)
+			continue
 		}
 		layout := batch.LayoutOf(v.Type)
 		for row, hash := range hashes {
@@ -44,4 +45,14 @@ func hashKeys(seed maphash.Seed, keys batch.Batch, hashes []uint64) []uint64 {
 		}
 	}
 	return hashes
+}
+
+// hashCollated mixes the key of each text into its row's hash.
+func hashCollated(seed maphash.Seed, texts *batch.Vector, hashes []uint64) {
+	collator := texts.Type.Collation.Collator()
+	var key []byte
+	for row, hash := range hashes {
+		key = collator.AppendKey(key[:0], texts.Text(row))
+		hashes[row] = maphash.Comparable(seed, [2]uint64{hash, maphash.Bytes(seed, key)})
+	}
 }

@@ -26,10 +26,7 @@ func (b Builder) Build(ctx *sql.Context, node sql.Node, outer sql.Row) (sql.RowI
 	if !ok || !slices.ContainsFunc(show.TargetSchema(), isCollated) {
 		return b.Next.Build(ctx, node, outer)
 	}
-	schema, names, err := byBytes(show.TargetSchema())
-	if err != nil {
-		return nil, err
-	}
+	schema, names := withoutCollations(show.TargetSchema())
 	plain, err := show.WithTargetSchema(schema)
 	if err != nil {
 		return nil, err
@@ -52,18 +49,25 @@ func isCollated(c *sql.Column) bool {
 	return ok && text.Collation() != collations.Bytes && text.Collation() != sql.Collation_binary
 }
 
-// byBytes takes the collations out of a schema, and returns their names by column.
-func byBytes(schema sql.Schema) (plain sql.Schema, names map[string]string, err error) {
+// A spelledType is one that is only printed.
+type spelledType struct {
+	sqlType
+	spelling string
+}
+
+// sqlType has a name by which it can be embedded beside its method Type.
+type sqlType = sql.Type
+
+func (t spelledType) String() string { return t.spelling }
+
+// withoutCollations takes them out of a schema, and returns their names by column.
+func withoutCollations(schema sql.Schema) (plain sql.Schema, names map[string]string) {
 	plain, names = schema.Copy(), map[string]string{}
 	for _, c := range plain {
-		text, ok := c.Type.(sql.TypeWithCollation)
-		if !ok || !isCollated(c) {
-			continue
-		}
-		names[c.Name] = text.Collation().Name()
-		if c.Type, err = text.WithNewCollation(collations.Bytes); err != nil {
-			return nil, nil, err
+		if text, ok := c.Type.(sql.TypeWithCollation); ok && isCollated(c) {
+			names[c.Name] = text.Collation().Name()
+			c.Type = spelledType{c.Type, text.StringWithTableCollation(text.Collation())}
 		}
 	}
-	return plain, names, nil
+	return plain, names
 }
