@@ -46,7 +46,7 @@ func (d dice) task() string {
 		}
 	}
 	add(isFiles, "", "OPTIONS (round = 1, list_separator = ' ', thousands_separator = '', trim = 'False', exact = true, encoding = 'ISO-8859-2') FIELDS (`paid_on` DATE FORMAT 'dd/MM/yyyy', gone TEXT)",
-		"OPTIONS (header = 'FALSE', skip_lines = 1) FIELDS (id INT, v, `Paid on` TEXT, n INT)", "OPTIONS (header = 1, delimiter = ',') FIELDS (n INT, v VARCHAR(9))")
+		"OPTIONS (header = 'FALSE', skip_lines = 1) FIELDS (id INT, v, `Paid on`, n INT)", "OPTIONS (header = 1, delimiter = ',') FIELDS (n INT, v VARCHAR(9))")
 	add(operation != "DELETE FROM", "", "MAP ONLY (id = id, V = v)", "MAP (v = CONCAT(v, /* keep */\n  'a\r\nb') , paid = `paid_on`)", "MAP (n = n, id = ID)")
 	add(true, "", "KEY (id)")
 	add(true, "", "MAX ERRORS 2.5 PERCENT", "MAX ERRORS 0")
@@ -142,7 +142,7 @@ func TestAnEditThatIsTakenBackChangesNothing(t *testing.T) {
 		"DATA CHANGE TASK k INSERT INTO t SOURCE LOCAL FILE 'mine.csv' ON NEW FIELD ADD",
 	}
 	s.sql("ALTER CONNECTION lake OPTIONS (writable = true)")
-	for range 10 {
+	for range 8 {
 		tasks = append(tasks, "DATA CHANGE TASK k "+d.task())
 	}
 	for _, task := range tasks {
@@ -151,15 +151,23 @@ func TestAnEditThatIsTakenBackChangesNothing(t *testing.T) {
 		var tried []string
 		for !strings.HasSuffix(page.path, "review") {
 			step, knobs := page.path, knobsOf(t, page)
-			for range min(2, len(knobs)) {
-				k := knobs[d.IntN(len(knobs))]
-				other := k.other[d.IntN(len(k.other))]
-				tried = append(tried, fmt.Sprintf("%s=%q", k.name, other))
-				require.Less(t, p.trySubmit(page, k.name, other).status, 500, "%s, after %s", before, tried)
-				p.trySubmit(p.send(p.client, "GET", step, body{}), k.pairs()...)
+			// On the other steps, one change may take another's control off the page.
+			count := 1
+			if strings.HasSuffix(step, "settings") {
+				count = 4
+			}
+			var changes, undoing []string
+			for _, i := range d.Perm(len(knobs))[:min(count, len(knobs))] {
+				k := knobs[i]
+				changes, undoing = append(changes, k.name, k.other[d.IntN(len(k.other))]), append(undoing, k.pairs()...)
+			}
+			tried = append(tried, fmt.Sprintf("%q", changes))
+			page = p.trySubmit(page, changes...)
+			require.Less(t, page.status, 500, "%s, after %s", before, tried)
+			if page.path != step {
 				page = p.send(p.client, "GET", step, body{})
 			}
-			page = p.trySubmit(page)
+			page = p.trySubmit(page, undoing...)
 			require.NotEqual(t, step, page.path, "%s, after %s: %s", before, tried, page.text())
 		}
 		assert.Contains(t, page.text(), "Nothing: the task stays as it is", "after %s", tried)

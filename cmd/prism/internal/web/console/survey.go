@@ -24,6 +24,8 @@ type survey struct {
 	// types is in the order of fields, or else typesErr says why there are none.
 	types    []data.Described
 	typesErr error
+	// settled is the reading with the user's own types, if it took those to find the others.
+	settled string
 }
 
 type previewRow struct {
@@ -118,20 +120,25 @@ func (v *visit) preview(reading string) *survey {
 func (v *visit) findTypes(d *draft, s *survey) {
 	earlier := d.typed
 	d.typed = nil
-	switch {
-	case s.err != nil:
+	if s.err != nil {
 		return
-	case earlier != nil && earlier.reading == s.reading && slices.Equal(earlier.fields, s.fields) && reflect.DeepEqual(earlier.rows, s.rows):
-		s.types, s.typesErr = earlier.types, earlier.typesErr
-	default:
-		s.types, s.typesErr = v.db.Describe(v.Context(), s.reading)
 	}
-	if s.typesErr != nil {
-		v.settleTypes(d, s)
-		return
+	c := d.runnable()
+	given := without(c.Fields, func(f catalog.SourceField) bool { return lookup(s.fields, f.Name) < 0 })
+	settled := d.spell(catalog.Change{Source: c.Source, Options: c.Options, Fields: given, Parameters: c.Parameters})
+	if s.startsLike(earlier) && (earlier.settled == "" || earlier.settled == settled) {
+		s.types, s.typesErr, s.settled = earlier.types, earlier.typesErr, earlier.settled
+	} else if s.types, s.typesErr = v.db.Describe(v.Context(), s.reading); s.typesErr != nil {
+		s.settled = settled
+		if settled != s.reading {
+			s.types, s.typesErr = v.db.Describe(v.Context(), settled)
+		}
 	}
 	// A view may withdraw some rows and leave the first, so nothing is kept that quotes a query's later ones.
-	if d.task.Change.Source.Kind == catalog.Query {
+	if !c.Source.IsFiles() && c.Source.Kind != catalog.ConnectionSource {
+		if s.typesErr != nil {
+			return
+		}
 		for i := range min(len(s.types), len(s.fields)) {
 			s.types[i].Sample = s.firstValue(i)
 		}
@@ -141,12 +148,8 @@ func (v *visit) findTypes(d *draft, s *survey) {
 	}
 }
 
-func (v *visit) settleTypes(d *draft, s *survey) {
-	c := d.runnable()
-	given := without(c.Fields, func(f catalog.SourceField) bool { return lookup(s.fields, f.Name) < 0 })
-	if slices.ContainsFunc(given, func(f catalog.SourceField) bool { return f.Type.Kind != "" }) {
-		s.types, s.typesErr = v.db.Describe(v.Context(), d.spell(catalog.Change{Source: c.Source, Options: c.Options, Fields: given, Parameters: c.Parameters}))
-	}
+func (s *survey) startsLike(earlier *survey) bool {
+	return earlier != nil && earlier.reading == s.reading && slices.Equal(earlier.fields, s.fields) && reflect.DeepEqual(earlier.rows, s.rows)
 }
 
 func (s *survey) firstValue(field int) string {

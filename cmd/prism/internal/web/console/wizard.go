@@ -63,8 +63,10 @@ func (d *draft) pathAfter(step string) string {
 	return d.path(d.steps()[next].Name)
 }
 
-// previewing reports whether a form was posted only to see its effect.
-func (v *visit) previewing() bool { return v.field("action") == "preview" }
+// previewing reports whether a form was posted only to see its effect: by the page's script, or by a button for that.
+func (v *visit) previewing() bool {
+	return v.Header.Get("Prism-Refresh") != "" || v.field("action") == "preview"
+}
 
 // A wizardFrame is what every step's page has.
 type wizardFrame struct {

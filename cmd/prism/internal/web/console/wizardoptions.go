@@ -122,14 +122,13 @@ func typeOfFormat(pattern string) catalog.Type {
 }
 
 // readingSettings has the options, of which a source that is not files shows only those that it has.
-func (v *visit) readingSettings(d *draft) []setting {
+func (d *draft) readingSettings(sheets []string) []setting {
 	c := &d.task.Change
 	if !c.Source.IsFiles() {
 		return d.optionSettings(nil)
 	}
 	controls := fileOptions()
 	at := slices.IndexFunc(controls, func(c control) bool { return c.Name == "sheet" })
-	sheets := v.sheets(d)
 	if len(sheets) > 0 {
 		controls[at].Widget, controls[at].Choices = menu, append([]choice{{"", "The first with rows"}}, choicesOf(sheets, plainChoice)...)
 	}
@@ -151,7 +150,7 @@ func showOptions(v *visit, d *draft, w wizardFrame) error {
 		// Unsampled says that there is no file to look at. Problem is why the source cannot be read, and Doubt why it has no types.
 		Unsampled      bool
 		Problem, Doubt string
-	}{wizardFrame: w, Headerless: headerless(c), Headings: s.fields, Rows: s.rows, Fields: d.fieldRows(s), More: v.readingSettings(d)}
+	}{wizardFrame: w, Headerless: headerless(c), Headings: s.fields, Rows: s.rows, Fields: d.fieldRows(s), More: d.readingSettings(v.sheets(d))}
 	v.refill(w, page.More)
 	for _, row := range page.Fields {
 		v.refill(w, row.Settings)
@@ -179,7 +178,7 @@ func submitOptions(v *visit, d *draft) (next string, err error) {
 		}
 	}
 	before := c.Options
-	if err := v.apply(v.readingSettings(d)...); err != nil {
+	if err := v.apply(d.readingSettings(nil)...); err != nil {
 		return "", err
 	}
 	if encoding := v.field("use-encoding"); encoding != "" {

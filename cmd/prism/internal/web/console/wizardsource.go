@@ -91,6 +91,8 @@ type sourceForm struct {
 	Source      *catalog.Source
 	Settings    []setting
 	Connections []data.Connection
+	// Connection is the one that is chosen, as its own definition spells it.
+	Connection string
 }
 
 func (v *visit) sourceForm(d *draft) (form sourceForm, err error) {
@@ -194,6 +196,7 @@ func (v *visit) connectionSettings(form *sourceForm, first catalog.Source) error
 	if i < 0 {
 		return nil
 	}
+	form.Connection = form.Connections[i].Name
 	offered := selectors(form.Connections[i].Type)
 	from.Selector = cmp.Or(from.Selector, offered[0])
 	labels := map[catalog.Selector]string{catalog.ByQuery: "Query expression", catalog.ByPattern: "File pattern", catalog.ByObject: "Object", catalog.ByReport: "Report"}
