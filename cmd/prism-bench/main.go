@@ -21,6 +21,7 @@ type config struct {
 	rounds int
 	scale  float64
 	mysql  string // the directory of its programs
+	chdb   string // the directory in which npm has installed it
 	only   string // a pattern of the ways that wide times
 
 	ordered, wide bool
@@ -35,6 +36,7 @@ func main() {
 	flag.IntVar(&c.rounds, "rounds", 3, "how often to time each step, of which the median counts")
 	flag.Float64Var(&c.scale, "scale", 1, "the scale factor of tpch")
 	flag.StringVar(&c.mysql, "mysql", "", "the directory that has mysqld and mysql, to time those too")
+	flag.StringVar(&c.chdb, "chdb", "", "the directory in which npm has installed chdb, for clickhouse")
 	flag.StringVar(&c.only, "only", "", "in wide, time only the ways whose names match this regular expression")
 	flag.BoolVar(&c.ordered, "ordered", false, "in loads, give the keys in order")
 	flag.BoolVar(&c.wide, "wide", false, "in loads, give a twentieth of the rows 200 fields")
@@ -48,8 +50,8 @@ func main() {
 func run(c config, name string) (err error) {
 	benchmark := map[string]func(context.Context, config) error{
 		"": loads, "loads": loads, "rejects": rejects, "serving": serving, "changes": changes, "scale": scale,
-		"age": age, "exports": exports, "inserts": multiRowInserts, "policies": policies, "snapshots": snapshots, "sources": sources, "tpch": tpch, "trino": onTrino,
-		"wide": wide,
+		"age": age, "collations": collations, "exports": exports, "inserts": multiRowInserts, "policies": policies, "snapshots": snapshots, "sources": sources, "tpch": tpch, "trino": onTrino,
+		"clickhouse": besideClickHouse, "wide": wide,
 	}[name]
 	if benchmark == nil {
 		return fmt.Errorf("there is no benchmark %q", name)

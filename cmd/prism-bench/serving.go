@@ -20,7 +20,7 @@ const (
 )
 
 // serving times, beside MySQL, what a full table is used for: sending all of
-// it to the mysql client, and taking many small upserts.
+// it to the mysql client, finding and changing one row, and taking many small upserts.
 func serving(ctx context.Context, c config) error {
 	if c.mysql == "" {
 		return errors.New("this benchmark needs -mysql")
@@ -29,7 +29,7 @@ func serving(ctx context.Context, c config) error {
 	if err := errors.Join(writeForAll(c, w, workload.write), writeForAll(c, w, writeSmall)); err != nil {
 		return err
 	}
-	var exports, first, last [2]float64
+	var exports, lookups, updates, first, last [2]float64
 	for i, start := range []func(context.Context, config, workload) (peer, error){prismPeer, mysqlPeer} {
 		p, err := start(ctx, c, w)
 		if err != nil {
@@ -42,6 +42,14 @@ func serving(ctx context.Context, c config) error {
 			times = append(times, watch.time(func() error { return export(ctx, c, p.server) }))
 		}
 		exports[i], times = median(times), nil
+		byKey := func(statement string) float64 {
+			var times []float64
+			for n := range sample {
+				times = append(times, watch.time(step(ctx, p.DB, fmt.Sprintf("%s WHERE order_id = 'ORD-%09d'", statement, n*(c.rows/sample)))))
+			}
+			return median(times)
+		}
+		lookups[i], updates[i] = byKey("SELECT * FROM orders"), byKey("UPDATE orders SET quantity = quantity + 1")
 		for n := range smallUpserts {
 			times = append(times, watch.time(step(ctx, p.DB, p.upsert(smallFile(n))...)))
 		}
@@ -52,6 +60,8 @@ func serving(ctx context.Context, c config) error {
 	}
 	printBesideMySQL("")
 	printTimes(fmt.Sprint("SELECT * of ", c.rows, " rows"), exports)
+	printTimes("SELECT of one row by key", lookups)
+	printTimes("UPDATE of one row by key", updates)
 	printTimes(fmt.Sprint("upsert of ", smallRows, " rows"), first)
 	printTimes(fmt.Sprint("the same after ", smallUpserts, " of them"), last)
 	return nil
@@ -61,7 +71,7 @@ func printBesideMySQL(title string) { fmt.Printf("%-32s %9s %9s\n", title, "Pris
 
 // printTimes prints Prism's time and MySQL's.
 func printTimes(name string, t [2]float64) {
-	fmt.Printf("%-32s %7.3f s %7.3f s   %.2f of MySQL's time\n", name, t[0], t[1], t[0]/t[1])
+	fmt.Printf("%-32s %7.4f s %7.4f s   %.2f of MySQL's time\n", name, t[0], t[1], t[0]/t[1])
 }
 
 func smallFile(n int) string { return fmt.Sprintf("small%d.csv", n) }
