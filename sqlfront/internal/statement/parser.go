@@ -111,7 +111,8 @@ func (p *Parser) parse(ctx context.Context, text string, parameters int, mode sy
 	if sqlCtx != nil {
 		database = sqlCtx.GetCurrentDatabase()
 	}
-	if current := session.Of(sqlCtx); current != nil {
+	current := session.Of(sqlCtx)
+	if current != nil {
 		current.Fetcher = p
 	}
 	own, err := syntax.Parse(text, database, mode)
@@ -125,6 +126,10 @@ func (p *Parser) parse(ctx context.Context, text string, parameters int, mode sy
 	}
 	if first := (&syntax.Lexer{Text: text}).Next(); first.Is("DO") {
 		return p.inject(parameters, func(x *execution) (result, error) { return x.do(text[first.End:]) }), nil
+	}
+	makesView := current != nil && !current.ReadsView() && startsWith(text, "CREATE")
+	if makesView {
+		text = syntax.Unwrapped(text, mode)
 	}
 	statement, err := planner.Parse(ctx, text, mode)
 	if err != nil {
@@ -143,7 +148,7 @@ func (p *Parser) parse(ctx context.Context, text string, parameters int, mode sy
 			return x.change(tree)
 		}), nil
 	case *ast.DDL:
-		if current := session.Of(sqlCtx); s.ViewSpec != nil && current != nil && !current.ReadsView() {
+		if s.ViewSpec != nil && makesView {
 			if parameters > 0 {
 				return nil, catalog.Invalid.Errorf("a view cannot have parameters")
 			}
@@ -155,7 +160,7 @@ func (p *Parser) parse(ctx context.Context, text string, parameters int, mode sy
 		}
 	case *ast.Explain:
 		// A statement that is prepared is not parsed again when it runs.
-		if current := session.Of(sqlCtx); current != nil && (parameters > 0 || startsWith(sqlCtx.Query(), "PREPARE")) {
+		if current != nil && (parameters > 0 || startsWith(sqlCtx.Query(), "PREPARE")) {
 			if err := current.Tx.RequireAdmin("preparing an EXPLAIN"); err != nil {
 				return nil, err
 			}
@@ -204,8 +209,8 @@ func (p *Parser) parse(ctx context.Context, text string, parameters int, mode sy
 		return p.inject(0, func(x *execution) (result, error) { return x.lockTables(s) }), nil
 	case *ast.UnlockTables:
 		return p.inject(0, func(x *execution) (result, error) { return done(), x.UnlockTables(x.ctx) }), nil
-	case *ast.Analyze, *ast.Flush:
-		// There are no statistics or caches to refresh.
+	case *ast.Flush:
+		// There are no logs or caches to refresh.
 		return p.inject(0, func(*execution) (result, error) { return done(), nil }), nil
 	}
 	if show, ok := statement.(*ast.Show); ok && strings.EqualFold(show.Type, "create view") {
@@ -243,7 +248,7 @@ func onlyReads(statement ast.Statement) bool {
 	case *ast.Explain:
 		return onlyReads(s.Statement)
 	case *ast.DDL:
-		return s.ViewSpec != nil || len(s.FromViews) > 0
+		return s.ViewSpec != nil
 	case *ast.Set, *ast.Show, *ast.Use, *ast.Begin, *ast.Commit, *ast.Rollback, *ast.ShowPrivileges,
 		*ast.Savepoint, *ast.RollbackSavepoint, *ast.ReleaseSavepoint, *ast.Prepare, *ast.Execute, *ast.Deallocate:
 		return true

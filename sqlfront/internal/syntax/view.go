@@ -1,6 +1,10 @@
 package syntax
 
-import "github.com/prism/prism/catalog"
+import (
+	"strings"
+
+	"github.com/prism/prism/catalog"
+)
 
 type (
 	// AlterView is ALTER VIEW.
@@ -55,5 +59,22 @@ func (p *parser) characteristics() {
 				p.next()
 			}
 		}
+	}
+}
+
+// Unwrapped returns a statement without the marks of the comments that MySQL runs.
+// mysqldump writes a CREATE VIEW as three of those, and vitess reads only the first.
+func Unwrapped(text string, mode Mode) string {
+	l := Lexer{Text: text, ANSIQuotes: mode.ANSIQuotes}
+	var edits []edit
+	for end, wasRunning := 0, false; ; wasRunning = l.running {
+		t := l.Next()
+		if gap := text[end:t.Start]; strings.Contains(gap, "/*!") || wasRunning && strings.Contains(gap, "*/") {
+			edits = append(edits, edit{end, t.Start, " "})
+		}
+		if t.Kind == End {
+			return strings.TrimSpace(apply(text, edits))
+		}
+		end = t.End
 	}
 }
