@@ -1,6 +1,9 @@
 package catalog
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // Numbered returns the table's AUTO_INCREMENT field, if it has one.
 func (t *Table) Numbered() (Field, bool) {
@@ -9,6 +12,15 @@ func (t *Table) Numbered() (Field, bool) {
 		return Field{}, false
 	}
 	return t.Fields[i], true
+}
+
+// HighestNumber is the last that an AUTO_INCREMENT field can hold.
+func (f Field) HighestNumber() uint64 {
+	highest := uint64(math.MaxUint64) >> (64 - f.Type.Bits())
+	if f.Type.Unsigned {
+		return highest
+	}
+	return highest / 2
 }
 
 // checkGenerated reports a field that cannot have the values which it asks Prism for.

@@ -15,12 +15,17 @@ func (h Handle) setCounter(ctx context.Context, table, old *catalog.Table) error
 		return nil
 	}
 	s := h.tx.Storage(table).Clone()
+	if table.NextNumber > 0 {
+		h.tx.SetBack(s, table.NextNumber-1)
+	}
+	if _, existed := old.FieldByID(f.ID); !existed {
+		if err := apply.NumberStored(ctx, h.tx.Store(), table, s, f); err != nil {
+			return err
+		}
+	}
 	highest, err := apply.HighestNumber(ctx, h.tx.Store(), s.Current(), f)
 	if err != nil {
 		return err
-	}
-	if table.NextNumber > 0 {
-		h.tx.SetBack(s, table.NextNumber-1)
 	}
 	s.LastNumber = max(s.LastNumber, highest)
 	return h.tx.SaveStorage(s)

@@ -2,7 +2,6 @@ package load
 
 import (
 	"context"
-	"math"
 	"slices"
 	"strconv"
 
@@ -30,11 +29,7 @@ func (l *Load) counter(f catalog.Field) *counter {
 
 // next spells the next number.
 func (c *counter) next(dst []byte) ([]byte, error) {
-	highest := uint64(math.MaxUint64) >> (64 - c.field.Type.Bits())
-	if !c.field.Type.Unsigned {
-		highest /= 2
-	}
-	if c.last >= highest {
+	if c.last >= c.field.HighestNumber() {
 		return nil, catalog.OutOfRange.Errorf("AUTO_INCREMENT has no number left for %s, which is %s; give it a wider type with ALTER TABLE … MODIFY", c.field.Name, c.field.Type)
 	}
 	c.last++

@@ -50,7 +50,7 @@ func (c clock) defaultOf(f catalog.Field) (ast.Expr, error) {
 
 // compileDefault is the Compile of an edit. The engine reads the times that it computes in the session's zone.
 func (l Lowerer) compileDefault(_ context.Context, formula job.Formula) (*batch.Expression, error) {
-	ctx := session.Of(l.Ctx).ForkQuiet(l.Ctx)
+	ctx := session.Of(l.Ctx).ForkForDefault(l.Ctx)
 	ctx.SetQueryTime(l.Ctx.QueryTime())
 	e, err := mapexpr.Compile(ctx, l.Planner, formula, func() {})
 	if err != nil || e.Type.Kind != catalog.Timestamp || l.clock.now.Location() == time.UTC {

@@ -35,7 +35,9 @@ type Session struct {
 	// Fetcher is set by the parser.
 	Fetcher Fetcher
 
-	ownWarnings *sql.BaseSession // set in a quiet fork
+	// These are set in the fork that computes a default.
+	ownWarnings *sql.BaseSession
+	keepsZone   bool
 
 	conn       *mysql.Conn
 	temporary  map[string]catalog.Name // by the key of the name that the client uses
@@ -113,7 +115,7 @@ func (s *Session) GetSessionVariable(ctx *sql.Context, name string) (any, error)
 	if mode, ok := value.(string); ok && s.plain && strings.EqualFold(name, sql.SqlModeSessionVar) {
 		return without(mode, sql.ANSI, sql.ANSIQuotes, sql.PipesAsConcat), nil
 	}
-	if s.plain && strings.EqualFold(name, "time_zone") { // so that a task means the same whoever runs it
+	if s.plain && !s.keepsZone && strings.EqualFold(name, "time_zone") { // so that a task means the same whoever runs it
 		return "+00:00", nil
 	}
 	if limit, _ := value.(int64); (s.database != nil || limit < 0) && strings.EqualFold(name, "sql_select_limit") {

@@ -38,9 +38,9 @@ func (s *Session) ClearWarnings() { s.warned().ClearWarnings() }
 // warned is what holds the session's warnings.
 func (s *Session) warned() *sql.BaseSession { return cmp.Or(s.ownWarnings, s.BaseSession) }
 
-// ForkQuiet is Fork for an expression whose warnings are apart from those of its statement.
-func (s *Session) ForkQuiet(ctx context.Context) *sql.Context {
-	fork := s.Fork(ctx, s.Tx, s.GetCurrentDatabase())
-	Of(fork).plain, Of(fork).ownWarnings = s.plain, &sql.BaseSession{}
+// ForkForDefault is ForkPlain for the expression of a default. It keeps the session's time zone, and its warnings are apart from the statement's.
+func (s *Session) ForkForDefault(ctx context.Context) *sql.Context {
+	fork := s.ForkPlain(ctx, s.Tx, s.GetCurrentDatabase())
+	Of(fork).keepsZone, Of(fork).ownWarnings = !s.plain, &sql.BaseSession{}
 	return fork
 }

@@ -246,12 +246,16 @@ func (p *parser) amendField(name string) Edit {
 		p.fail("DISPLAY NAME, FORMAT, SET DEFAULT or DROP DEFAULT")
 	}
 	return func(t *catalog.Table) error {
+		was, _ := t.Field(name)
 		err := t.EditField(name, func(f *catalog.Field) {
 			f.Type = cmp.Or(fieldType, f.Type)
 			a.apply(f)
 		})
 		if err != nil {
 			return err
+		}
+		if f, _ := t.Field(name); was.IsNumbered() && !f.IsNumbered() {
+			return catalog.BadDefault.Errorf("field %s is AUTO_INCREMENT, and so has no other default; use MODIFY to define it anew", f.Name)
 		}
 		return a.place(t, name)
 	}
