@@ -137,6 +137,8 @@ func (c *Change) generate(ctx context.Context, l *Load, staged apply.Staged) (ap
 	fields := generatedFields(l.table)
 	var key []catalog.Field
 	switch {
+	case len(fields) == 0:
+		return staged, nil
 	case l.table.IsTimed() && c.Operation != catalog.Delete: // whose rows are whole, and have only the defaults of required fields
 		fields = slices.DeleteFunc(fields, func(f catalog.Field) bool { return !f.Required })
 	case !c.Operation.Inserts():
