@@ -76,10 +76,10 @@ func (t Type) Name() string {
 // MemberKey is equal for two texts that name the same member of t.
 func (t Type) MemberKey(label string) string {
 	label = strings.TrimRight(label, " ")
-	if t.Collation.IgnoresCase() {
-		return strings.ToLower(label)
+	if t.Collation == ByBytes {
+		return label
 	}
-	return label
+	return t.Collation.Key(label)
 }
 
 // longestMembers is the most characters in a value of an ENUM or a SET.

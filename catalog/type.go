@@ -24,6 +24,8 @@ type Type struct {
 	Size     int  `json:"size,omitempty"`  // characters, bytes, bits, or the digits of a decimal
 	Scale    int  `json:"scale,omitempty"` // digits after the point, of a decimal or of seconds
 	Unsigned bool `json:"unsigned,omitempty"`
+	// Float marks the DECIMAL that MySQL's DOUBLE(m,d) is here, and that clients are sent as a DOUBLE.
+	Float bool `json:"float,omitempty"`
 	// Zerofill, unless 0, is the digits to which SQL pads an integer with zeros.
 	Zerofill uint8   `json:"zerofill,omitempty"`
 	Object   string  `json:"object,omitempty"` // the business object of an instance
@@ -98,7 +100,12 @@ func (t Type) accepts(source SourceField) bool {
 }
 
 // String spells the type as CREATE TABLE takes it.
-func (t Type) String() string { return string(t.Kind) + t.details() }
+func (t Type) String() string {
+	if t.Float {
+		return string(Double) + t.details()
+	}
+	return string(t.Kind) + t.details()
+}
 
 // Lower is String as MySQL shows a type.
 func (t Type) Lower() string {

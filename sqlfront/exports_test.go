@@ -84,7 +84,6 @@ func TestAnExportThatFailsLeavesNoFile(t *testing.T) {
 		"TABLE missing TO FILE 'b.csv'":                                    "doesn't exist",
 		"CHANGES OF t TO FILE 'b.csv'":                                     "CREATE EXPORT TASK",
 		"(SELECT id, s AS ID FROM t) TO FILE 'b.jsonl'":                    "a name of its own",
-		"(SELECT UNHEX('FF') AS b) TO FILE 'b.csv'":                        "not text",
 	} {
 		assert.Contains(t, db.fails("RUN EXPORT "+statement), cause)
 	}

@@ -35,31 +35,39 @@ func AppendJSONString(dst, text []byte) []byte {
 	return append(dst, '"')
 }
 
-// JSONValueEnd returns the end of the value at pos, which is in valid JSON.
+// JSONValueEnd returns the end of the value at pos. In what is not JSON, that is some place up to the text's end.
 func JSONValueEnd(text []byte, pos int) int {
-	if c := text[pos]; c != '"' && c != '{' && c != '[' {
-		if length := bytes.IndexAny(text[pos:], ",}] \t\r\n"); length >= 0 {
-			return pos + length
+	for depth := 0; pos < len(text); pos++ {
+		switch c := text[pos]; {
+		case depth == 0 && (c == ',' || c == '}' || c == ']' || c <= ' '):
+			return pos
+		case c == '"':
+			pos = closingQuote(text, pos)
+		case c == '{' || c == '[':
+			depth++
+		case c == '}' || c == ']':
+			depth--
+		default:
+			continue
 		}
-		return len(text)
+		if depth == 0 {
+			return pos + 1
+		}
 	}
-	for depth := 0; ; {
+	return pos
+}
+
+// closingQuote finds that of the string which opens at pos, or else the text's last byte.
+func closingQuote(text []byte, pos int) int {
+	for pos++; pos < len(text); pos++ {
 		switch text[pos] {
 		case '"':
-			for pos++; text[pos] != '"'; pos++ {
-				if text[pos] == '\\' {
-					pos++
-				}
-			}
-		case '{', '[':
-			depth++
-		case '}', ']':
-			depth--
-		}
-		if pos++; depth == 0 {
 			return pos
+		case '\\':
+			pos++
 		}
 	}
+	return len(text) - 1
 }
 
 // UnquoteJSON returns the text of a valid JSON string.

@@ -12,6 +12,8 @@ const (
 	// Bad is a cell that holds no value, such as a spreadsheet's #N/A. It rejects
 	// its row only in a load that reads its field.
 	Bad
+	// raw is Text that its file holds as plain bytes.
+	raw
 )
 
 // Mark gives a kind to a cell that is not empty. The kind stays with the cell
@@ -25,6 +27,19 @@ func (b *Block) Mark(c Cell, kind Kind) {
 
 // Kind returns the kind of a cell. NULL and the empty string are Text.
 func (b *Block) Kind(c Cell) Kind {
+	if kind := b.marked(c); kind != raw {
+		return kind
+	}
+	return Text
+}
+
+// MarkRaw says of a cell that is not empty that its text is also the bytes for a field of those, and not their spelling.
+func (b *Block) MarkRaw(c Cell) { b.Mark(c, raw) }
+
+// IsRaw reports whether MarkRaw has been called for a cell.
+func (b *Block) IsRaw(c Cell) bool { return b.marked(c) == raw }
+
+func (b *Block) marked(c Cell) Kind {
 	if int(c.End) > len(b.kinds) || c.Start == c.End {
 		return Text
 	}

@@ -26,6 +26,7 @@ func (t *Target) Adopt(ctx context.Context, s *query.Changes, fields []catalog.F
 		}
 	}
 	rows, misfits := &query.Select{Columns: query.Pick(Position)}, []query.Expr{}
+	share := shareOfRow(fields)
 	for i, f := range fields {
 		var cases []query.Expr
 		for j, b := range s.Branches {
@@ -39,6 +40,9 @@ func (t *Target) Adopt(ctx context.Context, s *query.Changes, fields []catalog.F
 					return staged, -1, nil
 				}
 				value = query.Call{Op: query.Cast, Args: []query.Expr{given}, Type: f.Type}
+				if !s.Stored && f.Type.MaxLength() > share {
+					misfit = query.Test(query.Or, misfit, isLonger(given, query.Bytes, share))
+				}
 				misfits = append(misfits, query.Test(query.And, applies[j], misfit))
 			}
 			cases = append(cases, applies[j], value)
@@ -47,9 +51,6 @@ func (t *Target) Adopt(ctx context.Context, s *query.Changes, fields []catalog.F
 			}
 		}
 		rows.Columns = append(rows.Columns, query.Column{Name: f.Column(), Expr: query.Apply(query.Case, cases...)})
-	}
-	if !s.Stored && mayPassRowLimit(fields) {
-		return staged, -1, nil
 	}
 	staged = Staged{Relation: rows, Fields: fields, HasGone: s.RowID >= 0}
 	if staged.HasGone {
@@ -88,12 +89,34 @@ func isNull(at int, columns []query.Ref) query.Expr {
 	return query.Test(query.IsNull, columns[at])
 }
 
-func mayPassRowLimit(fields []catalog.Field) bool {
-	size := 0
+// shareOfRow is a length that no row passes its limit with, if none of its values is longer.
+func shareOfRow(fields []catalog.Field) int {
+	total, texts := 0, 0
 	for _, f := range fields {
-		size += f.Type.MaxLength()
+		if length := f.Type.MaxLength(); length > 0 {
+			total, texts = total+length, texts+1
+		}
 	}
-	return size > catalog.MaxRowLength
+	if total <= catalog.MaxRowLength {
+		return catalog.MaxRowLength
+	}
+	return catalog.MaxRowLength / texts
+}
+
+func isLonger(text query.Expr, measure query.Op, length int) query.Expr {
+	return query.Test(query.Greater, query.Call{Op: measure, Args: []query.Expr{text}, Type: Position.Type}, query.Int(int64(length)))
+}
+
+// maxListed is the most members of an ENUM that a store is asked to look for.
+const maxListed = 100
+
+// isStranger returns the test for a text that is none of an ENUM's labels.
+func isStranger(text query.Expr, labels []string) query.Expr {
+	args := []query.Expr{text}
+	for _, label := range labels {
+		args = append(args, query.Literal{Text: label, Type: catalog.Type{Kind: catalog.Text}})
+	}
+	return query.Test(query.Not, query.Test(query.In, args...))
 }
 
 // misfit returns the test for a value that a type does not hold as it is, and
@@ -107,11 +130,11 @@ func misfit(value query.Expr, to catalog.Type) (test query.Expr, possible bool) 
 	whole := catalog.Type{Kind: catalog.Decimal, Size: catalog.MaxPrecision}
 	switch {
 	case to.IsFreeText() && from.IsText():
-		limit := int64(to.MaxLength())
-		over := func(measure query.Op) query.Expr {
-			return query.Test(query.Greater, query.Call{Op: measure, Args: []query.Expr{value}, Type: Position.Type}, query.Int(limit))
-		}
-		return query.Test(query.And, over(query.Bytes), over(query.Length)), true // bytes need no counting
+		limit := to.MaxLength()
+		return query.Test(query.And, isLonger(value, query.Bytes, limit), isLonger(value, query.Length, limit)), true // bytes need no counting
+	case to.Kind == catalog.Enum && from.IsText():
+		labels := to.Members.Labels()
+		return isStranger(value, labels), len(labels) <= maxListed
 	case to.Bits() > 0 && from.Bits() > 0 && to.Unsigned:
 		return outside("0", strconv.FormatUint(^uint64(0)>>(64-to.Bits()), 10), whole), true
 	case to.Bits() > 0 && from.Bits() > 0:
@@ -135,10 +158,10 @@ func misfit(value query.Expr, to catalog.Type) (test query.Expr, possible bool) 
 	case to.Kind == catalog.DateTime && from.Kind == to.Kind && from.Scale <= to.Scale:
 		return outside("1000-01-01", "9999-12-31 23:59:59.999999", to), true
 	}
-	return query.Test(query.Or), from == to && isNeverComputed(to)
+	return query.Test(query.Or), from == to && isAlwaysValid(to)
 }
 
-// isNeverComputed reports whether a store's values of a type are always whole ones, as a field has them.
-func isNeverComputed(t catalog.Type) bool {
-	return slices.Contains([]catalog.Kind{catalog.Boolean, catalog.Enum, catalog.Set, catalog.Time, catalog.Year, catalog.Bit}, t.Kind)
+// isAlwaysValid reports whether no query can make a store give a value of a type that a field of it would refuse.
+func isAlwaysValid(t catalog.Type) bool {
+	return t.IsBytes() || slices.Contains([]catalog.Kind{catalog.Boolean, catalog.JSON, catalog.Time, catalog.Year, catalog.Bit}, t.Kind)
 }

@@ -43,6 +43,8 @@ func (v *Validator) newColumn(input Input) (c *column, err error) {
 			c.sparse = append(c.sparse, in.Field)
 		}
 	}
+	givesBytes := input.Expr != nil && input.Expr.Type.IsBytes() || input.Expr == nil && c.readers[0].valueType.IsBytes()
+	c.decodes = givesBytes && !input.Target.Type.IsBytes()
 	notation := v.plan.Notation.Typed()
 	switch {
 	case input.Expr == nil && c.readers[0].valueType == input.Target.Type:
@@ -50,7 +52,6 @@ func (v *Validator) newColumn(input Input) (c *column, err error) {
 		return c, c.readers[0].makeParsers()
 	case input.Expr == nil:
 		c.Expr = identity(wanted)
-		c.decodes = c.readers[0].valueType.IsBytes() && !input.Target.Type.IsBytes()
 	case input.Expr.Type.IsText() && input.Target.Format != "":
 		formatted := notation
 		formatted.DateFormat = input.Target.Format
@@ -62,7 +63,6 @@ func (v *Validator) newColumn(input Input) (c *column, err error) {
 		return nil, err
 	}
 	c.convert = c.convert.With(input.Spaces)
-	c.decodes = c.decodes || c.Expr.Type.IsBytes() && !input.Target.Type.IsBytes()
 	return c, nil
 }
 

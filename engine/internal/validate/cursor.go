@@ -258,6 +258,8 @@ func (v *Validator) asText(b *source.Block, record []source.Cell) []*string {
 		switch cell := record[r.source]; {
 		case b.Kind(cell) == source.Number && r.valueType.IsNumber():
 			values[r.source] = new(string(r.notations[b.Dialect].Spell(b.Bytes(cell))))
+		case b.IsRaw(cell) && r.valueType.IsBytes():
+			values[r.source] = new(string(r.valueType.FromString(b.Bytes(cell))))
 		case b.Kind(cell) == source.Date && r.swapped[b.File]:
 			values[r.source] = new(string(value.Swap(b.Bytes(cell))))
 		}

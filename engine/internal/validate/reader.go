@@ -102,6 +102,8 @@ func (r *reader) append(into *batch.Vector, b *source.Block, cell source.Cell) e
 		return b.Problem(cell)
 	case kind == source.Date && r.swapped[b.File]:
 		return r.typed.Append(into, value.Swap(text))
+	case b.IsRaw(cell) && r.valueType.IsBytes():
+		return r.typed.Append(into, r.valueType.FromString(text))
 	case r.isTyped(kind):
 		return r.typed.Append(into, text)
 	case isText(b, cell):

@@ -23,6 +23,7 @@ type writtenDate struct {
 	named      bool // the month is a word
 	compact    bool // 20241231
 	zoned      bool // 2024-12-31+01:00
+	terse      bool // 8:5:3, which only an INSERT takes
 	clock      clock
 }
 
@@ -31,6 +32,12 @@ type clock struct{ present, seconds, fraction, meridiem, zone bool }
 
 // scanDate reads a date that has no pattern.
 func scanDate(text []byte) (w writtenDate, ok bool) {
+	w, ok = scanAnyDate(text)
+	return w, ok && !w.terse
+}
+
+// scanAnyDate also reads one that is terse.
+func scanAnyDate(text []byte) (w writtenDate, ok bool) {
 	c := cursor{text}
 	if c.name(&w.weekday, weekdayNames) {
 		c.skip(",", ".")
@@ -152,10 +159,10 @@ func (w *writtenDate) scanClock(text []byte) bool {
 		return false
 	}
 	minutes := c.skip(":")
-	if minutes && !c.number(&w.minute, 2, 2) {
+	if minutes && !w.sixtieths(&c, &w.minute) {
 		return false
 	}
-	if w.clock.seconds = minutes && c.skip(":"); w.clock.seconds && !c.number(&w.second, 2, 2) {
+	if w.clock.seconds = minutes && c.skip(":"); w.clock.seconds && !w.sixtieths(&c, &w.second) {
 		return false
 	}
 	if w.clock.fraction = w.clock.seconds && c.skip(".", ","); w.clock.fraction && !c.fraction(&w.moment) {
@@ -171,6 +178,12 @@ func (w *writtenDate) scanClock(text []byte) bool {
 	}
 	w.clock.present, w.clock.zone = true, len(c.rest) > 0
 	return (minutes || w.clock.meridiem) && (!w.clock.zone || c.zone(&w.moment)) && len(c.rest) == 0
+}
+
+// sixtieths reads minutes or seconds.
+func (w *writtenDate) sixtieths(c *cursor, into *int) bool {
+	w.terse = w.terse || countDigits(c.rest) == 1
+	return c.number(into, 1, 2)
 }
 
 // isDateOffset reports whether text is the zone that XML may put after a date,

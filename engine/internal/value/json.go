@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/batch"
 	"github.com/prism/prism/connectors/source"
@@ -28,7 +30,7 @@ type jsonReader struct {
 func newJSONReader(t catalog.Type, n Notation) *jsonReader { return &jsonReader{n, newTextReader(t)} }
 
 func (r *jsonReader) append(v *batch.Vector, text []byte) error {
-	if !json.Valid(text) {
+	if !jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) { // which are judged below
 		err := json.Unmarshal(text, new(json.RawMessage)) // for its account of the fault
 		return refusal{catalog.BadValue, fmt.Sprint("is not JSON: ", err)}.of(text, r.whole.typ)
 	}

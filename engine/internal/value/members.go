@@ -14,13 +14,14 @@ type memberReader struct {
 	typ    catalog.Type
 	insert bool
 	labels []string
-	places map[string]int // by label, and by its key
+	places map[string]int // by label
+	keyed  map[string]int // by the key of the label, which takes longer to make
 }
 
 func newMemberReader(t catalog.Type, n Notation) *memberReader {
-	r := &memberReader{typ: t, insert: n.insert, labels: t.Members.Labels(), places: map[string]int{}}
+	r := &memberReader{typ: t, insert: n.insert, labels: t.Members.Labels(), places: map[string]int{}, keyed: map[string]int{}}
 	for i, label := range r.labels {
-		r.places[label], r.places[t.MemberKey(label)] = i, i
+		r.places[label], r.keyed[t.MemberKey(label)] = i, i
 	}
 	return r
 }
@@ -30,10 +31,10 @@ func (r *memberReader) find(label []byte) (place int, ok bool) {
 	if place, ok = r.places[string(label)]; ok {
 		return place, true
 	}
-	if place, ok = r.places[r.typ.MemberKey(string(label))]; ok || r.insert {
+	if place, ok = r.keyed[r.typ.MemberKey(string(label))]; ok || r.insert {
 		return place, ok
 	}
-	place, ok = r.places[r.typ.MemberKey(string(trim(label)))]
+	place, ok = r.keyed[r.typ.MemberKey(string(trim(label)))]
 	return place, ok
 }
 

@@ -135,9 +135,9 @@ func (r *timeReader) read(m *moment, text []byte) error {
 		return nil
 	}
 	problem := "is not a date, like 2024-12-31"
-	written, ok := scanDate(text)
+	written, ok := scanAnyDate(text)
 	switch {
-	case !ok, r.canonical && !written.isSQL():
+	case !ok, written.terse && !r.insert, r.canonical && !written.isSQL():
 	case !r.settled && written.orders() != 0:
 		return ErrUnsettled
 	case written.read(m, r.order):

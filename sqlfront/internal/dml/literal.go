@@ -11,6 +11,7 @@ import (
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/sqlfront/internal/mend/functions"
+	"github.com/prism/prism/sqlfront/internal/sqltype"
 	"github.com/prism/prism/sqlfront/internal/syntax"
 )
 
@@ -117,6 +118,15 @@ func spellBytes(v *ast.SQLVal, t catalog.Type) (text []byte, ok bool) {
 		return nil, false
 	}
 	return t.FromNumber(n.Append(nil, 10)), true
+}
+
+// asSent gives a field of bytes those that the client sent for a string, which has since been converted to UTF-8.
+func (c clock) asSent(f catalog.Field, e ast.Expr) ast.Expr {
+	v, ok := e.(*ast.SQLVal)
+	if !ok || v.Type != ast.StrVal || !f.Type.IsBytes() || c.ctx.GetCharacterSet().MaxLength() > 1 {
+		return e
+	}
+	return ast.NewHexVal(f.Type.FromString(sqltype.InCharacterSet(v.Val, c.ctx.GetCharacterSet())))
 }
 
 // constantOf is a constant that gives a field of type t a value, which is spelled as it is stored.

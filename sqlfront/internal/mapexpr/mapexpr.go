@@ -8,6 +8,7 @@
 package mapexpr
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -30,7 +31,7 @@ import (
 )
 
 // alias is the name of the row of source fields.
-const alias = "source"
+func (c *compiler) alias() string { return cmp.Or(c.Alias, "source") }
 
 type compiler struct {
 	job.Formula
@@ -81,7 +82,7 @@ func (c *compiler) compile(e *evaluator, readings []catalog.Field, edit func(ast
 	if edit != nil {
 		d.expr = edit(d.expr)
 	}
-	if e.formula, err = c.planner.Formula(c.ctx, d.expr, alias, d.schema()); err != nil {
+	if e.formula, err = c.planner.Formula(c.ctx, d.expr, c.alias(), d.schema()); err != nil {
 		return nil, d.explain(err)
 	}
 	return d.inputs, nil

@@ -34,7 +34,7 @@ func (c *compiler) chooseReadings() ([]catalog.Field, error) {
 		return readings, nil
 	}
 	d.separate()
-	found, err := c.planner.FormulaUses(c.ctx, d.expr, alias, d.schema())
+	found, err := c.planner.FormulaUses(c.ctx, d.expr, c.alias(), d.schema())
 	if err != nil {
 		return nil, d.explain(err)
 	}

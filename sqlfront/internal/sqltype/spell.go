@@ -44,6 +44,14 @@ func AppendValue(ctx *sql.Context, dst []byte, t sql.Type, value any) ([]byte, e
 	return append(dst, Nearest(t).FromString(raw)...), err
 }
 
+// InCharacterSet gives the bytes that a text has in a character set. All text is held as UTF-8.
+func InCharacterSet(text []byte, set sql.CharacterSetID) []byte {
+	if encoder := set.Encoder(); encoder != nil && set.MaxLength() == 1 {
+		return encoder.EncodeReplaceUnknown(text)
+	}
+	return text
+}
+
 // Respells reports whether AppendFor may spell a value of type t for a field otherwise than AppendText does.
 func Respells(field catalog.Type, t sql.Type) bool {
 	return field.Respells() || functions.DeclaredField(t).Kind != ""
@@ -56,6 +64,7 @@ func AppendFor(ctx *sql.Context, dst []byte, field catalog.Type, t sql.Type, val
 	}
 	text, err := AppendText(ctx, nil, t, value)
 	from := functions.Describe(t)
+	stringType, isString := t.(sql.StringType)
 	switch source := from.Field(); {
 	case source.Kind == catalog.Bit && !field.IsBytes():
 		text = field.FromNumber(source.FromString(text))
@@ -63,6 +72,8 @@ func AppendFor(ctx *sql.Context, dst []byte, field catalog.Type, t sql.Type, val
 		text = strconv.AppendUint(nil, source.NumberOf(string(text)), 10)
 	case from.IsNumber() && source.Kind != catalog.Bit:
 		text = field.FromNumber(text)
+	case isString && field.IsBytes():
+		text = field.FromString(InCharacterSet(text, stringType.CharacterSet()))
 	default:
 		text = field.FromString(text)
 	}

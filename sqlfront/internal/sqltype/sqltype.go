@@ -38,8 +38,10 @@ func integerTypes() [5]integerType {
 // TINYTEXT, which no other field is, so that arithmetic on it can be refused.
 func Of(t catalog.Type) sql.Type {
 	switch {
+	case t.Float:
+		return functions.DeclaredNumber(types.MustCreateColumnDecimalType(uint8(t.Size), uint8(t.Scale)), t)
 	case t.Zerofill > 0:
-		return functions.Padded(integerOf(t), t)
+		return functions.DeclaredNumber(integerOf(t), t)
 	case t.Bits() > 0:
 		return integerOf(t)
 	case t.IsText():
@@ -63,7 +65,7 @@ func Of(t catalog.Type) sql.Type {
 	case catalog.Time:
 		return functions.ClockType(t.Scale).SQL()
 	case catalog.Year:
-		return functions.Padded(types.Year, t)
+		return functions.DeclaredNumber(types.Year, t)
 	case catalog.Binary:
 		return types.MustCreateBinary(sqltypes.Binary, int64(t.Size))
 	case catalog.VarBinary:

@@ -41,7 +41,7 @@ func (p *parser) fieldConstant() (fieldConstant, bool) {
 		return number("1"), true
 	case p.accept("FALSE"):
 		return number("0"), true
-	case p.token.Kind == Number, p.sees("-", "+", "."):
+	case p.token.Kind == Number, p.sees("-", "+", "."), p.seesScientific():
 		return number(p.constant()), true
 	}
 	*p = saved
@@ -81,11 +81,17 @@ func DigitsAsBytes(digits string, bits int) (raw []byte, ok bool) {
 
 // FormatConstant spells a value of a type as a constant of SQL.
 func FormatConstant(t catalog.Type, text string) string {
-	if n, err := strconv.ParseUint(text, 10, 64); t.Kind == catalog.Bit && err == nil {
-		return "b'" + strconv.FormatUint(n, 2) + "'"
-	}
-	if _, err := hex.DecodeString(text); t.IsBytes() && text != "" && err == nil {
-		return "0x" + strings.ToUpper(text)
+	switch {
+	case t.Kind == catalog.Bit:
+		if n, err := strconv.ParseUint(text, 10, 64); err == nil {
+			text = strconv.FormatUint(n, 2)
+		}
+		return "b" + QuoteText(text)
+	case t.IsBytes() && text != "":
+		if _, err := hex.DecodeString(text); err == nil {
+			return "0x" + strings.ToUpper(text)
+		}
+		return "x" + QuoteText(text) // which is refused, where a string would be taken for the bytes themselves
 	}
 	return QuoteText(text)
 }

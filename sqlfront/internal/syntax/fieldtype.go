@@ -100,7 +100,7 @@ func (p *parser) sized(t catalog.Type, sizes []int) catalog.Type {
 	case shape == catalog.WithSeconds && n == 1:
 		t.Scale = sizes[0]
 	case t.Kind == catalog.Double && n == 2: // which MySQL rounds, limits and shows as it does a decimal
-		return catalog.Type{Kind: catalog.Decimal, Size: min(sizes[0], catalog.MaxPrecision), Scale: sizes[1]}
+		return catalog.Type{Kind: catalog.Decimal, Size: min(sizes[0], catalog.MaxPrecision), Scale: sizes[1], Float: true}
 	case t.Kind == catalog.Text && n == 1 && sizes[0] > catalog.MaxTextLength:
 		t.Kind = catalog.MediumText
 	case n == 0,

@@ -17,13 +17,13 @@ func New(format string, exact bool, to io.Writer) client.Sink {
 	out := output{bufio.NewWriterSize(to, 64<<10)}
 	switch format {
 	case "table":
-		return &table{output: out}
+		return client.AsText(&table{output: out})
 	case "tsv":
 		return tsv{out}
 	case "csv":
-		return &csv{output: out, exact: exact}
+		return client.AsText(&csv{output: out, exact: exact})
 	case "json":
-		return &jsonArray{output: out}
+		return client.AsText(&jsonArray{output: out})
 	}
 	return nil
 }
@@ -50,7 +50,7 @@ func names(columns []*sql.ColumnType) [][]byte {
 
 func isNumber(c *sql.ColumnType) bool {
 	name := c.DatabaseTypeName()
-	return strings.HasSuffix(name, "INT") || name == "DECIMAL" || name == "DOUBLE" || name == "FLOAT"
+	return strings.HasSuffix(name, "INT") || name == "DECIMAL" || name == "DOUBLE" || name == "FLOAT" || name == "BIT" || name == "YEAR"
 }
 
 // tsv is what mysql --batch writes.

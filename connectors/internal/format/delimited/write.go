@@ -113,9 +113,9 @@ func appendShort(dst []byte, text string) []byte {
 	return append(dst, text...)
 }
 
-// markBlank keeps a line of nothing but delimiters from being taken for no row. Outside text, "" is NULL too.
+// markBlank keeps a line of nothing but delimiters from being taken for no row. Outside text and bytes, "" is NULL too.
 func (w *Writer) markBlank(dst []byte, start int) ([]byte, error) {
-	i := slices.IndexFunc(w.fields, func(f catalog.SourceField) bool { return !f.Type.IsText() })
+	i := slices.IndexFunc(w.fields, func(f catalog.SourceField) bool { return !f.Type.IsText() && !f.Type.IsBytes() })
 	if i < 0 || w.style.Quote == "" {
 		return nil, errors.New("it has nothing but NULL, and a blank line is no row; leave it out, or give OPTIONS (null = 'NULL')")
 	}

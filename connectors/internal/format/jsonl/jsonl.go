@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/prism/prism/catalog"
@@ -79,6 +80,7 @@ func (f *file) findFields() error {
 	}
 	defer r.Close()
 	var members []member
+	var keys []string // of the last object
 	var cause error
 	var objects int64
 	var holders []int64 // by field, how many objects in a row have it, from the first
@@ -93,13 +95,18 @@ func (f *file) findFields() error {
 		if isBlank(line) {
 			continue
 		}
+		if members, err = cutMembers(members[:0], line); err == nil && keys != nil && slices.EqualFunc(members, keys, hasKey) {
+			continue // whether or not it is JSON, it tells nothing new
+		}
 		if members, err = appendMembers(members[:0], line); err != nil {
 			if cause == nil {
 				cause = fmt.Errorf("%s: %w", f.place(r.last()), err)
 			}
 			continue
 		}
+		keys = keys[:0]
 		for _, m := range members {
+			keys = append(keys, string(m.key))
 			field, err := f.fieldOf(m.key)
 			if err != nil {
 				return fmt.Errorf("%s: %w", f.place(r.last()), err)
@@ -121,6 +128,8 @@ func (f *file) findFields() error {
 	}
 	return nil
 }
+
+func hasKey(m member, key string) bool { return string(m.key) == key }
 
 func (f *file) place(number int64) string {
 	if f.byLine {

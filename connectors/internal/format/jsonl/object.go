@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/connectors/source"
 )
@@ -17,15 +19,20 @@ type member struct {
 // appendMembers appends the members of a line that is one JSON object. It
 // leaves values as they are written, which keeps numbers exact.
 func appendMembers(members []member, line []byte) ([]member, error) {
-	pos := skipSpaces(line, 0)
-	switch {
-	case !json.Valid(line):
+	if !jsontext.Value(line).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
 		return members, catalog.Malformed.Errorf("the line is not JSON (%w)", json.Unmarshal(line, new(json.RawMessage)))
-	case line[pos] != '{':
+	}
+	return cutMembers(members, line)
+}
+
+// cutMembers is appendMembers without the check. What it makes of a line that is not JSON means nothing.
+func cutMembers(members []member, line []byte) ([]member, error) {
+	pos := skipSpaces(line, 0)
+	if pos == len(line) || line[pos] != '{' {
 		return members, catalog.Malformed.Errorf("the record is not a JSON object")
 	}
-	for line[pos] != '}' {
-		if pos = skipSpaces(line, pos+1); line[pos] == '}' {
+	for pos < len(line) && line[pos] != '}' {
+		if pos = skipSpaces(line, pos+1); pos >= len(line)-1 || line[pos] != '"' {
 			break
 		}
 		keyEnd := source.JSONValueEnd(line, pos)

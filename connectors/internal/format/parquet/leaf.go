@@ -23,7 +23,7 @@ import (
 type leaf struct {
 	// typ is the zero type only for numbers that no type holds, and for nothing but NULLs.
 	typ catalog.Type
-	// isBytes is set where the schema does not say whether the values are text.
+	// isBytes is set where the values are given as they are, and the schema does not say whether they are text.
 	isBytes bool
 	open    func(file.ColumnChunkReader) column
 }
@@ -55,7 +55,7 @@ func describe(c *schema.Column, binary bool) (l leaf) {
 		l.typ, l.open = catalog.Type{Kind: catalog.DateTime, Scale: 6}, opener(appendInt96)
 	default:
 		t, spell := describeBytes(logical)
-		l.typ, l.isBytes = t, spell == nil
+		l.typ, l.isBytes = t, spell == nil && !binary
 		if binary {
 			spell = hex.AppendEncode
 		} else if l.isBytes {

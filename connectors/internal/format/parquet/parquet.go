@@ -187,8 +187,12 @@ func (r *reader) addCell(b *source.Block, field, rowStart int) {
 	default:
 		cell := source.Cell{Start: int32(start), End: int32(len(text))}
 		b.Text, b.Cells = text, append(b.Cells, cell)
-		if n.form == scalar && r.leaves[n.first].typ.Kind == "" {
+		switch {
+		case n.form != scalar, len(text) == start:
+		case r.leaves[n.first].typ.Kind == "":
 			b.Mark(cell, source.Number)
+		case r.leaves[n.first].isBytes:
+			b.MarkRaw(cell)
 		}
 	}
 }

@@ -7,12 +7,13 @@ import (
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/types"
 	"github.com/dolthub/vitess/go/sqltypes"
+	"github.com/dolthub/vitess/go/vt/proto/query"
 
 	"github.com/prism/prism/catalog"
 )
 
 // Some fields have more to their types than go-mysql-server's can say. Their values
-// are plain texts and integers, whose type carries the field's own along with it.
+// are plain texts and numbers, whose type carries the field's own along with it.
 
 // A declaredText is an ENUM or a SET, or a long text or a BLOB, which would pass for any computed one.
 type declaredText struct {
@@ -37,8 +38,8 @@ func (declaredText) WithNewCollation(id sql.CollationID) (sql.Type, error) {
 	return types.CreateLongText(id), nil
 }
 
-// A padded is a YEAR or an integer with ZEROFILL.
-type padded struct {
+// A declaredNumber is a YEAR, an integer with ZEROFILL, or a DOUBLE(m,d).
+type declaredNumber struct {
 	sqlType
 	field catalog.Type
 }
@@ -46,20 +47,27 @@ type padded struct {
 // sqlType has a name by which it can be embedded beside its method Type.
 type sqlType = sql.Type
 
-// Padded is a type of integer that is shown with its field's zeros before it.
-func Padded(plain sql.Type, field catalog.Type) sql.Type { return padded{plain, field} }
+// DeclaredNumber is a type of number that is shown as its field's is.
+func DeclaredNumber(plain sql.Type, field catalog.Type) sql.Type { return declaredNumber{plain, field} }
 
-func (t padded) String() string { return t.field.Lower() }
+func (t declaredNumber) String() string { return t.field.Lower() }
 
-func (t padded) Equals(other sql.Type) bool { return DeclaredField(other) == t.field }
+func (t declaredNumber) Equals(other sql.Type) bool { return DeclaredField(other) == t.field }
 
-func (t padded) SQL(ctx *sql.Context, dest []byte, v Value) (sqltypes.Value, error) {
+func (t declaredNumber) Type() query.Type {
+	if t.field.Float {
+		return sqltypes.Float64
+	}
+	return t.sqlType.Type()
+}
+
+func (t declaredNumber) SQL(ctx *sql.Context, dest []byte, v Value) (sqltypes.Value, error) {
 	spelled, err := t.sqlType.SQL(ctx, dest, v)
-	missing := Width(t.field) - spelled.Len()
-	if err != nil || spelled.IsNull() || missing <= 0 {
+	if err != nil || spelled.IsNull() {
 		return spelled, err
 	}
-	return sqltypes.MakeTrusted(spelled.Type(), append(bytes.Repeat([]byte("0"), missing), spelled.Raw()...)), nil
+	zeros := bytes.Repeat([]byte("0"), max(Width(t.field)-spelled.Len(), 0))
+	return sqltypes.MakeTrusted(t.Type(), append(zeros, spelled.Raw()...)), nil
 }
 
 // Width is the digits to which a field's integers are padded, or 0.
@@ -75,7 +83,7 @@ func DeclaredField(t sql.Type) catalog.Type {
 	switch t := t.(type) {
 	case declaredText:
 		return t.field
-	case padded:
+	case declaredNumber:
 		return t.field
 	case types.BitType:
 		return catalog.Type{Kind: catalog.Bit, Size: int(t.NumberOfBits())}
@@ -94,7 +102,11 @@ func (t Type) plain() Type {
 	if text, ok := t.Declared.(declaredText); ok {
 		return Describe(text.StringType)
 	}
-	if t.Field().Kind != "" {
+	switch {
+	case t.Field().Kind == "":
+	case t.Kind == Decimal && !t.Field().Float: // of 64 bits without a sign
+		t.Declared = types.Uint64
+	default:
 		t.Declared = nil
 	}
 	return t
@@ -120,7 +132,7 @@ func (o Operand) Ranked() Operand {
 	}
 }
 
-// AsShown is a field's integer as a function of text sees it: with its zeros, or as the bytes of a BIT.
+// AsShown is a field's number as a function of text sees it: with its zeros, or as the bytes of a BIT.
 func (o Operand) AsShown() Operand {
 	declared, result := o.Type.Declared, typeFor(Text)
 	if o.Type.Field().Kind == catalog.Bit {

@@ -123,6 +123,8 @@ func Describe(declared sql.Type) Type {
 		return t
 	}
 	switch code, field := declared.Type(), DeclaredField(declared); {
+	case field.Float:
+		t.Kind, t.Digits, t.Scale = Decimal, field.Size-field.Scale, field.Scale
 	case field.Kind == catalog.Year, field.Kind == catalog.Bit:
 		t = Describe(types.Int64)
 		if field.Stored().Unsigned {
@@ -202,7 +204,7 @@ func (t Type) Shown() Type {
 // Common is the type that holds the values of both, as the branches of a CASE
 // or a UNION need.
 func Common(a, b Type) Type {
-	if field := a.Field(); field.Kind != "" && field == b.Field() && !a.HasMembers() {
+	if field := a.Field(); field.Kind != "" && field == b.Field() && field.Members == "" && field.Zerofill == 0 {
 		return a
 	}
 	a, b = a.plain(), b.plain()

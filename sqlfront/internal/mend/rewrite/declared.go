@@ -12,11 +12,14 @@ import (
 	"github.com/prism/prism/sqlfront/internal/mend/functions"
 )
 
-// A YEAR, a BIT and an integer with ZEROFILL keep their types only while they are
-// passed on whole. Whatever computes with one is given a plain number, or its text.
+// A YEAR, a BIT, a DOUBLE(m,d) and an integer with ZEROFILL keep their types only while
+// they are passed on whole. Whatever computes with one is given a plain number, or its text.
 
 // ofText names go-mysql-server's functions that take their first argument for a text.
 var ofText = strings.Fields("ascii ord bit_length md5 sha sha1 sha2 crc32 to_base64")
+
+// ofDigits names the functions to which a BIT is the digits of its number, where they want a text.
+var ofDigits = strings.Fields("coalesce ifnull if bin oct conv")
 
 // declaredReadied readies those among the arguments of an expression.
 func (m *mender) declaredReadied(expr sql.Expression, args []sql.Expression) []sql.Expression {
@@ -51,17 +54,12 @@ func (m *mender) takesText(expr sql.Expression, place int, field catalog.Type) b
 		to := functions.TypeOf(m.ctx, e)
 		return to.IsText() || to.IsBytes()
 	case *functions.Call:
-		return place < len(e.Operands()) && e.Operands()[place].Type.IsText() && (field.Kind != catalog.Bit || !isChoice(e))
+		return place < len(e.Operands()) && e.Operands()[place].Type.IsText() && (field.Kind != catalog.Bit || !slices.Contains(ofDigits, e.FunctionName()))
 	case sql.FunctionExpression:
 		name := e.FunctionName()
 		return place < leadingTexts[name] || place == 0 && slices.Contains(ofText, name)
 	}
 	return false
-}
-
-// isChoice reports whether a call gives one of its arguments. A BIT that is chosen among texts is spelled in digits.
-func isChoice(c *functions.Call) bool {
-	return slices.Contains([]string{"coalesce", "ifnull", "if"}, c.FunctionName())
 }
 
 // declaredCompared readies the values that are compared with each other. Beside a number, an ENUM or a SET is its own.

@@ -11,7 +11,6 @@ import (
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/cmd/prism/internal/web/data"
-	"github.com/prism/prism/sqlfront/script"
 )
 
 const (
@@ -86,7 +85,7 @@ func showFields(t *catalog.Table) (fields []field) {
 		}
 		if f.Default != nil && f.Default.Now {
 			shown.DefaultValue = new(scalar(currentTime))
-		} else if f.Default != nil {
+		} else if f.HasConstantDefault() {
 			shown.DefaultValue = new(scalar(f.Default.Text))
 		}
 		fields = append(fields, shown)
@@ -124,7 +123,7 @@ func (f field) sqlType(old catalog.Field) (t catalog.Type, err error) {
 		if t.Size, t.Scale = *cmp.Or(f.Precision, new(catalog.MaxPrecision)), *cmp.Or(f.Scale, new(0)); t.Size < 1 || t.Scale < 0 {
 			return t, data.Invalid("fields.precision", "field %s: precision is from 1 to 38, and scale from 0 to the precision", f.Name)
 		}
-		t.Unsigned = was.Unsigned && was.Kind == catalog.Decimal
+		t.Unsigned, t.Float = was.Unsigned && was.Kind == catalog.Decimal, was.Float
 		return t, nil
 	case catalog.Instance, catalog.MultiInstance:
 		object := cmp.Or(f.BusinessObject, &reference{ID: was.Object})
@@ -169,26 +168,6 @@ func (f field) format() string {
 		parts[i] = strings.NewReplacer("D", "d", "Y", "y").Replace(parts[i])
 	}
 	return strings.Join(parts, "'")
-}
-
-// definition spells a field for CREATE TABLE or ALTER TABLE, with every attribute.
-func (f field) definition(was catalog.Field) (string, error) {
-	t, err := f.sqlType(was)
-	words := []string{script.Name(f.Name), t.String(), "DISPLAY NAME", script.Text(label(f.DisplayName, f.Name)), "COMMENT", script.Text(f.Description)}
-	if t.IsTime() {
-		words = append(words, "FORMAT", script.Text(f.format()))
-	}
-	if f.Required {
-		words = append(words, "REQUIRED")
-	}
-	switch value := f.DefaultValue; {
-	case value == nil, *value == "" && !t.IsText():
-	case *value == currentTime && t.IsTime():
-		words = append(words, "DEFAULT", currentTime)
-	default:
-		words = append(words, "DEFAULT", script.Text(string(*value)))
-	}
-	return strings.Join(words, " "), err
 }
 
 // label is the display name to store, which is none if it only repeats the name.
