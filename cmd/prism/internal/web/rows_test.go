@@ -67,6 +67,25 @@ func TestFilteringRows(t *testing.T) {
 	assert.Equal(t, "r4 r1", marks(p.submit(p.follow(p.follow(wider, "id"), "Open in Query"))))
 }
 
+func TestRowsOfTypesThatAreNotText(t *testing.T) {
+	s := newSite(t)
+	s.sql("CREATE TABLE t (mark TEXT, flags BIT(8), raw BLOB, doc JSON, at TIME, year YEAR)", "CREATE VIEW w AS SELECT * FROM t",
+		`INSERT INTO t VALUES ('r1', 65, 0xFF00, '{"a": 1}', '09:00', 2024), ('r2', 0, 'x', '[1]', '100:00', 2025)`)
+	p := s.person("root")
+	for _, path := range []string{"/tables/t?tab=rows", "/views/w?tab=rows"} {
+		assert.Contains(t, p.get(path).text(), `r1 65 0xFF00 {"a": 1} 09:00:00 2024`)
+		for _, term := range [][]string{
+			{"flags", "is", "65"}, {"flags", "contains", "6"}, {"raw", "is", "0xff00"}, {"raw", "contains", "f0"}, {"doc", "is", `{"a":1}`},
+			{"at", "is at most", "9:30"}, {"year", "is not", "2025"},
+		} {
+			page := p.get(filtered(path, term...))
+			assert.Equal(t, "r1", marks(page), "%s %q: %s", path, term, page.text())
+		}
+	}
+	assert.Contains(t, p.query("SELECT flags, raw FROM t ORDER BY mark; SHOW COLUMNS FROM t").text(), "65 0xFF00 0 0x78")
+	assert.Contains(t, p.query("SHOW COLUMNS FROM t").text(), "flags bit(8)")
+}
+
 func TestNoRowFallsBetweenPages(t *testing.T) {
 	s := newSite(t)
 	s.sql("CREATE TABLE t (mark TEXT, tie INT)", "CREATE VIEW w AS SELECT MAX(tie) AS tie, mark FROM t GROUP BY mark",

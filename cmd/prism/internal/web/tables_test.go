@@ -3,6 +3,7 @@ package web_test
 import (
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
@@ -37,8 +38,9 @@ func TestMakingATableByHand(t *testing.T) {
 }
 
 const everyAttribute = `CREATE TABLE t (
-	id INT EXTERNAL ID COMMENT '\nfirst\r\nsecond ', code VARCHAR(5) REQUIRED DEFAULT ' a\nb' DISPLAY NAME ' Code ' COMMENT 'its code' UNIQUE,
-	blank TEXT DEFAULT '', word TEXT DEFAULT 'CURRENT_TIMESTAMP', seen TIMESTAMP(3) DEFAULT CURRENT_TIMESTAMP FORMAT 'dd/MM/yyyy HH:mm',
+	id INT AUTO_INCREMENT EXTERNAL ID COMMENT '\nfirst\r\nsecond ', code VARCHAR(5) COLLATE utf8mb4_0900_ai_ci REQUIRED DEFAULT ' a\nb' DISPLAY NAME ' Code ' COMMENT 'its code' UNIQUE,
+	blank TEXT DEFAULT '', word TEXT DEFAULT 'CURRENT_TIMESTAMP', seen TIMESTAMP(3) DEFAULT CURRENT_TIMESTAMP ON UPDATE CURRENT_TIMESTAMP(3) FORMAT 'dd/MM/yyyy HH:mm',
+	size ENUM('s','m') DEFAULT 'm', serial VARCHAR(40) DEFAULT (UUID()), flags BIT(4) DEFAULT b'101',
 	pay NUMERIC(9,2) DEFAULT 1.5, boss INSTANCE OF Worker, paid BOOLEAN DEFAULT TRUE, CONSTRAINT sane CHECK (pay > 0 AND
 	code <> 'x')) DISPLAY NAME ' All ' COMMENT 'one\rtwo' DOCUMENTATION '\n\nread me' TAGS '["hr"]' RETAIN 9 DAYS`
 
@@ -57,7 +59,11 @@ func TestEditingATableChangesOnlyWhatWasTouched(t *testing.T) {
 		{"field?name=code", "type", "VARCHAR(9)", "varchar(5)", "varchar(9)"},
 		{"field?name=code", "label", "Short", "' Code '", "'Short'"},
 		{"field?name=code", "comment", "", " COMMENT 'its code'", ""},
-		{"field?name=code", "required", "", "varchar(9) NOT NULL", "varchar(9)"},
+		{"field?name=code", "required", "", "ai_ci NOT NULL", "ai_ci"},
+		{"field?name=size", "type", "ENUM('s','m','l')", "'s','m'", "'s','m','l'"},
+		{"field?name=serial", "type", "VARCHAR(50)", "varchar(40)", "varchar(50)"},
+		{"field?name=serial", "default", "(UPPER(UUID()))", "(UUID())", "(UPPER(UUID()))"},
+		{"field?name=serial", "default", "'(none)'", "(UPPER(UUID()))", "'(none)'"},
 		{"field?name=id", "type", "BIGINT", "`id` int", "`id` bigint"},
 		{"field?name=seen", "type", "TIMESTAMP(6)", "(3)", "(6)"},
 		{"field?name=seen", "format", "yyyy-MM-dd HH:mm", "dd/MM/yyyy", "yyyy-MM-dd"},
@@ -75,6 +81,15 @@ func TestEditingATableChangesOnlyWhatWasTouched(t *testing.T) {
 		require.Equal(t, want, s.definition("t"), "%v", edit)
 	}
 
+	fields := s.rows("SELECT field_name FROM prism_system.fields")
+	for _, field := range slices.Concat(fields[1:], fields[:1]) {
+		p.fill("/tables/t/field?name="+field[0], "after", "")
+	}
+	for _, field := range slices.Backward(fields[1:]) {
+		p.fill("/tables/t/field?name="+field[0], "after", "id")
+	}
+	require.Equal(t, want, s.definition("t"), "each field has moved, and come back")
+
 	stale := p.get("/tables/t/field?name=pay")
 	s.sql("ALTER TABLE t MODIFY pay NUMERIC(12,2) DEFAULT 3 COMMENT 'newer'")
 	refused := p.trySubmit(stale, "label", "Short", "after", "")
@@ -83,7 +98,7 @@ func TestEditingATableChangesOnlyWhatWasTouched(t *testing.T) {
 	assert.Contains(t, s.definition("t"), "(\n  `pay` decimal(12,2) DEFAULT '3.00' COMMENT 'newer',", "another's change stays")
 
 	p.fill("/tables/t/field?name=word", "name", "a word", "label", "Word")
-	assert.Equal(t, "/tables/"+url.PathEscape("all of it"), p.fill("/tables/t/settings", "name", "all of it", "label", "").path)
+	assert.Equal(t, "/tables/"+url.PathEscape("all of it"), p.fill("/tables/t/settings", "name", "all of it").path)
 	assert.Equal(t, "CURRENT_TIMESTAMP", s.value("SELECT `a word` FROM `all of it`"))
 }
 

@@ -16,6 +16,9 @@ type shownField struct {
 	Key, MayDrop bool
 }
 
+// TypedDefault is the field's default, as its form has it.
+func (f shownField) TypedDefault() string { return typedDefault(f.Default) }
+
 func (v *visit) fieldsTab(s subject) (shown []shownField, err error) {
 	fields, err := v.fieldsOf(s)
 	for _, f := range fields {
@@ -34,40 +37,10 @@ func (s subject) canSpare(f catalog.Field) bool {
 	return len(t.Fields) > 1 && !keepsTime && !inRule && (s.empty() || !t.InKey(f))
 }
 
-const (
-	// A default is typed as plain text. These stand for the two that are not.
-	defaultNow   = "CURRENT_TIMESTAMP"
-	defaultEmpty = "''"
-)
-
-func typedDefault(d *catalog.Default) string {
-	switch {
-	case d == nil:
-		return ""
-	case d.Now:
-		return defaultNow
-	case d.Text == "":
-		return defaultEmpty
-	}
-	return d.Text
-}
-
-func readDefault(text string, t catalog.Type) *catalog.Default {
-	switch {
-	case text == "":
-		return nil
-	case text == defaultEmpty:
-		return &catalog.Default{}
-	case t.IsTime() && strings.EqualFold(text, defaultNow):
-		return &catalog.Default{Now: true}
-	}
-	return &catalog.Default{Text: text}
-}
-
 func suggestedTypes() []choice {
 	return choicesOf([]string{
-		"TEXT", "VARCHAR(100)", "INT", "BIGINT", "DECIMAL(12,2)", "DOUBLE", "BOOLEAN", "DATE", "DATETIME", "TIMESTAMP",
-		"CURRENCY", "INSTANCE OF Worker", "MULTI_INSTANCE OF Skill",
+		"TEXT", "VARCHAR(100)", "INT", "BIGINT", "DECIMAL(12,2)", "DOUBLE", "BOOLEAN", "DATE", "DATETIME", "TIMESTAMP", "TIME",
+		"ENUM('one','another')", "JSON", "CURRENCY", "INSTANCE OF Worker", "MULTI_INSTANCE OF Skill",
 	}, plainChoice)
 }
 
@@ -84,8 +57,8 @@ func (v *visit) postedField(suffix string) (catalog.Field, error) {
 	if f.Type, err = script.ParseType(cmp.Or(v.field("type"+suffix), string(catalog.Text))); err != nil {
 		return f, data.Invalid("type", "the type of %s: %v", f.Name, err)
 	}
-	f.Default = readDefault(v.typed("default"+suffix), f.Type)
-	return f, nil
+	f.Default, err = v.postedDefault("default" + suffix)
+	return f, err
 }
 
 func (s subject) fieldControls(f catalog.Field) []control {
@@ -103,11 +76,11 @@ func (s subject) fieldControls(f catalog.Field) []control {
 		{Name: "format", Label: "Date format", Value: f.Format, Hint: "How files spell its dates, such as dd/MM/yyyy."},
 		{Widget: prose, Name: "comment", Label: "Description", Value: f.Comment},
 	}
-	if s.Definition.InKey(f) { // which is required, and has no default
+	if s.Definition.InKey(f) { // which is always required, and has no default value
 		return controls
 	}
 	return append(controls,
-		control{Name: "default", Label: "Default", Value: typedDefault(f.Default), Hint: "For a row that is inserted without it: a value, '' for empty text, or " + defaultNow + "."},
+		control{Name: "default", Label: "Default", Value: typedDefault(f.Default), Hint: defaultHint},
 		control{Widget: tick, Name: "required", Label: "Required", Value: tickIf(f.Required), Hint: "A row without a value is rejected."})
 }
 
@@ -172,7 +145,7 @@ func (v *visit) fieldChanges(old catalog.Field) (clauses []string, err error) {
 		{"label", "DISPLAY NAME " + script.Text(f.DisplayName)},
 		{"format", "FORMAT " + script.Text(f.Format)},
 		{"comment", "COMMENT " + script.Text(f.Comment)},
-		{"default", "DEFAULT " + spellDefault(f.Default)},
+		{"default", defaultAttribute(f.Default)},
 		{"required", required},
 	} {
 		if v.touched(c.control) {
@@ -188,13 +161,14 @@ func (v *visit) fieldChanges(old catalog.Field) (clauses []string, err error) {
 // modification spells the MODIFY that retypes or moves a field, and so has to repeat the rest of it.
 func (v *visit) modification(f catalog.Field, typed catalog.Type) string {
 	f.Format = "" // which MODIFY keeps by itself, and with it whether it was inferred
+	old := f.Type
 	if v.touched("type") {
-		if typed.IsText() {
-			typed.Collation = cmp.Or(typed.Collation, f.Type.Collation)
-		}
 		f.Type = typed
 	}
 	clause := "MODIFY COLUMN " + script.Field(f, f)
+	if old.IsText() && f.Type.IsText() { // or it would take its table's
+		clause += " COLLATE " + old.Collation.String()
+	}
 	switch after := v.typed("after"); {
 	case !v.touched("after"):
 		return clause
@@ -203,16 +177,6 @@ func (v *visit) modification(f catalog.Field, typed catalog.Type) string {
 	default:
 		return clause + " AFTER " + script.Name(after)
 	}
-}
-
-func spellDefault(d *catalog.Default) string {
-	switch {
-	case d == nil:
-		return "NULL"
-	case d.Now:
-		return defaultNow
-	}
-	return script.Text(d.Text)
 }
 
 func dropField(v *visit, s subject) error {

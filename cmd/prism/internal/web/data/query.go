@@ -2,9 +2,12 @@ package data
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
+	"math/big"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
@@ -31,6 +34,27 @@ type window struct {
 	// cut says that the result has more rows.
 	cut    bool
 	hangUp func()
+	kinds  []string // of the columns, as MySQL names them
+}
+
+func (w *window) Begin(columns []*sql.ColumnType) error {
+	for _, c := range columns {
+		w.kinds = append(w.kinds, c.DatabaseTypeName())
+	}
+	return w.gridSink.Begin(columns)
+}
+
+// legible spells the values that the protocol sends as raw bytes.
+func legible(kind string, value []byte) []byte {
+	switch {
+	case value == nil:
+		return nil
+	case kind == "BIT":
+		return new(big.Int).SetBytes(value).Append(nil, 10)
+	case strings.HasSuffix(kind, "BLOB"), strings.HasSuffix(kind, "BINARY"):
+		return fmt.Appendf(nil, "0x%X", value)
+	}
+	return value
 }
 
 func (w *window) fill(ctx context.Context, db *client.Client, statement string) error {
@@ -50,8 +74,9 @@ func (w *window) Row(values [][]byte) error {
 		return nil
 	}
 	size := 0
-	for _, value := range values {
-		size += cellBytes + len(value)
+	for i, value := range values {
+		values[i] = legible(w.kinds[i], value)
+		size += cellBytes + len(values[i])
 	}
 	w.cut = w.cut || len(w.Cells) == w.rows || size > *w.bytes
 	switch {

@@ -42,9 +42,7 @@ func Condition(f catalog.Field, test Test, value string) (string, error) {
 	case IsNotNull:
 		return name + " IS NOT NULL", nil
 	case Contains:
-		if !f.Type.IsText() {
-			name = "CAST(" + name + " AS CHAR)"
-		}
+		name = asText(f)
 		pattern := "%" + strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`).Replace(value) + "%"
 		return "LOWER(" + name + ") LIKE LOWER(" + script.Text(pattern) + ")", nil
 	}
@@ -59,7 +57,25 @@ func Condition(f catalog.Field, test Test, value string) (string, error) {
 	return fmt.Sprintf(form, name, constant), err
 }
 
-var plainNumber = regexp.MustCompile(`^-?\d+(\.\d+)?([eE][-+]?\d+)?$`)
+// asText spells a field's value as a page shows it.
+func asText(f catalog.Field) string {
+	switch name := script.Name(f.Name); {
+	case f.Type.IsText():
+		return name
+	case f.Type.IsBytes():
+		return "CONCAT('0x', HEX(" + name + "))"
+	case f.Type.Kind == catalog.Bit:
+		return "CAST(" + name + " + 0 AS CHAR)"
+	default:
+		return "CAST(" + name + " AS CHAR)"
+	}
+}
+
+var (
+	plainNumber = regexp.MustCompile(`^-?\d+(\.\d+)?([eE][-+]?\d+)?$`)
+	plainTime   = regexp.MustCompile(`^-?\d{1,3}:[0-5]\d(:[0-5]\d(\.\d+)?)?$`)
+	plainBytes  = regexp.MustCompile(`^0x([[:xdigit:]]{2})+$`)
+)
 
 func spells(layout, value string) bool {
 	_, err := time.Parse(layout, value)
@@ -68,15 +84,24 @@ func spells(layout, value string) bool {
 
 func constantOf(f catalog.Field, value string) (string, error) {
 	trimmed := strings.TrimSpace(value)
+	matching := func(form *regexp.Regexp, examples, constant string) (string, error) {
+		if !form.MatchString(trimmed) {
+			return "", Invalid("value", "the field %s holds %s, and %q is not one", f.Name, examples, value)
+		}
+		return constant, nil
+	}
 	truth, err := strconv.ParseBool(trimmed)
 	switch {
 	case err == nil && (f.Type.Kind == catalog.Boolean || f.Type.Kind == catalog.TinyInt): // as which a view has a BOOLEAN
 		return strconv.FormatBool(truth), nil
-	case f.Type.IsNumber():
-		if !plainNumber.MatchString(trimmed) {
-			return "", Invalid("value", "the field %s holds numbers such as 1234.50, and %q is not one", f.Name, value)
-		}
-		return trimmed, nil
+	case f.Type.IsNumber(), f.Type.Kind == catalog.Bit, f.Type.Kind == catalog.Year:
+		return matching(plainNumber, "numbers such as 1234.50", trimmed)
+	case f.Type.IsBytes():
+		return matching(plainBytes, "bytes such as 0x1F00", trimmed)
+	case f.Type.Kind == catalog.Time:
+		return matching(plainTime, "times such as 14:00:00", "CAST("+script.Text(trimmed)+" AS TIME(6))")
+	case f.Type.Kind == catalog.JSON:
+		return "CAST(" + script.Text(value) + " AS JSON)", nil
 	case f.Type.Kind == catalog.Boolean:
 		return "", Invalid("value", "the field %s is true or false, and never %q", f.Name, value)
 	case f.Type.IsTime() && !spells(time.DateOnly, value) && !spells(time.DateTime, value):
@@ -140,7 +165,17 @@ func (c *Conn) Rows(ctx context.Context, s Selection, skip, limit int) (*Grid, e
 			order = append(order, script.Name(f.Name))
 		}
 	}
-	return c.Query(ctx, fmt.Sprintf("SELECT %s%s ORDER BY %s LIMIT %d OFFSET %d", columns, s.source(), strings.Join(order, ", "), limit, skip))
+	return c.page(ctx, fmt.Sprintf("SELECT %s%s ORDER BY %s LIMIT %d OFFSET %d", columns, s.source(), strings.Join(order, ", "), limit, skip), 0, limit)
+}
+
+// page returns some of the rows of a result.
+func (c *Conn) page(ctx context.Context, statement string, skip, limit int) (*Grid, error) {
+	w := &window{gridSink: gridSink{&Grid{}, -1}, skip: skip, rows: limit, bytes: new(math.MaxInt), last: true}
+	err := c.with(ctx, func(db *client.Client) error { return w.fill(ctx, db, statement) })
+	if w.cut {
+		c.Close()
+	}
+	return w.Grid, err
 }
 
 // Count counts the rows of a selection.
@@ -159,18 +194,12 @@ type Revision struct {
 
 // History returns one page of the kept changes of a selection's rows, oldest first.
 func (c *Conn) History(ctx context.Context, s Selection, skip, limit int) (revisions []Revision, err error) {
-	w := &window{gridSink: gridSink{&Grid{}, -1}, skip: skip, rows: limit, bytes: new(math.MaxInt), last: true}
-	err = c.with(ctx, func(db *client.Client) error {
-		return w.fill(ctx, db, "SHOW HISTORY OF "+Quote(s.From)+" WHERE "+s.condition())
-	})
-	if w.cut {
-		c.Close()
-	}
-	for _, cells := range w.Cells {
-		r := row{w.Columns, cells}
+	g, err := c.page(ctx, "SHOW HISTORY OF "+Quote(s.From)+" WHERE "+s.condition(), skip, limit)
+	for _, cells := range g.Cells {
+		r := row{g.Columns, cells}
 		revisions = append(revisions, Revision{
 			Activity: r.int("activity_id"), At: r.time("changed_at"), Kind: r.text("change_type"), Key: r.text("row_key"), Field: r.text("field"),
-			Old: cells[slices.Index(w.Columns, "old_value")], New: cells[slices.Index(w.Columns, "new_value")],
+			Old: cells[slices.Index(g.Columns, "old_value")], New: cells[slices.Index(g.Columns, "new_value")],
 			User: r.text("user_name"), Task: r.text("task_name"), File: r.text("file"),
 		})
 	}
