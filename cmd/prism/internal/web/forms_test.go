@@ -4,7 +4,9 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/net/html"
 )
@@ -99,4 +101,36 @@ func (p *person) follow(page reply, words string) reply {
 	}
 	require.FailNow(p, "no link", "%s has no link %q: %s", page.path, words, page.text())
 	return reply{}
+}
+
+func TestAwkwardTextInAFormIsRefusedOrStaysText(t *testing.T) {
+	s := newSite(t)
+	s.sql("CREATE TABLE t (id INT EXTERNAL ID, v TEXT)", "INSERT INTO t VALUES (1, 'kept')", "CREATE ROLE r", "CREATE CONNECTION hook TYPE WEBHOOK OPTIONS (url = 'http://127.0.0.1:1/')")
+	p := s.person("root")
+	for path, good := range map[string][]string{
+		"/new/table":                     {"action", "create", "name", "u", "days", "1", "name.0", "a", "type.0", "TEXT", "default.0", ""},
+		"/tables/t/add-field":            {"name", "id", "label", "", "format", "", "comment", ""},
+		"/tables/t/field?name=v":         {"type", "TEXT", "default", "", "after", "id"},
+		"/tables/t/check":                {"condition", "id > 0", "name", ""},
+		"/tables/t/unique":               {"fields", "v"},
+		"/tables/t/foreign-key?parent=t": {"field.0", "id"},
+		"/tables/t/share":                {"grantee", "r", "rights", "SELECT"},
+		"/tables/t/mask":                 {"name", "m", "field", "v", "expression", "NULL", "except", ""},
+		"/connections/hook/edit":         {"option.url", "", "option.tls_ca", ""},
+		"/new/role":                      {"name", "r"},
+		"/access/role?name=r":            {"role", "r"},
+		"/access/database?name=r":        {"database", "prism", "rights", "SELECT"},
+		"/query":                         {"sql", "DO 1"},
+	} {
+		page := p.get(path)
+		for i := 1; i < len(good); i += 2 {
+			for _, text := range []string{"", "x`; DROP TABLE t; --", "('\\", "*/ \x00\xff\n"} {
+				pairs := slices.Clone(good)
+				pairs[i] = text
+				r := p.trySubmit(page, pairs...)
+				assert.Less(t, r.status, 500, "%s %q: %s", path, pairs, r.text())
+			}
+		}
+	}
+	assert.Equal(t, [][]string{{"1", "kept"}}, s.rows("SELECT id, v FROM t"))
 }
