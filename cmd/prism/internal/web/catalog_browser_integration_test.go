@@ -5,6 +5,7 @@ package web_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/cdproto/browser"
@@ -12,9 +13,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
-
-// named is the selector of a control whose name may hold a dot.
-func named(control string) string { return `[name="` + control + `"]` }
 
 func labelled(link string) string { return `[aria-label="` + link + `"]` }
 
@@ -122,6 +120,15 @@ func TestBrowserMakesAConnectionAndGivesAccess(t *testing.T) {
 	b.onward(chromedp.SendKeys(chromedp.CSS("#report"), "Staff\r"))
 	assert.Contains(t, b.text("#prompts"), "Orgs!WID")
 	b.inspect("connection")
+
+	b.press("#new-task")
+	b.visit(strings.TrimPrefix(run(b, chromedp.Location()), s.url) + "?kind=connection&connection=wd")
+	b.keys(named("text"), "Staff")
+	b.press("#show-prompts")
+	b.keys(named("prompt.Since"), "CURRENT_DATE")
+	b.inspect("prompts")
+	b.press("#reset-prompts")
+	assert.Empty(t, run(b, chromedp.Value(chromedp.CSS(named("prompt.Since")))))
 
 	b.visit("/access")
 	b.press("#new-user")

@@ -88,3 +88,30 @@ func TestEveryTypeOfConnectionHasAForm(t *testing.T) {
 	p.fill("/connections/lake/edit", "option.directory", "in")
 	assert.Contains(t, p.submit(p.follow(p.get("/connections/lake?objects=1"), "Query orders.csv")).text(), "1 12.50")
 }
+
+func TestATaskShowsItsReportsPromptsAndResetsThem(t *testing.T) {
+	s := newSite(t)
+	endpoint, asks := s.serveTenant()
+	const given = "PROMPTS (Since =  DATE '2026-01-31',\n'Orgs!Reference_ID' = ('a', 'b'))"
+	s.sql("CREATE CONNECTION wd TYPE WORKDAY_REPORT OPTIONS (endpoint = '"+endpoint+"', tenant = 'acme', user = 'isu', password = ' hush''\\\\ ')",
+		"CREATE TABLE staff (name TEXT)", "CREATE DATA CHANGE TASK k INSERT INTO staff SOURCE CONNECTION wd REPORT 'Staff' "+given)
+	p := s.person("root")
+	edit := func(pairs ...string) (saved string) {
+		draft := p.startWizard("task", "k")
+		draft = draft[:strings.LastIndex(draft, "/")+1]
+		p.fill(draft+"source", pairs...)
+		p.submit(p.review(draft), "action", "save")
+		return s.task("k")
+	}
+	assert.Contains(t, edit(), given)
+	assert.Contains(t, edit("prompt.Since", "CURRENT_DATE -- today"), "PROMPTS ('Since' = CURRENT_DATE, 'Orgs!Reference_ID' = ('a', 'b'))")
+
+	asks.Store(new(`<element name="Since" type="xsd:date"/><element name="Site" type="xsd:string" minOccurs="0"/>`))
+	draft := p.startWizard("task", "k")
+	source := p.get(draft[:strings.LastIndex(draft, "/")+1] + "source")
+	assert.Regexp(t, "Since CURRENT_DATE DATE, which the report requires Orgs!Reference_ID .* no longer has this prompt. Site TEXT", source.text())
+	assert.Contains(t, p.trySubmit(source, "prompt.Site", "'x', Other = 1").text(), "takes one value")
+	reset := p.submit(source, "action", "reset-prompts")
+	assert.Contains(t, reset.text(), "Since DATE, which the report requires Site TEXT")
+	assert.NotContains(t, edit("action", "reset-prompts"), "PROMPTS")
+}

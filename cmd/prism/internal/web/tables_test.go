@@ -40,7 +40,7 @@ func TestMakingATableByHand(t *testing.T) {
 const everyAttribute = `CREATE TABLE t (
 	id INT AUTO_INCREMENT EXTERNAL ID COMMENT '\nfirst\r\nsecond ', code VARCHAR(5) COLLATE utf8mb4_0900_ai_ci REQUIRED DEFAULT ' a\nb' DISPLAY NAME ' Code ' COMMENT 'its code' UNIQUE,
 	blank TEXT DEFAULT '', word TEXT DEFAULT 'CURRENT_TIMESTAMP', seen TIMESTAMP(3) DEFAULT CURRENT_TIMESTAMP ON UPDATE CURRENT_TIMESTAMP(3) FORMAT 'dd/MM/yyyy HH:mm',
-	size ENUM('s','m') DEFAULT 'm', serial VARCHAR(40) DEFAULT (UUID()), flags BIT(4) DEFAULT b'101',
+	size ENUM('s','m') DEFAULT 'm', serial VARCHAR(40) DEFAULT (UUID()), flags BIT(4) DEFAULT 5,
 	pay NUMERIC(9,2) DEFAULT 1.5, boss INSTANCE OF Worker, paid BOOLEAN DEFAULT TRUE, CONSTRAINT sane CHECK (pay > 0 AND
 	code <> 'x')) DISPLAY NAME ' All ' COMMENT 'one\rtwo' DOCUMENTATION '\n\nread me' TAGS '["hr"]' RETAIN 9 DAYS`
 

@@ -81,7 +81,7 @@ func (l listing[T]) show(v *visit) error {
 		paged[T]
 		Section, Search string
 		Tabs            []tab
-		// MayAdd says that the user may make another of what is listed.
+		// MayAdd says that the user may make another of what is listed or, among the tasks, an export.
 		MayAdd bool
 	}{Section: l.section, Search: v.search()}
 	items, err := l.found(v)
@@ -102,7 +102,8 @@ func (l listing[T]) show(v *visit) error {
 	if err != nil {
 		return err
 	}
-	page.MayAdd = grants.Has(map[string]string{"tables": catalog.CreateTables, "connections": catalog.ManageConnections}[l.section])
+	domains := map[string]string{"tables": catalog.CreateTables, "tasks": catalog.ManageConnections, "connections": catalog.ManageConnections}
+	page.MayAdd = grants.Has(domains[l.section])
 	f := frame{Template: "catalog", Title: "Data Catalog", Section: "catalog"}
 	if l.section == "connections" {
 		f.Section = l.section

@@ -163,7 +163,7 @@ func optionControl(o data.Option, value string) control {
 	case o.Secret && value == "":
 		c.Widget = secret
 	case o.Secret:
-		c.Widget, c.Placeholder, c.Required, c.Removable = secret, "Stored, and kept unless you type another", false, !o.Required
+		c.Widget, c.Placeholder, c.Required, c.Removable = secret, "Stored; leave empty to keep it", false, !o.Required
 	case len(o.Choices) > 0:
 		c.Widget, c.Value = menu, value
 		c.Choices = append([]choice{{"", strings.TrimSuffix("The default: "+o.Default, ": ")}}, choicesOf(o.Choices, plainChoice)...)

@@ -161,14 +161,11 @@ func (v *visit) fieldChanges(old catalog.Field) (clauses []string, err error) {
 // modification spells the MODIFY that retypes or moves a field, and so has to repeat the rest of it.
 func (v *visit) modification(f catalog.Field, typed catalog.Type) string {
 	f.Format = "" // which MODIFY keeps by itself, and with it whether it was inferred
-	old := f.Type
+	was := f
 	if v.touched("type") {
-		f.Type = typed
+		f.Type = typed.In(was.Type.Collation)
 	}
-	clause := "MODIFY COLUMN " + script.Field(f, f)
-	if old.IsText() && f.Type.IsText() { // or it would take its table's
-		clause += " COLLATE " + old.Collation.String()
-	}
+	clause := "MODIFY COLUMN " + script.Field(was, f)
 	switch after := v.typed("after"); {
 	case !v.touched("after"):
 		return clause

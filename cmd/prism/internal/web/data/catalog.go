@@ -84,11 +84,6 @@ func (c *Conn) Sizes(ctx context.Context) (map[string]int64, error) {
 	return sizes, err
 }
 
-// Sample returns the first rows of a table or dataset.
-func (c *Conn) Sample(ctx context.Context, name catalog.Name, limit int) (*Grid, error) {
-	return c.Query(ctx, fmt.Sprintf("SELECT * FROM %s LIMIT %d", Quote(name), limit))
-}
-
 // A Dropped is a row of prism_system.dropped_tables.
 type Dropped struct {
 	ID          int64
@@ -198,11 +193,8 @@ func (t Task) runs() string {
 
 // TaskDefinition returns a task as it was saved.
 func (c *Conn) TaskDefinition(ctx context.Context, name catalog.Name) (*catalog.Task, error) {
-	text, err := first(ctx, c, "data change task", "SHOW CREATE DATA CHANGE TASK "+Quote(name), func(r row) string { return r.text("Create Task") })
-	if err != nil {
-		return nil, err
-	}
-	return script.ParseTask(text, name.Database)
+	task, _, err := c.SavedTask(ctx, name)
+	return task, err
 }
 
 // A Pair is a row of EXPLAIN DATA CHANGE.
