@@ -45,6 +45,8 @@ func TestTheQueryPageRunsWithTheUsersRights(t *testing.T) {
 	assert.NotContains(t, p.query("BEGIN; INSERT INTO hr.t VALUES (4, 'kept'); COMMIT").text(), "rolled back")
 	assert.Equal(t, [][]string{{"1"}, {"2"}, {"4"}}, s.rows("SELECT id FROM hr.t ORDER BY id"))
 
+	assert.Contains(t, p.query("INSERT INTO hr.t VALUES (5, ''), (6, ''); SELECT ROW_COUNT() AS n").text(), " n 2", "the page's own statements go unnoticed")
+
 	for sql, refusal := range map[string]string{
 		" -- nothing": "Type a statement", strings.Repeat("DO 1;", 101): "up to 100 statements", "LOAD DATA LOCAL INFILE 'a.csv' INTO TABLE hr.t": "cannot reach a LOCAL FILE",
 	} {

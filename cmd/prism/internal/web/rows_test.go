@@ -2,12 +2,15 @@ package web_test
 
 import (
 	"net/url"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func filtered(path string, terms ...string) string {
@@ -101,6 +104,22 @@ func TestNoRowFallsBetweenPages(t *testing.T) {
 	}
 	history := p.get(filtered("/tables/t?tab=history", "tie", "is", "0"))
 	assert.Contains(t, p.follow(p.follow(history, "Next"), "Next").text(), "101 to 120 Previous")
+}
+
+func TestTheRowsOfDatasetsAndSnapshots(t *testing.T) {
+	s := newSite(t)
+	require.NoError(t, os.WriteFile(filepath.Join(s.imports, "a.csv"), []byte("mark,n\nr1,5\nr2,7\n"), 0o600))
+	s.sql("CREATE DATASET base SOURCE FILE 'a.csv'", "CREATE DATASET derived AS SELECT * FROM base", "PUBLISH DATASET derived AS snap")
+	p := s.person("root")
+	for _, path := range []string{"/datasets/base", "/datasets/derived", "/tables/snap"} {
+		page := p.get(filtered(path+"?tab=rows", "n", "is at least", "6"))
+		assert.Equal(t, "r2", marks(page), page.text())
+		if path != "/datasets/derived" {
+			history := p.follow(page, "History of this row")
+			assert.Equal(t, "r2", marks(history), history.text())
+		}
+		assert.Contains(t, p.get(path+"?tab=access").text(), "shared with nobody")
+	}
 }
 
 func TestARowsHistory(t *testing.T) {

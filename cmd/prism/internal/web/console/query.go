@@ -140,7 +140,7 @@ func (v *visit) download(ctx context.Context, statements []script.Statement, exp
 	return v.db.ServeExport(ctx, v.w, query, export)
 }
 
-// leavesTransaction reports whether some changes came after the start of a transaction that was never ended.
+// leavesTransaction reports whether something that may be a change came after the start of a transaction that was never ended.
 func leavesTransaction(answers []data.Answer) bool {
 	var manual, open, changed bool
 	for _, a := range answers {
@@ -152,7 +152,7 @@ func leavesTransaction(answers []data.Answer) bool {
 			open, changed = false, false
 		case a.Begins("SET") && strings.Contains(strings.ToLower(a.Text), "autocommit"):
 			manual = true
-		case a.Affected != nil:
+		case a.Rows == nil && !a.Begins("SET"):
 			changed = changed || open || manual
 		}
 	}
