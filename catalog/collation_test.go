@@ -56,3 +56,12 @@ func TestCollationsAreFoundByMySQLsNames(t *testing.T) {
 	_, err := catalog.CollationNamed("utf8mb4_0900_as_cs")
 	assert.ErrorIs(t, err, catalog.Unsupported)
 }
+
+func TestAKeyIsTheSameAfterACharacterThatIsIgnored(t *testing.T) {
+	for _, collation := range []catalog.Collation{"utf8mb4_0900_ai_ci", "utf8mb4_0900_as_ci", "utf8mb4_unicode_ci", "utf8mb4_unicode_520_ci"} {
+		for r := range rune(utf8.RuneSelf) {
+			text := "a" + string(r) + "b "
+			assert.Equal(t, collation.Key(text), collation.Key("\u200b"+text), "%s: %q", collation, text)
+		}
+	}
+}

@@ -3,6 +3,7 @@ package catalog
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/prism/prism/catalog/internal/weights"
@@ -17,12 +18,41 @@ type Collator struct {
 	pads, levels bool
 	space        rune   // the weight of one
 	weights      []rune // of the last text
+	// ascii has the keys of the characters that most texts are made of, which are then only copied.
+	ascii *[utf8.RuneSelf]shortKey
 }
+
+// A shortKey is that of a character which has one weight. It is empty for any other, and for a space that may be padding.
+type shortKey struct {
+	bytes [3]byte
+	size  uint8
+}
+
+// collators has, by collation, the one that new ones are copies of.
+var collators sync.Map
 
 // Collator returns a new one.
 func (c Collation) Collator() *Collator {
+	found, _ := collators.Load(c)
+	first, ok := found.(Collator)
+	if !ok {
+		first = c.newCollator()
+		collators.Store(c, first)
+	}
+	return &first
+}
+
+func (c Collation) newCollator() Collator {
 	table := c.weights()
-	return &Collator{table: table, pads: c.PadsSpace(), levels: c == "utf8mb4_0900_as_ci", space: table.AppendPrimary(nil, ' ')[0]}
+	made := Collator{table: table, pads: c.PadsSpace(), levels: c == "utf8mb4_0900_as_ci", space: table.AppendPrimary(nil, ' ')[0]}
+	made.ascii = new([utf8.RuneSelf]shortKey)
+	for r := range made.ascii {
+		if weighed := table.AppendPrimary(nil, rune(r)); len(weighed) == 1 && (!made.pads || weighed[0] != made.space) {
+			key := &made.ascii[r]
+			key.size = uint8(copy(key.bytes[:], appendWeight(nil, weighed[0])))
+		}
+	}
+	return made
 }
 
 func (c Collation) weights() *weights.Table {
@@ -67,8 +97,9 @@ func (c *Collator) AppendFold(folded, text []byte) []byte {
 
 // AppendKey adds the Key of a text.
 func (c *Collator) AppendKey(key, text []byte) []byte {
-	c.weights = slices.Grow(c.weights[:0], len(text))
-	for _, r := range string(text) {
+	key, rest := c.appendASCII(key, text)
+	c.weights = slices.Grow(c.weights[:0], len(rest))
+	for _, r := range string(rest) {
 		c.weights = c.table.AppendPrimary(c.weights, r)
 	}
 	if c.pads {
@@ -84,6 +115,18 @@ func (c *Collator) AppendKey(key, text []byte) []byte {
 		key = appendWeight(key, weight)
 	}
 	return key
+}
+
+// appendASCII adds the keys of a text's first characters, as long as they are short ones, and returns the rest.
+func (c *Collator) appendASCII(key, text []byte) (longer, rest []byte) {
+	for i, b := range text {
+		if b >= utf8.RuneSelf || c.ascii[b].size == 0 {
+			return key, text[i:]
+		}
+		short := &c.ascii[b]
+		key = append(key, short.bytes[0], short.bytes[1], short.bytes[2])[:len(key)+int(short.size)]
+	}
+	return key, nil
 }
 
 // appendPadded spells the weights as if endless spaces followed them. A tab sorts before
