@@ -16,7 +16,7 @@ func SortKey(c catalog.Collation, value Expr) Expr {
 // Identity is a SortKey that is only tested for equality, which may be had more cheaply.
 func Identity(c catalog.Collation, value Expr) Expr {
 	if c != catalog.ByBytes && !c.IgnoresCase() {
-		return Call{Op: TrimRight, Args: []Expr{value, Literal{Text: " ", Type: text}}, Type: text}
+		return Call{Op: Unpadded, Args: []Expr{value}, Type: text}
 	}
 	return SortKey(c, value)
 }

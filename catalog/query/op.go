@@ -72,6 +72,7 @@ const (
 
 	CollationKey // of a text, as the Call's Collation has it
 	Fold         // likewise
+	Unpadded     // a text without the spaces at its end
 
 	Member  // of a JSON object, by a constant name; NULL where there is none
 	Cell    // of a JSON array, by a constant place from 0; any other value is an array of itself

@@ -28,6 +28,7 @@ var forms = map[query.Op]string{
 	query.Upper: "replace(replace(upper(replace(replace(%s, 'ß', 'ß0'), 'ẞ', 'ẞ1')), 'ẞ0', 'ß'), 'ẞ1', 'ẞ')",
 
 	query.Fields:   "list_aggr(string_split(%[1]s, %[2]s)[least(%[3]s, 1):greatest(%[3]s, -1)], 'string_agg', %[2]s)",
+	query.Unpadded: "rtrim(%s, ' ')",
 	query.Clip:     "decode(encode(%s)[:%s], 'ignore')",
 	query.Match:    "regexp_extract(%s, %s, 1)",
 	query.PadLeft:  "lpad(%s, CAST(%s AS INTEGER), %s)",

@@ -20,6 +20,7 @@ var forms = map[query.Op]string{
 	query.First: "arbitrary(ROW(%s))[1]", // which alone would pass over a NULL
 
 	query.Bytes:    "length(to_utf8(%s))",
+	query.Unpadded: "rtrim(%s, ' ')",
 	query.Clip:     "from_utf8(substr(to_utf8(%s), 1, %s), '')",
 	query.Right:    "reverse(substr(reverse(%s), 1, %s))",
 	query.PadLeft:  "lpad(%s, %s, %s)",
