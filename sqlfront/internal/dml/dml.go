@@ -152,7 +152,7 @@ func (c clock) value(f catalog.Field, e ast.Expr) (ast.Expr, error) {
 	if now, ok := c.present(f, e); ok {
 		return now, nil
 	}
-	return forField(f, e), nil
+	return forField(f, c.asSent(f, e)), nil
 }
 
 // forField makes a number of a constant such as 0x31 or b'1' that is given for a field of numbers.
