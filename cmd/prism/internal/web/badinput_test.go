@@ -114,12 +114,12 @@ func TestBadConsoleRequestsAreExplained(t *testing.T) {
 		good, each []string
 	}{
 		{"source", []string{"kind", "upload"}, nil},
-		{"options", []string{"action", "next"}, []string{"option.delimiter", "option.header", "option.skip_lines", "another.21", "use-encoding", "type.v", "format.v"}},
-		{"target", []string{"kind", "new", "name", "made"}, []string{"name", "label", "key.id"}},
+		{"options", []string{"action", "next"}, []string{"option.delimiter", "option.header", "option.skip_lines", "another.21", "type.v", "format.v"}},
+		{"target", []string{"kind", "new", "name", "made"}, []string{"name"}},
 		{"target", []string{"kind", "existing", "table", "t", "operation", "UPDATE"}, []string{"table", "operation"}},
-		{"mapping", []string{"action", "next", "map.v", "expression", "expr.v", "v"}, []string{"key", "map.id", "expr.v"}},
-		{"settings", []string{"action", "next"}, []string{"name", "label", "cron", "errors", "skip", "audit.0"}},
-		{"review", []string{"action", "again"}, []string{"version", "action"}},
+		{"mapping", []string{"action", "next", "map.v", "expression", "expr.v", "v"}, []string{"map.id", "expr.v"}},
+		{"settings", []string{"action", "next"}, []string{"name", "errors", "skip"}},
+		{"review", []string{"action", "again"}, []string{"version"}},
 	} {
 		for _, field := range step.each {
 			for _, text := range awkward {

@@ -47,6 +47,19 @@ func (b *tab) set(name, value string) {
 	b.await("main", "")
 }
 
+// arrive is await for a page that the one before it goes to by itself, which may cut a look at it short.
+func (b *tab) arrive(css, words string) {
+	b.Helper()
+	says := chromedp.Evaluate[bool](fmt.Sprintf(`document.readyState === "complete" && !!document.querySelector(%q)?.innerText.includes(%q)`, css, words))
+	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(50 * time.Millisecond) {
+		arrived, err := chromedp.Run(b.ctx, says)
+		if err == nil && arrived {
+			return
+		}
+		require.True(b, time.Now().Before(deadline), "%s never says %q (%v)", css, words, err)
+	}
+}
+
 func (b *tab) tick(name string) {
 	b.Helper()
 	b.click(named(name))
@@ -250,7 +263,7 @@ func TestBrowserLoadsFromAStoreOfFiles(t *testing.T) {
 			s.sql("ALTER CONNECTION far OPTIONS (" + name + " = " + spell.Text(value) + ")")
 		}
 		b.press("#run")
-		b.await("#notice", "your draft is as you left it")
+		b.arrive("#notice", "your draft is as you left it")
 		b.await("#dry-run", "This run would fail")
 		b.inspect("wizard-failed")
 		assert.Empty(t, s.rows("SELECT * FROM orders"), store.Type)
@@ -259,7 +272,7 @@ func TestBrowserLoadsFromAStoreOfFiles(t *testing.T) {
 		b.press("#again")
 		b.await("#changed-rows", "12.50")
 		b.press("#run")
-		b.await("#activity", "Success")
+		b.arrive("#activity", "Success")
 		assert.Equal(t, "19.50", s.value("SELECT SUM(total) FROM orders"), store.Type)
 	}
 }
@@ -288,7 +301,7 @@ func TestBrowserCancelsALoadFromPostgres(t *testing.T) {
 	psql("UPDATE pace SET seconds = 0")
 	b.inspect("wizard-running")
 	b.click("#cancel")
-	b.await("#notice", "was canceled")
+	b.arrive("#notice", "was canceled")
 	awaitSleepers("0")
 	assert.Empty(t, s.rows("SELECT * FROM orders"))
 

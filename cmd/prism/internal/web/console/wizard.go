@@ -204,6 +204,7 @@ func wizard(v *visit) error {
 func (v *visit) serveStep(d *draft, at int) (err error) {
 	current := d.steps()[at]
 	if v.Method == http.MethodPost {
+		d.failure = ""
 		if current.Name != reviewStep {
 			d.version++
 			v.stopDryRun(d)

@@ -21,6 +21,7 @@ var controlsForClauses = []struct {
 	clause  *regexp.Regexp
 	control string
 }{
+	{regexp.MustCompile(`, as in OPTIONS \(encoding = .*`), " in Source Options"},
 	{regexp.MustCompile(` and FIELDS \(name type, …\)`), ""},
 	{regexp.MustCompile(`(?:add )?FIELDS \((.+?) \w+(?:\(\d\))? FORMAT '((?:[^']|'')*)'\)`), "give $1 the date format $2 in Source Options"},
 	{regexp.MustCompile(`add FIELDS \((.+?) type\)`), "give $1 a type in Source Options"},

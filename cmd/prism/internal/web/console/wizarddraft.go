@@ -36,8 +36,10 @@ type draft struct {
 	typed *survey
 	// table is the target's definition, as the last request that needed it found it.
 	table *catalog.Table
-	// dryRun is the activity that Review shows, and run that of Run Without Saving, until its end is known.
+	// dryRun is the activity that Review shows, and run that of Run Without Saving, unless that has failed.
 	dryRun, run int64
+	// failure is what Review says of such a run, until the next form is posted.
+	failure string
 	// made is the new table, from when it has been made until it has been put to use.
 	made *data.Table
 }

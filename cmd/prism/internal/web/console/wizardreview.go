@@ -95,6 +95,9 @@ type reviewPage struct {
 
 func showReview(v *visit, d *draft, w wizardFrame) (err error) {
 	task := d.result()
+	if d.failure != "" {
+		w.frame.Notice = &notice{Text: d.failure, Failed: true}
+	}
 	page := reviewPage{wizardFrame: w, Task: task, Version: d.version, Editing: d.editing(), Consequence: consequence(&task.Change), Values: d.values()}
 	after := script.TaskClauses(&task)
 	page.Clauses = compareClauses(after, after)

@@ -78,8 +78,8 @@ func (v *visit) runUnsaved(d *draft) error {
 	return nil
 }
 
-// followRun answers for every step while Run Without Saving is under way. It ends on the
-// activity's page or, if the run has failed or been canceled, back in the draft.
+// followRun answers for every step from Run Without Saving on. It leads to the activity's page or, if the
+// run has failed or been canceled, back to the draft. A page that follows a run may ask more than once.
 func followRun(v *visit, d *draft) error {
 	if v.field("action") == "cancel" {
 		_, _ = v.db.Act(v.Context(), fmt.Sprint("CANCEL ACTIVITY ", d.run)) // which fails if it has ended
@@ -106,9 +106,8 @@ func followRun(v *visit, d *draft) error {
 		if a.State == catalog.Failed {
 			ending = "failed: " + advise(a.Message)
 		}
-		failure := data.Refuse(http.StatusBadRequest, "no row has changed, and your draft is as you left it. Activity %d %s", a.ID, ending)
-		return v.report(d.path(reviewStep), "", failure)
+		d.failure = fmt.Sprintf("No row has changed, and your draft is as you left it. Activity %d %s", a.ID, ending)
+		return v.redirect(d.path(reviewStep))
 	}
-	v.session.forget(d)
 	return v.redirect(activityPath(a.ID))
 }
