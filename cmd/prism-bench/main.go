@@ -50,7 +50,7 @@ func main() {
 func run(c config, name string) (err error) {
 	benchmark := map[string]func(context.Context, config) error{
 		"": loads, "loads": loads, "rejects": rejects, "serving": serving, "changes": changes, "scale": scale,
-		"age": age, "collations": collations, "exports": exports, "inserts": multiRowInserts, "policies": policies, "snapshots": snapshots, "sources": sources, "tpch": tpch, "trino": onTrino,
+		"age": age, "documents": documents, "collations": collations, "exports": exports, "inserts": multiRowInserts, "policies": policies, "snapshots": snapshots, "sources": sources, "tpch": tpch, "trino": onTrino,
 		"clickhouse": besideClickHouse, "wide": wide,
 	}[name]
 	if benchmark == nil {
