@@ -18,7 +18,7 @@ const migrations = {
 				t.integer("user_id").unsigned().notNullable().references("users.id").onDelete("CASCADE");
 				t.string("title").index();
 				t.text("body");
-				t.double("rating");
+				t.float("rating");
 				t.decimal("price");
 				t.binary("cover");
 				t.time("at");
