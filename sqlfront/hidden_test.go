@@ -127,6 +127,8 @@ func TestNoRouteShowsAHiddenValue(t *testing.T) {
 		"MERGE INTO twin USING staff s ON twin.id = s.id WHEN NOT MATCHED THEN INSERT (id, name) VALUES (s.id, s.name)",
 		"INSERT INTO staff (id) VALUES (1)", "DELETE FROM staff", "ALTER TABLE staff ADD UNIQUE (name)", "ALTER TABLE staff ADD CHECK (pay < 5)", "DROP TABLE staff",
 		"ALTER TABLE twin ADD FOREIGN KEY (id) REFERENCES staff (id)", "SELECT * FROM staff FOR UPDATE",
+		"ERASE FROM staff WHERE pay > 0 DRY RUN", "SHOW DEFINITIONS",
+		"PREVIEW DATA CHANGE UPSERT INTO staff SOURCE TABLE twin", "PREVIEW DATA CHANGE TRUNCATE AND INSERT INTO twin SOURCE TABLE staff",
 	}
 	for _, id := range root.rows("SELECT activity_id FROM prism_system.activities") {
 		for _, form := range []string{
