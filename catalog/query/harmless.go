@@ -15,7 +15,7 @@ func mayFail(e Expr) bool {
 	}
 	switch c.Op {
 	case And, Or, Not, IsNull, Exists, Count, Min, Max,
-		Upper, Lower, Length, Bytes, Concat, Like, TrimRight, CollationKey, Fold,
+		Upper, Lower, Length, Bytes, Concat, Like, TrimRight, CollationKey, Fold, Unpadded,
 		Year, Quarter, Month, Day, DayOfYear, DayOfWeek, Hour, Minute, Second:
 		return false
 	case Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual, Differs, Same, Between, In, Coalesce, Greatest, Least:
