@@ -81,5 +81,5 @@ func cellAt(b batch.Batch, row int) func(column int) *string {
 }
 
 func textFields(table *catalog.Table) []catalog.Field {
-	return slices.DeleteFunc(slices.Clone(table.Fields), func(f catalog.Field) bool { return !f.Type.IsText() })
+	return slices.DeleteFunc(slices.Clone(table.Fields), func(f catalog.Field) bool { return !f.Type.IsFreeText() })
 }

@@ -20,7 +20,7 @@ func (x *execution) erase(s syntax.Erase) (result, error) {
 	ctx, release := context.WithCancel(x.ctx)
 	defer release()
 	request := job.Erasure{Table: x.Resolve(s.Table), DryRun: s.DryRun, Condition: func(over []catalog.Field) (*batch.Expression, error) {
-		return x.compileCondition(ctx, s.Condition, over)
+		return x.compileCondition(ctx, s, over)
 	}}
 	var erased *job.Erased
 	err := x.Alone(x.ctx, func() (err error) {
@@ -37,10 +37,10 @@ func (x *execution) erase(s syntax.Erase) (result, error) {
 	return show(schema.Erasure(), erased), nil
 }
 
-// compileCondition gives a condition the session's meaning. Its subqueries have a transaction of their own, which ends with ctx.
-func (x *execution) compileCondition(ctx context.Context, condition string, over []catalog.Field) (*batch.Expression, error) {
+// compileCondition gives an erasure's condition the session's meaning. Its subqueries have a transaction of their own, which ends with ctx.
+func (x *execution) compileCondition(ctx context.Context, s syntax.Erase, over []catalog.Field) (*batch.Expression, error) {
 	formula := job.Formula{
-		Database: x.GetCurrentDatabase(), Text: fmt.Sprintf("(%s\n) IS TRUE", condition),
+		Database: x.GetCurrentDatabase(), Text: fmt.Sprintf("(%s\n) IS TRUE", s.Condition), Alias: s.Table.Name,
 		Over: &catalog.Mapping{}, Target: catalog.Field{Type: catalog.Type{Kind: catalog.Boolean}},
 	}
 	for _, f := range over {
