@@ -11,6 +11,7 @@ import (
 	"github.com/prism/prism/engine/internal/apply"
 	"github.com/prism/prism/engine/internal/state"
 	"github.com/prism/prism/engine/internal/store"
+	"github.com/prism/prism/engine/internal/value"
 )
 
 // eraseHeld takes the rows out of the table's held runs, each of which can still be approved for the others.
@@ -125,9 +126,9 @@ func (h heldRun) layoutOf(fields []catalog.Field) layout {
 	l := layout{}
 	for i, f := range fields {
 		if now, exists := h.table.FieldByID(f.ID); exists {
-			l.place(now, i)
+			l.place(now, i, value.Canonical())
 		} else if f.IsSystem() {
-			l.place(f, i)
+			l.place(f, i, value.Canonical())
 		}
 	}
 	return l

@@ -1,6 +1,7 @@
 package erase
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/prism/prism/catalog"
@@ -23,20 +24,41 @@ type record struct {
 type layout map[int]column
 
 type column struct {
-	index int
-	// parsers are tried in turn.
-	parsers []*value.Parser
+	index    int
+	notation value.Notation
+	// parser reads that notation, and typed reads what Prism or a workbook has spelled.
+	parser, typed *value.Parser
 }
 
-// place notes the column of a field, whose text is in one of some notations or else as Prism spells it.
-func (l layout) place(f catalog.Field, index int, notations ...value.Notation) {
-	c := column{index: index}
-	for _, n := range append(notations, value.Canonical()) {
-		if p, err := value.NewParser(f.Type, n); err == nil {
-			c.parsers = append(c.parsers, p)
-		}
+// place notes the column of a field whose text is in some notation. One that no parser reads stays unknown.
+func (l layout) place(f catalog.Field, index int, n value.Notation) {
+	parser, err := value.NewParser(f.Type, n)
+	typed, typedErr := value.NewParser(f.Type, value.Canonical())
+	if err == nil && typedErr == nil {
+		l[f.ID] = column{index, n, parser, typed}
 	}
-	l[f.ID] = c
+}
+
+// parse adds a cell's value to a vector, or else nothing. A spelling that takes a survey gets one of
+// that cell alone, in which the notation decides what is in doubt as the run's whole column has.
+func (c column) parse(into *batch.Vector, text []byte) error {
+	switch err := c.parser.Append(into, text); {
+	case err == nil:
+		return nil
+	case !errors.Is(err, value.ErrUnsettled):
+		return c.typed.Append(into, text)
+	}
+	survey := value.NewSurvey(into.Type, c.notation)
+	survey.Add(text)
+	settled, _, err := survey.Settle("")
+	if err != nil {
+		return err
+	}
+	parser, err := value.NewParser(into.Type, settled)
+	if err != nil {
+		return err
+	}
+	return parser.Append(into, text)
 }
 
 // text returns a field's cell, or nil.
@@ -51,7 +73,7 @@ func (r record) text(f catalog.Field) *string {
 func (r record) readField(f catalog.Field, into *batch.Vector) (known bool) {
 	c, has := r.layout[f.ID]
 	text := r.text(f)
-	if text != nil && slices.ContainsFunc(c.parsers, func(p *value.Parser) bool { return p.Append(into, []byte(*text)) == nil }) {
+	if text != nil && c.parse(into, []byte(*text)) == nil {
 		return r.whole || !into.Nulls[0]
 	}
 	into.AppendNull()

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/engine/internal/input"
 	"github.com/prism/prism/engine/internal/state"
 	"github.com/prism/prism/engine/internal/value"
 )
@@ -76,16 +77,28 @@ func (c *tableCopy) layoutOfRejects(a *catalog.Activity) layout {
 				id, unchanged := a.Origin.Cells[i]
 				fills = unchanged && id == f.ID
 			}
-			switch {
-			case !fills:
-			case sent.IsUntyped():
-				l.place(f, i, value.Notation{DateFormat: cmp.Or(sent.Format, f.Format)}.Assuming(a.Spellings[sent.Name]))
-			default:
-				l.place(f, i)
+			if fills {
+				l.place(f, i, notationOf(a, sent, f))
 			}
 		}
 	}
 	return l
+}
+
+// notationOf is how a run has read one of its source's fields.
+func notationOf(a *catalog.Activity, sent catalog.SourceField, f catalog.Field) value.Notation {
+	if a.Change == nil || !a.Change.Source.IsFiles() {
+		return value.Canonical()
+	}
+	options, _ := input.ParseOptions(a.Change) // which the run has checked
+	n := input.Notation(options).Assuming(a.Spellings[sent.Name])
+	n.DateFormat = cmp.Or(sent.Format, n.DateFormat)
+	if f.Learned {
+		n.UsualFormat = f.Format
+	} else {
+		n.DateFormat = cmp.Or(n.DateFormat, f.Format)
+	}
+	return n
 }
 
 // removeRejects stores an activity's rejects again without some, and renumbers what its corrections have mended.

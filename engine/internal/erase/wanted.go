@@ -9,6 +9,7 @@ import (
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/batch"
 	"github.com/prism/prism/engine/internal/apply"
+	"github.com/prism/prism/engine/internal/value"
 	"github.com/prism/prism/engine/job"
 )
 
@@ -69,7 +70,7 @@ func (w *wanted) addKeysOf(first *wanted) {
 func (w *wanted) bySubject() apply.Condition {
 	l := layout{}
 	for i, f := range w.subject {
-		l.place(f, i)
+		l.place(f, i, value.Canonical())
 	}
 	return apply.Condition{Fields: w.subject, Meets: func(b batch.Batch, row int) (bool, error) {
 		meets, _, err := w.meets(record{layout: l, cell: cellAt(b, row)})
