@@ -76,7 +76,7 @@ func TestRowsOfTypesThatAreNotText(t *testing.T) {
 		`INSERT INTO t VALUES ('r1', 65, 0xFF00, '{"a": 1}', '09:00', 2024), ('r2', 0, 'x', '[1]', '100:00', 2025)`)
 	p := s.person("root")
 	for _, path := range []string{"/tables/t?tab=rows", "/views/w?tab=rows"} {
-		assert.Contains(t, p.get(path).text(), `r1 65 0xFF00 {"a": 1} 09:00:00 2024`)
+		assert.Contains(t, p.get(path).text(), `r1 65 0xff00 {"a": 1} 09:00:00 2024`)
 		for _, term := range [][]string{
 			{"flags", "is", "65"}, {"flags", "contains", "6"}, {"raw", "is", "0xff00"}, {"raw", "contains", "f0"}, {"doc", "is", `{"a":1}`},
 			{"at", "is at most", "9:30"}, {"year", "is not", "2025"},
@@ -85,7 +85,7 @@ func TestRowsOfTypesThatAreNotText(t *testing.T) {
 			assert.Equal(t, "r1", marks(page), "%s %q: %s", path, term, page.text())
 		}
 	}
-	assert.Contains(t, p.query("SELECT flags, raw FROM t ORDER BY mark; SHOW COLUMNS FROM t").text(), "65 0xFF00 0 0x78")
+	assert.Contains(t, p.query("SELECT flags, raw FROM t ORDER BY mark; SHOW COLUMNS FROM t").text(), "65 0xff00 0 0x78")
 	assert.Contains(t, p.query("SHOW COLUMNS FROM t").text(), "flags bit(8)")
 }
 

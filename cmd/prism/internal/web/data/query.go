@@ -2,12 +2,10 @@ package data
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
-	"math/big"
+	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
@@ -34,34 +32,13 @@ type window struct {
 	// cut says that the result has more rows.
 	cut    bool
 	hangUp func()
-	kinds  []string // of the columns, as MySQL names them
-}
-
-func (w *window) Begin(columns []*sql.ColumnType) error {
-	for _, c := range columns {
-		w.kinds = append(w.kinds, c.DatabaseTypeName())
-	}
-	return w.gridSink.Begin(columns)
-}
-
-// legible spells the values that the protocol sends as raw bytes.
-func legible(kind string, value []byte) []byte {
-	switch {
-	case value == nil:
-		return nil
-	case kind == "BIT":
-		return new(big.Int).SetBytes(value).Append(nil, 10)
-	case strings.HasSuffix(kind, "BLOB"), strings.HasSuffix(kind, "BINARY"):
-		return fmt.Appendf(nil, "0x%X", value)
-	}
-	return value
 }
 
 func (w *window) fill(ctx context.Context, db *client.Client, statement string) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	w.hangUp = cancel
-	err := db.Query(ctx, statement, w)
+	err := db.Query(ctx, statement, client.AsText(w))
 	if errors.Is(err, errEnough) {
 		return nil
 	}
@@ -74,9 +51,8 @@ func (w *window) Row(values [][]byte) error {
 		return nil
 	}
 	size := 0
-	for i, value := range values {
-		values[i] = legible(w.kinds[i], value)
-		size += cellBytes + len(values[i])
+	for _, value := range values {
+		size += cellBytes + len(value)
 	}
 	w.cut = w.cut || len(w.Cells) == w.rows || size > *w.bytes
 	switch {
@@ -120,13 +96,20 @@ func (c *Conn) Run(ctx context.Context, statements []script.Statement) (answers 
 		}
 		w := &window{gridSink: gridSink{&Grid{}, -1}, rows: maxShownRows, bytes: &budget, last: i == len(statements)-1}
 		answer := c.answer(patient, s, w)
-		answers = append(answers, answer)
 		if answer.Failure != "" {
-			break
+			return append(answers, answer), nil
 		}
+		hungUp, watched := w.cut && w.last, !w.last && looksBack.MatchString(statements[i+1].Text)
+		if !hungUp && !watched && !s.Begins("SHOW WARNINGS") {
+			answer.Warnings, _ = c.Warnings(patient) // the statement is done, even if a kill now spoils this one
+		}
+		answers = append(answers, answer)
 	}
 	return answers, nil
 }
+
+// looksBack matches a statement that may ask about the one before it, so that no other may come between them.
+var looksBack = regexp.MustCompile(`(?i)\b(ROW_COUNT|FOUND_ROWS)\s*\(`)
 
 func (c *Conn) answer(ctx context.Context, s script.Statement, w *window) Answer {
 	a, start := Answer{Statement: s}, time.Now()
@@ -143,9 +126,6 @@ func (c *Conn) answer(ctx context.Context, s script.Statement, w *window) Answer
 	}
 	if len(w.Columns) > 0 {
 		a.Rows, a.Cut = w.Grid, w.cut
-	}
-	if hungUp := w.cut && w.last; !hungUp && !s.Begins("SHOW WARNINGS") {
-		a.Warnings, _ = c.Warnings(ctx) // the statement is done, even if a kill now spoils this one
 	}
 	return a
 }
