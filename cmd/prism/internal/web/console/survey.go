@@ -128,11 +128,8 @@ func (v *visit) findTypes(d *draft, s *survey) {
 	settled := d.spell(catalog.Change{Source: c.Source, Options: c.Options, Fields: given, Parameters: c.Parameters})
 	if s.startsLike(earlier) && (earlier.settled == "" || earlier.settled == settled) {
 		s.types, s.typesErr, s.settled = earlier.types, earlier.typesErr, earlier.settled
-	} else if s.types, s.typesErr = v.db.Describe(v.Context(), s.reading); s.typesErr != nil {
-		s.settled = settled
-		if settled != s.reading {
-			s.types, s.typesErr = v.db.Describe(v.Context(), settled)
-		}
+	} else {
+		v.describeSource(s, settled)
 	}
 	// A view may withdraw some rows and leave the first, so nothing is kept that quotes a query's later ones.
 	if !c.Source.IsFiles() && c.Source.Kind != catalog.ConnectionSource {
@@ -145,6 +142,17 @@ func (v *visit) findTypes(d *draft, s *survey) {
 	}
 	if v.Context().Err() == nil {
 		d.typed = s
+	}
+}
+
+func (v *visit) describeSource(s *survey, settled string) {
+	s.types, s.typesErr = v.db.Describe(v.Context(), s.reading)
+	if s.typesErr == nil {
+		return
+	}
+	s.settled = settled
+	if settled != s.reading {
+		s.types, s.typesErr = v.db.Describe(v.Context(), settled)
 	}
 }
 

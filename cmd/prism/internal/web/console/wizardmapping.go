@@ -213,6 +213,7 @@ func (m mapper) settings() []setting {
 		{"WPA_LoadID", "WPA_LoadID, Prism's own number for a load"},
 	}}
 	only := control{Widget: tick, Name: "only", Label: "Fill only these fields, even if the table and the source gain others that match", Value: tickIf(m.c.MapOnly && !m.d.pinned)}
+	only.Hint = textIf(m.d.pinned, "That is so in any case, for as long as a field that matches is left out.")
 	return []setting{
 		settingAt(key, &m.c.Key, m.first.Key, spelling[[]string]{
 			show: func(key []string) string { return systemKey(&catalog.Change{Key: key}) },

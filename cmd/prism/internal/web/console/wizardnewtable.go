@@ -86,7 +86,7 @@ func (v *visit) defineNewTable(d *draft) (*catalog.Table, error) {
 	return table, nil
 }
 
-func (v *visit) aimAtNew(d *draft, _ *targetForm) error {
+func (v *visit) aimAtNew(d *draft) error {
 	name := d.newTableName()
 	if err := catalog.CheckSQLName("table", name.Name); err != nil {
 		return data.Invalid("name", "%v", err)

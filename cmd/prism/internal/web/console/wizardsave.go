@@ -108,6 +108,7 @@ func followRun(v *visit, d *draft) error {
 		}
 		d.failure = fmt.Sprintf("No row has changed, and your draft is as you left it. Activity %d %s", a.ID, ending)
 		return v.redirect(d.path(reviewStep))
+	default:
+		return v.redirect(activityPath(a.ID))
 	}
-	return v.redirect(activityPath(a.ID))
 }

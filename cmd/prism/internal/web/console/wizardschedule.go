@@ -88,8 +88,11 @@ func (v *visit) scheduleSettings(d *draft) ([]setting, error) {
 		notify.Choices = append(notify.Choices, plainChoice(first.Notify))
 	}
 	count := func(text string) (int, error) {
-		n, err := strconv.ParseUint(text, 10, 16)
-		return int(n), err
+		n, err := strconv.Atoi(text)
+		if n < 0 {
+			return 0, strconv.ErrRange
+		}
+		return n, err
 	}
 	expect := control{Name: "expect", Label: "Expect new rows every", Placeholder: "Such as 26h", Hint: "The webhook is told if none come."}
 	unattended := d.trigger != onRequest

@@ -59,30 +59,6 @@ func (v *visit) offeredKinds(d *draft) ([]sourceKind, error) {
 	return kinds, err
 }
 
-// selectors lists the ways to say what a type of connection is to read, the usual one first.
-func selectors(connectionType string) []catalog.Selector {
-	switch connectionType {
-	case "WEBHOOK":
-		return nil
-	case "WORKDAY_REPORT":
-		return []catalog.Selector{catalog.ByReport}
-	case "S3", "GCS", "AZURE_BLOB", "SFTP":
-		return []catalog.Selector{catalog.ByPattern, catalog.ByQuery, catalog.ByObject}
-	}
-	return []catalog.Selector{catalog.ByQuery, catalog.ByObject}
-}
-
-func isStore(c data.Connection) bool { return slices.Contains(selectors(c.Type), catalog.ByPattern) }
-
-// isStoreFiles reports whether a source is the files of a connection, and not the answer to a query.
-func (v *visit) isStoreFiles(s catalog.Source) (bool, error) {
-	if s.Kind != catalog.ConnectionSource || s.Selector == catalog.ByQuery {
-		return false, nil
-	}
-	all, err := v.db.Connections(v.Context())
-	return slices.ContainsFunc(all, func(c data.Connection) bool { return strings.EqualFold(c.Name, s.Connection) && isStore(c) }), err
-}
-
 // A sourceForm is the Source step for one kind of source. Its settings change a source of that
 // kind, which becomes the draft's once the form is accepted.
 type sourceForm struct {
@@ -183,30 +159,6 @@ func tableLabel(t data.Table) string {
 		return t.Label + " (" + short + ")"
 	}
 	return data.Short(t.Name)
-}
-
-func (v *visit) connectionSettings(form *sourceForm, first catalog.Source) error {
-	all, err := v.db.Connections(v.Context())
-	if err != nil {
-		return err
-	}
-	from := form.Source
-	form.Connections = slices.DeleteFunc(all, func(c data.Connection) bool { return selectors(c.Type) == nil })
-	i := slices.IndexFunc(form.Connections, func(c data.Connection) bool { return strings.EqualFold(c.Name, from.Connection) })
-	if i < 0 {
-		return nil
-	}
-	form.Connection = form.Connections[i].Name
-	offered := selectors(form.Connections[i].Type)
-	from.Selector = cmp.Or(from.Selector, offered[0])
-	labels := map[catalog.Selector]string{catalog.ByQuery: "Query expression", catalog.ByPattern: "File pattern", catalog.ByObject: "Object", catalog.ByReport: "Report"}
-	by := control{Widget: menu, Name: "selector", Label: "Read by", Choices: choicesOf(offered, func(s catalog.Selector) choice { return choice{string(s), labels[s]} })}
-
-	form.Settings = []setting{
-		settingAt(by, &from.Selector, cmp.Or(first.Selector, offered[0]), asText[catalog.Selector]()),
-		settingAt(control{Widget: code, Name: "text", Label: "What to read"}, &from.Text, first.Text, asText[string]()),
-	}
-	return nil
 }
 
 func showSource(v *visit, d *draft, w wizardFrame) (err error) {
@@ -319,34 +271,4 @@ func (v *visit) completeSource(d *draft, from *catalog.Source) (err error) {
 		lacking = "say what to read"
 	}
 	return data.Refuse(http.StatusBadRequest, "%s first", lacking)
-}
-
-func (v *visit) draftFiles(d *draft) ([]data.File, error) {
-	files, err := v.db.Files(v.Context(), d.container())
-	if data.Is(err, http.StatusNotFound) {
-		return nil, nil
-	}
-	return files, err
-}
-
-// changeFiles removes the file that the form names, or else adds its files, each in the place of any earlier one of its name.
-func (v *visit) changeFiles(d *draft) error {
-	d.typed = nil
-	if v.files == nil {
-		return v.db.DropFile(v.Context(), d.container(), v.PostForm.Get("remove"))
-	}
-	earlier, err := v.draftFiles(d)
-	if err != nil {
-		return err
-	}
-	received, failure := v.receive(d.container())
-	for _, old := range earlier {
-		if !slices.ContainsFunc(received, func(f data.File) bool { return f.Name == old.Name }) {
-			continue
-		}
-		if err := v.db.DropFile(v.Context(), d.container(), old.Name); err != nil {
-			return err
-		}
-	}
-	return failure
 }

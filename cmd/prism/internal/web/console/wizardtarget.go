@@ -108,11 +108,12 @@ func submitTarget(v *visit, d *draft) (next string, err error) {
 	if err := v.apply(settings...); err != nil {
 		return "", err
 	}
-	aim := v.aimAtExisting
 	if form.Creating {
-		aim = v.aimAtNew
+		err = v.aimAtNew(d)
+	} else {
+		err = v.aimAtExisting(d, form)
 	}
-	if err := aim(d, form); err != nil {
+	if err != nil {
 		return "", err
 	}
 	return d.pathAfter(targetStep), nil

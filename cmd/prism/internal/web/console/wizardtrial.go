@@ -62,8 +62,8 @@ func (v *visit) try(d *draft) (t trial, err error) {
 	if !d.runsUnsaved() {
 		return t, nil
 	}
-	if t.Unsampled = v.requireSample(d) != nil; t.Unsampled {
-		return t, nil
+	if v.requireSample(d) != nil {
+		return trial{Unsampled: true}, nil
 	}
 	id, err := v.startDryRun(d)
 	if err != nil {
@@ -78,7 +78,8 @@ func (v *visit) try(d *draft) (t trial, err error) {
 	if !o.State.Succeeded() || o.Counts.Changed() == 0 || d.creating || d.exports() {
 		return t, nil
 	}
-	return t, v.listChangedRows(d, &t)
+	err = v.listChangedRows(d, &t)
+	return t, err
 }
 
 func (v *visit) startDryRun(d *draft) (id int64, err error) {
