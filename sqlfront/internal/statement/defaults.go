@@ -20,7 +20,6 @@ func hasConstantTime(f catalog.Field) bool {
 
 // withDefaults completes the edits of a statement: they read times in a zone, and must leave each default one that can be computed.
 func (x *execution) withDefaults(edits []syntax.Edit, zone *time.Location) []syntax.Edit {
-
 	zoned := make([]syntax.Edit, len(edits))
 	for i, edit := range edits {
 		zoned[i] = func(table *catalog.Table) error {
