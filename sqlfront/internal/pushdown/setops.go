@@ -27,12 +27,12 @@ func (t *translator) setOperation(n *plan.SetOp) *block {
 	if n.SetOpType != plan.UnionType {
 		rows = query.Overlap{Left: first, Right: second, Except: n.SetOpType == plan.ExceptType, All: !n.Distinct}
 	}
-	collated := anyCollated(n.Schema(t.ctx))
-	if collated && n.SetOpType != plan.UnionType {
-		t.refuse("INTERSECT or EXCEPT of text in a collation")
+	if (n.Distinct || n.SetOpType != plan.UnionType) && anyCollated(n.Schema(t.ctx)) {
+		// Of equal texts the first side's is kept, and a store reads the sides at once.
+		t.refuse("a set operation that compares text in a collation")
 	}
 	alias, b := t.name("r"), &block{closed: n.Distinct}
-	b.From, b.Distinct = query.Alias{Relation: rows, Name: alias}, n.Distinct && !collated
+	b.From, b.Distinct = query.Alias{Relation: rows, Name: alias}, n.Distinct
 	named := first
 	if union, ok := rows.(query.Union); ok {
 		named = union[0]
@@ -40,9 +40,6 @@ func (t *translator) setOperation(n *plan.SetOp) *block {
 	for i, c := range named.Columns {
 		b.columns = append(b.columns, column{left.columns[i].id, query.Ref{Alias: alias, Name: c.Name, Type: c.Expr.ResultType()}})
 		t.lengths[c.Name] = max(t.lengths[first.Columns[i].Name], t.lengths[second.Columns[i].Name])
-	}
-	if n.Distinct && collated {
-		return t.distinctInCollations(b, n.Schema(t.ctx))
 	}
 	return b
 }
