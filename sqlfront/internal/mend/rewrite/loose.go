@@ -38,6 +38,13 @@ func (m *mender) noteLoose(id sql.ColumnId, isLoose bool) {
 	}
 }
 
+// passLoose makes some columns as loose as those that they are read from.
+func (m *mender) passLoose(from, to []slot) {
+	for i := range min(len(from), len(to)) {
+		m.noteLoose(to[i].id, m.loose.Contains(from[i].id))
+	}
+}
+
 // isLoose reports whether an expression is loose text.
 func (m *mender) isLoose(e sql.Expression) bool {
 	return functions.TypeOf(m.ctx, e).IsText() && !m.hasOwnCollation(e)

@@ -149,6 +149,7 @@ func (m *mender) node(node sql.Node, outer scope, final bool) (sql.Node, []slot)
 		return m.recursion(n, outer)
 	case *plan.JSONTable:
 		m.checkJSONTable(n)
+		m.loose.UnionWith(n.Columns())
 		return n, slotsOf(n.Columns())
 	case plan.TableIdNode:
 		if hasLooseColumns(n) {
@@ -196,8 +197,8 @@ func (m *mender) derivedTable(n *plan.SubqueryAlias, outer scope) (sql.Node, []s
 	}
 	for i, c := range columns {
 		slots[i].collate = c.collate
-		m.noteLoose(slots[i].id, m.loose.Contains(c.id))
 	}
+	m.passLoose(inside, slots)
 	if m.planVaries(child) {
 		return n.WithChild(materialize(child)).WithScopeMapping(nil), slots
 	}

@@ -187,6 +187,8 @@ func (m *mender) recursion(n *plan.RecursiveCte, outer scope) (sql.Node, []slot)
 		schema[i].Nullable, types[i] = true, schema[i].Type
 	}
 
+	m.passLoose(firstSlots, slotsOf(n.Columns()))
+	m.passLoose(firstSlots, slotsOf(n.Working.Columns()))
 	working := plan.NewRecursiveTable(n.Name(), schema)
 	working.WithId(n.Working.Id()).WithColumns(n.Working.Columns())
 	next, _, err := transform.NodeWithOpaque(m.ctx, n.Right(), func(_ *sql.Context, node sql.Node) (sql.Node, transform.TreeIdentity, error) {
