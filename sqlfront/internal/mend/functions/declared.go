@@ -161,6 +161,17 @@ func (o Operand) BytesKey() Operand {
 	}, o)
 }
 
+// FromBytewise undoes Bytewise.
+func (o Operand) FromBytewise() Operand {
+	return derive("from bytewise", Describe(types.LongBlob), func(_ *sql.Context, _ *Call, v []Value) (Value, error) {
+		raw := []byte{}
+		for _, r := range as[string](v[0]) {
+			raw = append(raw, byte(r))
+		}
+		return raw, nil
+	}, o)
+}
+
 // StorableKey is what bytes or a TIME are grouped and sorted by, since a store computes only with texts and numbers.
 func (o Operand) StorableKey() Operand {
 	switch {

@@ -26,11 +26,13 @@ var (
 	// ofEncoding look at the bytes that encode a text.
 	ofEncoding = strings.Fields("length bit_length hex md5 sha sha1 sha2 to_base64 compress")
 	// ofAnyValue pass bytes on, compare them or decode them.
-	ofAnyValue = strings.Fields(`coalesce ifnull if nullif isnull count countdistinct min max any_value group_concat
+	ofAnyValue = strings.Fields(`coalesce ifnull if nullif isnull count countdistinct min max anyvalue group_concat
 		lag lead first_value last_value nth_value charset collation coercibility
 		concat concat_ws replace lower upper char_length instr locate strcmp field find_in_set ascii ord
 		regexp_like regexp_instr regexp_replace regexp_substr unhex from_base64 uncompress uncompressed_length
 		bin_to_uuid inet6_ntoa is_ipv4_compat is_ipv4_mapped`)
+	// ofStrings give bytes if any of their arguments is.
+	ofStrings = strings.Fields("concat concat_ws replace coalesce ifnull if")
 	// ofNumbers read a hexadecimal constant as one.
 	ofNumbers = strings.Fields("% abs power bit_count bin char")
 	// leadingTexts counts the first arguments that are text, among which CHAR(10) is text too.
@@ -64,6 +66,8 @@ func (m *mender) bytesReadied(expr sql.Expression, args []sql.Expression) []sql.
 	switch {
 	case slices.Contains(ofEncoding, name):
 		own[0] = m.encoded(own[0])
+	case name == "regexp_substr", name == "regexp_replace":
+		copy(own, each(own, m.decoded))
 	case name == "crc32":
 		m.withoutBytes("CRC32", each(own, m.encoded))
 	case slices.Contains(ofNumbers, name):
@@ -72,6 +76,59 @@ func (m *mender) bytesReadied(expr sql.Expression, args []sql.Expression) []sql.
 		m.withoutBytes(strings.ToUpper(name), own)
 	}
 	return args
+}
+
+// stillBytes mends what makes a string of others, if some are bytes that are no constant. go-mysql-server
+// would take those for UTF-8, and give text. So each byte becomes a character, and is made a byte again.
+func (m *mender) stillBytes(e sql.Expression) sql.Expression {
+	places, args := stringsOf(e), slices.Clone(e.Children())
+	varyingBytes := func(place int) bool {
+		_, isConstant := args[place].(*expression.Literal)
+		return !isConstant && m.isBytes(args[place])
+	}
+	if !slices.ContainsFunc(places, varyingBytes) {
+		return e
+	}
+	for _, place := range places {
+		args[place] = m.fold(functions.Typed(m.ctx, args[place]).Bytewise().Expr)
+	}
+	return functions.Typed(m.ctx, m.withChildren(e, args)).FromBytewise().Expr
+}
+
+// stringsOf lists the places of the children that an expression joins or chooses from.
+func stringsOf(expr sql.Expression) (places []int) {
+	count := len(expr.Children())
+	switch e := expr.(type) {
+	case *expression.Case:
+		if e.Else != nil {
+			count--
+			places = append(places, count)
+		}
+		for i := range e.Branches {
+			places = append(places, count-1-2*i)
+		}
+	case sql.FunctionExpression:
+		name := e.FunctionName()
+		for place := 0; place < count && slices.Contains(ofStrings, name); place++ {
+			if name != "if" || place > 0 {
+				places = append(places, place)
+			}
+		}
+	}
+	return places
+}
+
+// asSent gives a constant the bytes that a client in a character set such as latin1 has sent for it.
+func (m *mender) asSent(e sql.Expression) sql.Expression {
+	constant, isConstant := e.(*expression.Literal)
+	if !isConstant || m.isBytes(e) || m.ctx.GetCharacterSet().MaxLength() > 1 {
+		return e
+	}
+	text, isText := constant.Val.(string)
+	if !isText {
+		return e
+	}
+	return expression.NewLiteral(m.ctx.GetCharacterSet().Encoder().EncodeReplaceUnknown([]byte(text)), types.LongBlob)
 }
 
 func (m *mender) isBytes(e sql.Expression) bool { return functions.TypeOf(m.ctx, e).IsBytes() }
@@ -127,6 +184,9 @@ func (m *mender) besideNumbers(exprs []sql.Expression) []sql.Expression {
 	case slices.ContainsFunc(operands, func(o functions.Operand) bool { return o.Type.IsTime() || o.Type.IsClock() }):
 		return each(exprs, m.decoded)
 	case slices.ContainsFunc(exprs, m.isBytes) && !slices.ContainsFunc(operands, isNoString):
+		if slices.ContainsFunc(exprs, func(e sql.Expression) bool { return isReference(e) && m.isBytes(e) }) {
+			exprs = each(exprs, m.asSent)
+		}
 		return each(exprs, func(e sql.Expression) sql.Expression {
 			return m.fold(functions.Typed(m.ctx, m.encoded(e)).BytesKey().Expr)
 		})

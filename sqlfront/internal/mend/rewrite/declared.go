@@ -7,6 +7,7 @@ import (
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/expression/function"
+	"github.com/dolthub/go-mysql-server/sql/expression/function/aggregation"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/sqlfront/internal/mend/functions"
@@ -23,7 +24,7 @@ var ofDigits = strings.Fields("coalesce ifnull if bin oct conv")
 
 // declaredReadied readies those among the arguments of an expression.
 func (m *mender) declaredReadied(expr sql.Expression, args []sql.Expression) []sql.Expression {
-	if f, ok := expr.(sql.FunctionExpression); ok && f.FunctionName() == "any_value" {
+	if _, passesOn := expr.(*aggregation.AnyValue); passesOn {
 		return args
 	}
 	_, collates := expr.(*expression.CollatedExpression)
