@@ -72,7 +72,7 @@ func TestTypeString(t *testing.T) {
 
 func TestFieldRules(t *testing.T) {
 	for want, f := range map[string]catalog.Field{
-		"length must be from 1 to 32000":    {Type: catalog.Type{Kind: catalog.VarChar, Size: 32_001}},
+		"length must be from 0 to 32000":    {Type: catalog.Type{Kind: catalog.VarChar, Size: 32_001}},
 		"VARCHAR holds more":                {Type: catalog.Type{Kind: catalog.Char, Size: 256}},
 		"precision must be from 1 to 38":    {Type: catalog.Type{Kind: catalog.Decimal, Size: 39}},
 		"scale must not pass the precision": {Type: catalog.Type{Kind: catalog.Decimal, Size: 2, Scale: 3}},
@@ -98,7 +98,7 @@ func TestExternalID(t *testing.T) {
 		f.Required, f.Default = false, &catalog.Default{Text: "1"}
 	}))
 	assert.True(t, table.Key()[0].Required)
-	require.ErrorIs(t, table.Check(), catalog.BadDefault)
+	require.NoError(t, table.Check())
 }
 
 func TestChangingFields(t *testing.T) {
@@ -116,7 +116,10 @@ func TestChangingFields(t *testing.T) {
 	require.NoError(t, table.CheckKeepsRows(old))
 	assert.Equal(t, workers(t), old, "a clone shares nothing that changes")
 
-	require.ErrorContains(t, table.EditField("pay", func(f *catalog.Field) { f.Name = "salary" }), "DISPLAY NAME")
+	require.NoError(t, table.EditField("worker_id", func(f *catalog.Field) { f.Name = "Badge No." }))
+	require.NoError(t, table.SettleAPINames(old))
+	assert.Equal(t, []string{"Badge No."}, table.ExternalID)
+	assert.Equal(t, "worker_id", table.Key()[0].API())
 }
 
 func TestChangesThatNeedAnEmptyTable(t *testing.T) {

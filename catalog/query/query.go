@@ -69,6 +69,12 @@ type Alias struct {
 	Name     string
 }
 
+// IsStored reports whether the alias is of a table's stored rows, and not of a query over them.
+func (a Alias) IsStored() bool {
+	_, stored := a.Relation.(Rows)
+	return stored
+}
+
 // A JoinKind says which rows a Join keeps.
 type JoinKind int
 

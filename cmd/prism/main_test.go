@@ -85,6 +85,5 @@ func TestDemo(t *testing.T) {
 	require.NoError(t, err)
 	out := output(t, "../../testdata/demo/run.sh", prism)
 	assert.Contains(t, out, "3 of 7 rows were rejected")
-	assert.Regexp(t, `Engineering +\| +2 \| 277000.00`, out)
-	assert.Regexp(t, `E101 .* 121500.50 \| 8000.00 USD`, out)
+	assert.Regexp(t, `(?s)Held, since nothing fills department.*129000.00 \| 12900000.00.*Undoes activity 3.*Engineering \| 277000.00`, out)
 }

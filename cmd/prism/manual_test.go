@@ -28,7 +28,7 @@ var (
 	// The commands on these pages run too. Those on others only have their flags and targets checked.
 	withCommands = append([]string{"docs/commands.md", "docs/definitions.md", "docs/files.md", "docs/operations.md"}, walkthroughs...)
 
-	startsAsSQL     = regexp.MustCompile(`^(-- |[A-Z]{2,} )`)
+	startsAsSQL     = regexp.MustCompile(`^(-- |[A-Z]{2,}[ ;])`)
 	startsAsCommand = regexp.MustCompile(`^(PRISM_\w+=\S+|prism|make|export|mysql|curl|go|eval|\.ci/\w+|bin/prism)\s`)
 	quotedOrComment = regexp.MustCompile(`'[^']*'|"[^"]*"|(--|#) .*`)
 	grammarMarks    = regexp.MustCompile(`[\[{]|:=|[ (]…`)

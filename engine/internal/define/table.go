@@ -1,7 +1,9 @@
 package define
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"time"
 
@@ -104,9 +106,18 @@ func save(tx *access.Tx, table *catalog.Table, allowed func() error) error {
 		}
 	}
 	table.NoteAuthor(old, tx.User().Identity())
-	table.Updated = signature(tx)
+	if old == nil || !isSame(table, old) {
+		table.Updated = signature(tx)
+	}
 	if old == nil {
 		table.Created = table.Updated
 	}
 	return state.Tables.Put(tx.State, table.Name.Key(), table)
+}
+
+// isSame reports whether two definitions would be stored alike.
+func isSame(a, b *catalog.Table) bool {
+	first, _ := json.Marshal(a) // which fails again when it is stored
+	second, _ := json.Marshal(b)
+	return bytes.Equal(first, second)
 }

@@ -53,7 +53,7 @@ func rowExpression(s *query.Select, kind catalog.RestrictionKind) query.Expr {
 		return nil
 	}
 	from, _ := s.From.(query.Alias)
-	if _, isStored := from.Relation.(query.Rows); !isStored || from.Name != job.RowAlias {
+	if !from.IsStored() || from.Name != job.RowAlias {
 		return nil
 	}
 	if kind == catalog.Mask {

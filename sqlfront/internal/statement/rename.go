@@ -44,6 +44,9 @@ func (x *execution) move(m catalog.Move) error {
 
 // altering makes the change that an edit of a table asks for, and fails if that breaks a dependent.
 func (x *execution) altering(name catalog.Name, edit syntax.Edit, change func() error) error {
+	if err := x.Tx.Lock(x.ctx, name); err != nil {
+		return err
+	}
 	old, err := x.Tx.Catalog().Table(x.ctx, name)
 	if err != nil {
 		return err

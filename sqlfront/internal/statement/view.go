@@ -19,7 +19,7 @@ import (
 func (x *execution) createView(text string, create *ast.DDL) (result, error) {
 	name := create.ViewSpec.ViewName
 	view := catalog.View{
-		Name:   catalog.Name{Database: cmp.Or(name.DbQualifier.String(), x.GetCurrentDatabase()), Name: name.Name.String()},
+		Name:   catalog.Name{Database: cmp.Or(name.DbQualifier.String(), x.GetCurrentDatabase()), Name: syntax.ViewName(text, session.Of(x.ctx).Mode())},
 		Select: text[create.SubStatementPositionStart:create.SubStatementPositionEnd], Create: text, SQLMode: sql.LoadSqlMode(x.ctx).String(),
 	}
 	if view.Name.Database == "" {

@@ -47,6 +47,17 @@ func RenamedView(view *catalog.View, name catalog.Name) catalog.View {
 	return renamed
 }
 
+// ViewName returns the name in a CREATE VIEW as it is written there. vitess gives it in lower case.
+func ViewName(create string, mode Mode) string {
+	p := &parser{lexer: Lexer{Text: create, ANSIQuotes: mode.ANSIQuotes}, database: catalog.DefaultDatabase}
+	p.next()
+	p.passViewWords()
+	if p.token.Kind == String { // which vitess takes too
+		return p.token.Value()
+	}
+	return p.name().Name
+}
+
 // passViewWords passes all of a CREATE VIEW that comes before the name, and reports whether the view reads with its reader's rights.
 func (p *parser) passViewWords() (invoker bool) {
 	for p.token.Kind != End && !p.accept("VIEW") {

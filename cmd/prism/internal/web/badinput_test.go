@@ -30,7 +30,9 @@ func spoil(document any, try func()) {
 			spoil(kept, try)
 		}
 	case []any:
-		spoil(d[len(d)-1], try)
+		if len(d) > 0 {
+			spoil(d[len(d)-1], try)
+		}
 	}
 }
 

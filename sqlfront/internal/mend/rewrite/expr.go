@@ -104,7 +104,7 @@ func (m *mender) expr(expr sql.Expression, s scope) sql.Expression {
 	default:
 		args = each(args, m.shown)
 	}
-	return m.fold(m.withChildren(expr, args))
+	return m.stillBytes(m.fold(m.withChildren(expr, args)))
 }
 
 // withChildren keeps the id of an aggregate, which some lose.
