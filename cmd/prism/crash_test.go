@@ -1,9 +1,11 @@
 package main
 
 import (
+	"bytes"
 	"database/sql"
 	"flag"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -17,7 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var kills = flag.Int("kills", 6, "how often TestKills kills the server")
+var kills = flag.Int("kills", 6, "how often TestKills kills the server; the test of erasures does so half as often")
 
 // startServer starts prism serve, which ends with the test at the latest, and connects to it.
 func startServer(t *testing.T, data string, flags ...string) (*exec.Cmd, *sql.DB) {
@@ -89,4 +91,62 @@ func TestKills(t *testing.T) {
 		require.ErrorContains(t, server.Wait(), "killed")
 		require.NoError(t, db.Close())
 	}
+}
+
+// TestKillsDuringErasures kills the server at random while it erases one person after another, and compacts. Each must be
+// in all places or in none. In the end no file may hold any of them, whatever the kills have left behind.
+func TestKillsDuringErasures(t *testing.T) {
+	const people = 40
+	data, imports, random := filepath.Join(t.TempDir(), "data"), t.TempDir(), rand.New(rand.NewPCG(1, 2))
+	for file, pay := range map[string]string{"first": "1", "second": "2", "bad": "x"} {
+		text := "id,name,pay\n1000,Stays,1\n"
+		for id := range people {
+			text += fmt.Sprintf("%d,Zebulon%[1]d,%s\n", id, pay)
+		}
+		require.NoError(t, os.WriteFile(filepath.Join(imports, file+".csv"), []byte(text), 0o600))
+	}
+	output(t, "prism", "sql", "--data", data, "--import-dir", imports, "-e", `
+		CREATE TABLE w (id INT EXTERNAL ID, name TEXT, pay INT);
+		RUN DATA CHANGE UPSERT INTO w SOURCE FILE 'first.csv'; RUN DATA CHANGE UPSERT INTO w SOURCE FILE 'second.csv';
+		RUN DATA CHANGE UPSERT INTO w SOURCE FILE 'bad.csv'`)
+	acknowledged := 0
+	for round := 0; ; round++ {
+		server, db := startServer(t, data)
+		var current, old, erasures, rejects int
+		require.NoError(t, db.QueryRowContext(t.Context(), `SELECT (SELECT COUNT(*) FROM w WHERE id < 1000), (SELECT COUNT(*) FROM w AS OF 1 WHERE id < 1000),
+			(SELECT COUNT(*) FROM prism_system.activities WHERE operation = 'ERASE' AND rows_deleted = 1),
+			(SELECT rejects_open FROM prism_system.activities WHERE activity_id = 3)`).Scan(&current, &old, &erasures, &rejects))
+		assert.Equal(t, []int{current, current, current}, []int{old, rejects, people - erasures})
+		require.GreaterOrEqual(t, erasures, acknowledged)
+		run := func(statement string) bool {
+			_, err := db.ExecContext(t.Context(), statement)
+			return err == nil
+		}
+		if round == *kills/2 {
+			require.True(t, run("ERASE FROM w WHERE id < 1000") && run("COMPACT"))
+			require.NoError(t, server.Process.Signal(os.Interrupt))
+			require.NoError(t, server.Wait())
+			break
+		}
+		time.AfterFunc(time.Duration(random.IntN(400))*time.Millisecond, func() { _ = server.Process.Kill() })
+		for id := erasures; id < people && run(fmt.Sprint("ERASE FROM w WHERE id = ", id)); id++ {
+			acknowledged = id + 1
+			if id%2 == 1 && !run("COMPACT") {
+				break
+			}
+		}
+		require.ErrorContains(t, server.Wait(), "killed")
+		require.NoError(t, db.Close())
+	}
+	var stored []byte
+	require.NoError(t, filepath.WalkDir(data, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		content, err := os.ReadFile(path)
+		stored = append(stored, content...)
+		return err
+	}))
+	assert.True(t, bytes.Contains(stored, []byte("Stays")), "the search finds what is stored")
+	assert.False(t, bytes.Contains(stored, []byte("Zebulon")), "a file holds an erased name")
 }

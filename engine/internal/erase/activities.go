@@ -24,11 +24,12 @@ var places = regexp.MustCompile(`(?i)\b(lines?|row|activity) \d+(, \d+)*`)
 
 func (c *tableCopy) readActivities(ctx context.Context) error {
 	c.clues = newClues(c.table)
-	for a, err := range c.tx.State.Activities(ctx, state.Wordy().And(state.On(c.table.ID).Or(state.MayHaveRead(c.table.ID)))) {
+	concerned := state.On(c.table.ID).Or(state.MayHaveRead(c.table.ID)).Or(state.MayBeOn(c.table.Name.Name))
+	for a, err := range c.tx.State.Activities(ctx, state.Wordy().And(concerned)) {
 		if err != nil {
 			return err
 		}
-		if a.TableID != c.table.ID && !c.isReadBy(a) {
+		if a.TableID != c.table.ID && !c.isReadBy(a) && !c.isOfForerunner(a) {
 			continue
 		}
 		c.activities = append(c.activities, a)
@@ -50,6 +51,13 @@ func (c *tableCopy) readActivities(ctx context.Context) error {
 
 func (c *tableCopy) isReadBy(a *catalog.Activity) bool {
 	return a.Origin != nil && slices.ContainsFunc(a.Origin.Objects, func(o catalog.Object) bool { return o.ID == c.table.ID })
+}
+
+// isOfForerunner reports whether the user has run an activity on a table of this name that is gone,
+// such as the temporary one on which a new table is tried out. Its statement is still kept.
+func (c *tableCopy) isOfForerunner(a *catalog.Activity) bool {
+	isTheirs := c.tx.IsAdmin() || a.StartedBy() == c.tx.User().Identity()
+	return isTheirs && a.Table.Spelled().Key() == c.table.Name.Key() && !c.tx.Definitions().HasTableOf(a)
 }
 
 // activity finds one that a run has made.

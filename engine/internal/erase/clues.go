@@ -7,8 +7,11 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/batch"
+	"github.com/prism/prism/catalog/query"
 	"github.com/prism/prism/engine/internal/apply"
 	"github.com/prism/prism/engine/internal/store"
 )
@@ -23,7 +26,7 @@ const (
 )
 
 // clues finds the texts that quote the erased rows. Such a text has all the parts of one of their
-// keys, or one of their texts that no other row has. It goes by whole words, in any case.
+// keys, or one of their texts that no other row has. It goes by whole words, in any case and with any accents.
 type clues struct {
 	subject, texts []catalog.Field
 	// vocabulary has the words of all that is to be searched. A clue with any other is not
@@ -43,7 +46,16 @@ func newClues(table *catalog.Table) *clues {
 }
 
 func words(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	plain := strings.Map(unaccented, norm.NFD.String(text))
+	return strings.FieldsFunc(plain, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+// unaccented drops an accent that has been parted from its letter, and makes a letter small.
+func unaccented(r rune) rune {
+	if unicode.Is(unicode.Mn, r) {
+		return -1
+	}
+	return unicode.ToLower(r)
 }
 
 // expect notes a text that will be searched. All must be noted before the first clue.
@@ -89,14 +101,19 @@ func (c *clues) addKey(b batch.Batch, row int) {
 	c.add(parts...)
 }
 
-func (c *clues) addValue(f catalog.Field, text *string) {
-	if text == nil || len(*text) < shortestValue || c.phrase(*text) == nil {
+func (c *clues) addValue(f catalog.Field, cell *string) {
+	if cell == nil {
 		return
 	}
-	if c.values[f.ID] == nil {
-		c.values[f.ID] = map[string]bool{}
+	for _, text := range textsIn(f.Type, *cell) {
+		if len(text) < shortestValue || c.phrase(text) == nil {
+			continue
+		}
+		if c.values[f.ID] == nil {
+			c.values[f.ID] = map[string]bool{}
+		}
+		c.values[f.ID][strings.ToValidUTF8(text, "")] = true
 	}
-	c.values[f.ID][strings.ToValidUTF8(*text, "")] = true
 }
 
 func (c *clues) addRecord(r record) {
@@ -112,9 +129,11 @@ func (c *clues) addRecord(r record) {
 func (c *clues) settle(ctx context.Context, tx store.Tx, left *apply.Target) error {
 	for _, f := range c.texts {
 		values := c.values[f.ID]
-		for some := range slices.Chunk(slices.Sorted(maps.Keys(values)), 1000) {
-			err := store.Each(ctx, tx, left.StillStored(f, some), func(b batch.Batch, row int) error {
-				delete(values, string(b[0].Text(row)))
+		for _, search := range searches(left, f, slices.Sorted(maps.Keys(values))) {
+			err := store.Each(ctx, tx, search, func(b batch.Batch, row int) error {
+				for _, text := range textsIn(f.Type, string(b[0].Format(nil, row))) {
+					delete(values, text)
+				}
 				return nil
 			})
 			if err != nil {
@@ -126,6 +145,18 @@ func (c *clues) settle(ctx context.Context, tx store.Tx, left *apply.Target) err
 		}
 	}
 	return nil
+}
+
+// searches returns queries that give at least those stored values of a field that have one of some texts.
+func searches(t *apply.Target, f catalog.Field, texts []string) (all []*query.Select) {
+	if len(texts) > 0 && embedsTexts(f.Type) {
+		column := query.FieldRef("", f)
+		return []*query.Select{{Columns: query.Pick(column), From: t.EverStored(), Where: query.Test(query.Not, query.Test(query.IsNull, column))}}
+	}
+	for some := range slices.Chunk(texts, 1000) {
+		all = append(all, t.StillStored(f, some))
+	}
+	return all
 }
 
 // quotedIn reports whether a text has any clue.

@@ -49,6 +49,7 @@ func Do(ctx context.Context, tx *access.Tx, request job.Erasure) (*job.Erased, e
 			return nil, err
 		}
 	}
+	e.nameNamesakes(copies)
 	a.State, a.TableID = catalog.Success, copies[0].ID
 	if e.DryRun {
 		tx.Rollback()

@@ -102,6 +102,7 @@ func cellAt(b batch.Batch, row int) func(column int) *string {
 	}
 }
 
+// textFields lists the fields that may have a name, an address or the like.
 func textFields(table *catalog.Table) []catalog.Field {
-	return slices.DeleteFunc(slices.Clone(table.Fields), func(f catalog.Field) bool { return !f.Type.IsFreeText() })
+	return slices.DeleteFunc(slices.Clone(table.Fields), func(f catalog.Field) bool { return !f.Type.IsFreeText() && !embedsTexts(f.Type) })
 }

@@ -40,7 +40,8 @@ func compile(request job.Erasure, table *catalog.Table) (*wanted, error) {
 // sharesKeyWith reports whether the keys mean the same people in another table.
 func (w *wanted) sharesKeyWith(table *catalog.Table) bool {
 	same := func(a, b catalog.Field) bool {
-		return strings.EqualFold(a.Name, b.Name) && !a.IsNumbered() && !b.IsNumbered()
+		namedAlike := strings.EqualFold(a.Name, b.Name) || strings.EqualFold(a.API(), b.API()) // which a rename keeps
+		return namedAlike && !a.IsNumbered() && !b.IsNumbered()
 	}
 	return len(w.subject) > 0 && slices.EqualFunc(w.subject, table.Subject(), same)
 }

@@ -43,10 +43,10 @@ func (h Handle) All(ctx context.Context) iter.Seq2[catalog.Event, error] {
 	return h.tx.State.EventsOf(ctx, owned)
 }
 
-// NoteRejects records that the user is about to get an activity's rejected rows, if it has any.
+// NoteRejects records that the user is about to get an activity's rejected rows, if it has any and its table is not temporary.
 func (h Handle) NoteRejects(ctx context.Context, id int64) error {
 	a, err := activity.Visible(ctx, h.tx, id)
-	if err != nil || a.Counts.Rejected == a.ErasedRejects {
+	if err != nil || a.Counts.Rejected == a.ErasedRejects || a.Table.IsTemporary() {
 		return err
 	}
 	return Record(ctx, h.tx, catalog.EventOf(catalog.DownloadedRejects, a.ID, a.Target()))

@@ -12,6 +12,7 @@ import (
 	"github.com/prism/prism/catalog/batch"
 	"github.com/prism/prism/catalog/query"
 	"github.com/prism/prism/engine/internal/enginetest"
+	"github.com/prism/prism/engine/internal/erase"
 	"github.com/prism/prism/engine/internal/store"
 	"github.com/prism/prism/engine/job"
 )
@@ -108,4 +109,60 @@ func TestAFaultAtAnyStepChangesNothing(t *testing.T) {
 			assert.Equal(t, want, f.Contents(table))
 		})
 	}
+}
+
+// The person 2 is in the table, an old version, a held run and a reject.
+func TestAFaultAtAnyStepOfAnErasureErasesNothing(t *testing.T) {
+	f := enginetest.New(t)
+	faulty := &faultyStore{Store: f.Store}
+	f.Use(faulty)
+	table := f.Table("t")
+	f.Load(catalog.Insert, table, "id,v\n1,a\n2,b\n")
+	f.Load(catalog.Upsert, table, "id,v\n2,c\nx,b\n")
+	held := job.Request{Change: enginetest.FromFile(catalog.Upsert, table), Upload: enginetest.Upload("id,v\n1,d\n2,d\n")}
+	held.Change.Hold = catalog.HoldAlways
+	_, err := f.Requests(catalog.Root).Run(t.Context(), held)
+	require.ErrorContains(t, err, "Held")
+
+	erasure := func() (counts []int64, err error) {
+		tx := f.As(catalog.Root)
+		defer tx.Rollback()
+		e, err := erase.Do(t.Context(), tx, job.Erasure{Table: table.Name, Condition: isTwoOrB})
+		if err != nil {
+			return nil, err
+		}
+		return []int64{e.Activity.Counts.Deleted, e.OldVersions, e.HeldRows, e.Rejects}, tx.Commit(t.Context())
+	}
+	faults := 0
+	for ; ; faults++ {
+		faulty.n = faults + 1
+		counts, err := erasure()
+		faulty.n = 0
+		if err == nil {
+			assert.Equal(t, []int64{1, 1, 1, 1}, counts, "the faults have left everything to erase")
+			break
+		}
+		require.ErrorIs(t, err, errFault)
+		require.Equal(t, "1a 2c", f.Contents(table), "after fault %d", faults)
+		require.Empty(t, f.State.Latest().Erasures, "after fault %d", faults)
+	}
+	assert.Greater(t, faults, 10)
+	assert.Equal(t, "1a", f.Contents(table))
+	counts, err := erasure()
+	require.NoError(t, err)
+	assert.Equal(t, []int64{0, 0, 0, 0}, counts)
+}
+
+// isTwoOrB is the condition "id = 2 OR v = 'b'".
+func isTwoOrB(over []catalog.Field) (*batch.Expression, error) {
+	return &batch.Expression{
+		Inputs: []batch.Input{{Field: 0, As: over[0]}, {Field: 1, As: over[1]}},
+		Eval: func(r batch.Row) ([]byte, error) {
+			id, v := &r.Inputs[0], &r.Inputs[1]
+			if !id.Nulls[r.Index] && id.Ints[r.Index] == 2 || !v.Nulls[r.Index] && string(v.Text(r.Index)) == "b" {
+				return []byte("1"), nil
+			}
+			return nil, nil
+		},
+	}, nil
 }

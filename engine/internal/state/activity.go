@@ -155,6 +155,12 @@ func Wordy() Filter { return holding(`"message":`).Or(holding(`"change":`)).Or(h
 // MayHaveRead selects the activities whose Origin has a table, and few others.
 func MayHaveRead(table int64) Filter { return holding(`"id":` + IDKey(table) + `}`) }
 
+// MayBeOn selects the activities whose table has been given a name, in whatever database, and few others.
+func MayBeOn(name string) Filter {
+	quoted, _ := json.Marshal(name) // which takes any string
+	return holding(`"name":` + string(quoted) + `}`)
+}
+
 // EndedBy selects the activities that had ended by an instant.
 func EndedBy(at time.Time) Filter {
 	return all(query.Test(query.LessOrEqual, activityEnded, query.Int(at.UnixMicro())))

@@ -40,7 +40,7 @@ func count(name string, value func(*catalog.Activity) int64) Column[*catalog.Act
 func activityDetails() Report[*catalog.Activity] {
 	type a = *catalog.Activity
 	return append(Activity(),
-		Text("database_name", func(a a) string { return a.Table.Database }),
+		Text("database_name", func(a a) string { return a.Table.Spelled().Database }),
 		Text("table_name", func(a a) string { return a.Table.Name }),
 		Text("task_name", func(a a) string { return a.Task.Name }),
 		Text("operation", func(a a) string { return string(a.Operation) }),

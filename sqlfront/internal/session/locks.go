@@ -42,7 +42,7 @@ func (s *Session) await(ctx context.Context, name catalog.Name, lock func(contex
 
 // Lock readies the transaction to change a table.
 func (s *Session) Lock(ctx context.Context, name catalog.Name) error {
-	if err := s.checkWritable(); err != nil && !isTemporary(name) {
+	if err := s.checkWritable(); err != nil && !name.IsTemporary() {
 		return err
 	}
 	s.usedRows.Store(true)

@@ -3,7 +3,6 @@ package session
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"math"
 	"strings"
@@ -153,12 +152,10 @@ func (r reader) Next() (batch.Batch, error) {
 // Temporary returns the name under which the session keeps a temporary table.
 // No client can spell it.
 func (s *Session) Temporary(name catalog.Name) catalog.Name {
-	own := catalog.Name{Database: fmt.Sprintf("\x00%d %s", s.ID(), name.Database), Name: name.Name}
+	own := name.InSession(s.ID())
 	s.temporary[name.Key()] = own
 	return own
 }
-
-func isTemporary(name catalog.Name) bool { return strings.HasPrefix(name.Database, "\x00") }
 
 // Resolve returns the name of the table that a client's name means.
 func (s *Session) Resolve(name catalog.Name) catalog.Name {
