@@ -22,10 +22,16 @@ func (l *Load) rejectWithin(maxErrors *catalog.Limit, bad catalog.Reject) error 
 	return err
 }
 
+// Unrecorded tells the load that it leaves no activity, so that its failure refers to none.
+func (l *Load) Unrecorded() { l.unrecorded = true }
+
 // tooMany is the failure of a run for its rejects, with one of them to go on.
 func (l *Load) tooMany(format string, args ...any) error {
 	bad, problem := l.example.Load(), fmt.Sprintf(format, args...)
 	advice := fmt.Sprint("see SHOW REJECTED ROWS FOR ACTIVITY ", l.activity.ID)
+	if l.unrecorded {
+		advice = "a DRY RUN keeps the rejected rows"
+	}
 	return &Refusal{Summary: problem + "; " + advice, error: catalog.OverLimit.Errorf("%s (%s: %s); %s", problem, catalog.Place(bad.File, bad.Line), bad.Message, advice)}
 }
 

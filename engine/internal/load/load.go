@@ -53,6 +53,8 @@ type Load struct {
 
 	// scope, unless nil, counts the rows that a snapshot is of, where those are not the whole table.
 	scope *scope
+	// unrecorded says that its activity and its rejects will not be kept.
+	unrecorded bool
 	// partial says that the source's rows before a mark are not read.
 	partial bool
 	// padded says that the table holds keys with spaces around them, which a file's must be aligned with.

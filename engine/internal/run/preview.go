@@ -114,6 +114,7 @@ func (r *run) previewChanges(ctx context.Context, zone *time.Location, limit int
 	}
 	r.live.Processing()
 	r.load = load.New(r.tx, table, r.activity)
+	r.load.Unrecorded()
 	if err := r.load.Remember(ctx); err != nil {
 		return nil, err
 	}
