@@ -39,6 +39,16 @@ type Referent struct {
 	// Text is a field's or a role's name, a view's query, or the author's Bond on the table.
 	Text      string    `json:"text,omitempty"`
 	Collation Collation `json:"collation,omitempty"` // of the field
+	// Members is those of an ENUM or a SET, which compare with numbers by their places.
+	Members Members `json:"members,omitempty"`
+}
+
+// StillMeans reports whether a referent means what it did when it was saved. Members may have been added at the end.
+func (r Referent) StillMeans(saved Referent) bool {
+	if strings.HasPrefix(string(r.Members), string(saved.Members)) {
+		r.Members = saved.Members
+	}
+	return r == saved
 }
 
 // String is how messages name the restriction.

@@ -1,14 +1,14 @@
 package catalog
 
-import (
-	"time"
-)
+import "time"
 
 // A Tally sums the activities that started on one day, in UTC, and are in one state.
 type Tally struct {
 	Day                     time.Time
 	State                   State
 	Runs, Changed, Rejected int64
+	// Uncounted is how many of the Runs have their counts hidden, and so add nothing to the sums of rows.
+	Uncounted int64
 }
 
 // Tallies has a Tally for each day and state. Dry runs are left out.
@@ -32,7 +32,10 @@ func (t Tallies) count(a *Activity, times int64) {
 	day := a.StartedAt.UTC().Truncate(24 * time.Hour)
 	key := tallyKey{day.Unix(), a.State}
 	sum := t[key]
-	sum = Tally{day, a.State, sum.Runs + times, sum.Changed + times*a.Counts.Changed(), sum.Rejected + times*a.Counts.Rejected}
+	sum = Tally{day, a.State, sum.Runs + times, sum.Changed + times*a.Counts.Changed(), sum.Rejected + times*a.Counts.Rejected, sum.Uncounted}
+	if a.Uncounted {
+		sum.Uncounted += times
+	}
 	t[key] = sum
 	if sum.Runs == 0 && sum.Changed == 0 && sum.Rejected == 0 {
 		delete(t, key)

@@ -128,6 +128,7 @@ func TestNoRouteShowsAHiddenValue(t *testing.T) {
 		"INSERT INTO staff (id) VALUES (1)", "DELETE FROM staff", "ALTER TABLE staff ADD UNIQUE (name)", "ALTER TABLE staff ADD CHECK (pay < 5)", "DROP TABLE staff",
 		"ALTER TABLE twin ADD FOREIGN KEY (id) REFERENCES staff (id)", "SELECT * FROM staff FOR UPDATE",
 		"ERASE FROM staff WHERE pay > 0 DRY RUN", "SHOW DEFINITIONS",
+		"PREVIEW DATA CHANGE TASK shrink", "RUN DATA CHANGE INSERT INTO small SOURCE TABLE staff DRY RUN AS TASK shrink",
 		"PREVIEW DATA CHANGE UPSERT INTO staff SOURCE TABLE twin", "PREVIEW DATA CHANGE TRUNCATE AND INSERT INTO twin SOURCE TABLE staff",
 	}
 	for _, id := range root.rows("SELECT activity_id FROM prism_system.activities") {
@@ -156,7 +157,8 @@ func TestNoRouteShowsAHiddenValue(t *testing.T) {
 		}
 	}
 	assert.Greater(t, shown, 20, "the routes do show what is not hidden")
-	assert.Equal(t, "0", ann.value("SELECT table_rows FROM information_schema.tables WHERE table_name = 'staff'"))
+	assert.Equal(t, [][]string{{"staff", "NULL"}, {"twin", "20"}},
+		ann.rows("SELECT table_name, table_rows FROM information_schema.tables WHERE table_name IN ('staff', 'twin') ORDER BY 1"))
 
 	// Bob sees every row, and so the only marked values that he must miss are those of org a.
 	bob := s.connect(t, as("bob"))

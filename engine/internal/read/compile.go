@@ -74,7 +74,7 @@ func referentsIn(r access.Read, words []string) []catalog.Referent {
 	found := []catalog.Referent{{ID: r.Table.ID, Text: r.Hidden}}
 	for _, f := range r.Table.AllFields() {
 		if name := strings.ToLower(f.Name); !r.Indirect && slices.Contains(words, name) {
-			found = append(found, catalog.Referent{ID: r.Table.ID, Field: f.ID, Text: name, Collation: f.Type.Collation})
+			found = append(found, catalog.Referent{ID: r.Table.ID, Field: f.ID, Text: name, Collation: f.Type.Collation, Members: f.Type.Members})
 		}
 	}
 	return found
@@ -141,7 +141,7 @@ func (g Gate) compileSaved(ctx context.Context, table *catalog.Table, r catalog.
 	if err != nil {
 		return nil, err
 	}
-	if !slices.Equal(compiled.Referents, r.Referents) {
+	if !slices.EqualFunc(compiled.Referents, r.Referents, catalog.Referent.StillMeans) {
 		return nil, catalog.WrongState.Errorf("a table, field, view or role that it names is not the same as when it was saved")
 	}
 	return compiled.Expr, nil

@@ -31,8 +31,9 @@ func activityDays() Report[catalog.Tally] {
 		column("day", types.Date, func(t t) (time.Time, bool) { return t.Day, true }),
 		Text("state", func(t t) string { return string(t.State) }),
 		Int("runs", func(t t) int64 { return t.Runs }),
-		Int("rows_changed", func(t t) int64 { return t.Changed }),
-		Int("rows_rejected", func(t t) int64 { return t.Rejected }),
+		column("rows_changed", types.Int64, func(t t) (int64, bool) { return t.Changed, t.Uncounted < t.Runs }),
+		column("rows_rejected", types.Int64, func(t t) (int64, bool) { return t.Rejected, t.Uncounted < t.Runs }),
+		Int("runs_uncounted", func(t t) int64 { return t.Uncounted }),
 	}
 }
 

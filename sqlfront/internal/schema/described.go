@@ -40,7 +40,11 @@ func (d *description) PartitionRows(ctx *sql.Context, p sql.Partition) (sql.RowI
 	switch stock := d.Table.(type) {
 	case *information_schema.InformationSchemaTable:
 		own := *stock // which all statements share
-		return own.AssignCatalog(listed).PartitionRows(ctx, p)
+		rows, err := own.AssignCatalog(listed).PartitionRows(ctx, p)
+		if err != nil || own.Name() != information_schema.TablesTableName {
+			return rows, err
+		}
+		return uncounted{rows, own.Schema(ctx)}, nil
 	case *information_schema.ColumnsTable:
 		own := *stock
 		own.AssignCatalog(listed)

@@ -39,6 +39,8 @@ func TestADraftShowsOnlyWhatItsUserMayStillRead(t *testing.T) {
 		"a query":         {query, []string{"REVOKE SELECT ON shown FROM ann"}, "4242", "4242"},
 		"a first row":     {query, []string{"CREATE OR REPLACE VIEW shown AS SELECT * FROM payroll WHERE id > 1"}, "4242", "4242"},
 		"a later row":     {query, []string{"CREATE OR REPLACE VIEW shown AS SELECT * FROM payroll WHERE id < 10"}, "4242", "7373"},
+		"a new mask":      {table, []string{"CREATE MASK m ON payroll (total) AS (NULL)"}, "4242", "4242"},
+		"a new policy":    {table, []string{"CREATE ROW POLICY p ON payroll USING (id > 1)"}, "4242", "4242"},
 		"a dropped table": {table, []string{"DROP TABLE payroll", "CREATE TABLE payroll (id INT)", "GRANT SELECT ON payroll TO ann"}, "4242", "4242"},
 		"a connection": {
 			[]string{"kind", "connection", "connection", "lake", "selector", "PATTERN", "text", "in/*.csv"},

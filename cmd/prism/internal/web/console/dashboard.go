@@ -20,6 +20,8 @@ func dashboard(v *visit) error {
 		RunChart, RowChart              chart
 		Attention                       attention
 		Recent                          history
+		// Uncounted is how many of the Runs have their counts hidden.
+		Uncounted int64
 		// MayStart says that the user may make a table of an upload.
 		MayStart bool
 	}
@@ -52,6 +54,7 @@ func dashboard(v *visit) error {
 			t.Changed = 0
 		}
 		rows[i][other] += t.Changed
+		page.Uncounted += t.Uncounted
 		page.Runs, page.Changed, page.Rejected = page.Runs+t.Runs, page.Changed+t.Changed, page.Rejected+t.Rejected
 	}
 	page.Since = first.Format(time.DateOnly)

@@ -101,12 +101,14 @@ type Tally struct {
 	Day                     time.Time
 	State                   catalog.State
 	Runs, Changed, Rejected int64
+	// Uncounted is how many of the Runs are not in the sums of rows, since a row policy hides their counts.
+	Uncounted int64
 }
 
 // Tallies sums the activities of each day, without dry runs.
 func (c *Conn) Tallies(ctx context.Context) ([]Tally, error) {
 	return list(ctx, c, "SELECT * FROM prism_system.activity_days", func(r row) Tally {
 		day, _ := time.Parse(time.DateOnly, r.text("day")) // which is never NULL
-		return Tally{day, catalog.State(r.text("state")), r.int("runs"), r.int("rows_changed"), r.int("rows_rejected")}
+		return Tally{day, catalog.State(r.text("state")), r.int("runs"), r.int("rows_changed"), r.int("rows_rejected"), r.int("runs_uncounted")}
 	})
 }
