@@ -42,7 +42,8 @@ func editRules(a *analyzer.Analyzer, memory budget.Pool) error {
 		{"applyDefaultSelectLimit", spareSorts},
 		{"pushNotFilters", bundleConditions},
 		{"pushNotFilters", guardExists},
-		{"pushNotFilters", currenciesLast}, // which therefore runs first of the three
+		{"pushNotFilters", currenciesLast},
+		{"pushNotFilters", keyJoins}, // which therefore runs first of the four
 		{"optimizeJoins", hashJoins},
 	} {
 		both := func(stock analyzer.Rule) []analyzer.Rule { return []analyzer.Rule{stock, added.rule.forAnalyzer()} }
@@ -119,6 +120,13 @@ func hideKeys(s step) (sql.Node, transform.TreeIdentity, error) {
 
 func spareSorts(s step) (sql.Node, transform.TreeIdentity, error) {
 	return schema.SpareSorts(s.ctx, s.node)
+}
+
+func keyJoins(s step) (sql.Node, transform.TreeIdentity, error) {
+	if !s.scope.IsEmpty() {
+		return s.unchanged()
+	}
+	return rewrite.KeyJoins(s.ctx, s.node)
 }
 
 func hashJoins(s step) (sql.Node, transform.TreeIdentity, error) {

@@ -26,7 +26,7 @@ func (p *planner) placeFilter(n *plan.Filter, at position) (sql.Node, error) {
 
 // split pushes a relation down with as many as it can of some conditions and of
 // those of its inner joins, and tests the rest in the server. It is nil where
-// the relation itself cannot be pushed.
+// the relation itself cannot be pushed, or is better joined in the server.
 func (p *planner) split(n sql.Node, conditions []sql.Expression, at position) (sql.Node, error) {
 	if at.joined {
 		return nil, nil
@@ -36,7 +36,7 @@ func (p *planner) split(n sql.Node, conditions []sql.Expression, at position) (s
 	b := t.relation(n)
 	pushed, rest := t.filterWhatItCan(b, slices.Concat(lifted, conditions))
 	// go-mysql-server makes joins of the subqueries in a filter.
-	if rewrite.HasSubquery(p.ctx, rest...) || !p.runs(t, b) {
+	if rewrite.HasSubquery(p.ctx, rest...) || p.losesJoinKey(n, pushed, rest) || !p.runs(t, b) {
 		return nil, nil
 	}
 	if len(pushed) > 0 {
