@@ -241,8 +241,7 @@ func (t *Table) CheckKeepsRows(old *Table) error {
 		switch {
 		case existed && !f.Type.Holds(was.Type):
 			return WrongState.Errorf("%s is not a wider %s, so the type of %s %s", f.Type, was.Type, f.Name, advice)
-		case !existed && f.IsGenerated() && !f.IsNumbered():
-			return Unsupported.Errorf("new field %s would need a value for each row that %s already has; add it without that default, fill it with UPDATE, and then MODIFY it", f.Name, t.Name.Name)
+
 		case !existed && f.Required && f.Default == nil:
 			return NoDefault.Errorf("new field %s is REQUIRED, so it needs a DEFAULT for the rows that %s already has", f.Name, t.Name.Name)
 		}

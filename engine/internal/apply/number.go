@@ -23,17 +23,8 @@ func NumberStored(ctx context.Context, tx store.Tx, table *catalog.Table, s *sta
 		return catalog.OutOfRange.Errorf("field %s is %s, which has too few numbers for %d rows; give it a wider type", f.Name, f.Type, n)
 	}
 	value := query.Call{Op: query.Cast, Args: []query.Expr{query.Apply(query.Add, number.Of("r"), query.Int(int64(s.LastNumber)))}, Type: f.Type}
-	for _, rows := range s.All() {
-		numbered := filter(query.Inner, rows, Columns(table, rows), numbers, []query.Ref{rowID})
-		numbered.OrderBy = []query.Order{{Expr: number.Of("r")}}
-		for i, c := range numbered.Columns {
-			if c.Name == f.Column() {
-				numbered.Columns[i].Expr = value
-			}
-		}
-		if err := replaceAll(ctx, tx, rows, numbered); err != nil {
-			return err
-		}
+	if err := fill(ctx, tx, table, s, f, numbers, value); err != nil {
+		return err
 	}
 	s.LastNumber += uint64(n)
 	return tx.Release(ctx)
@@ -44,26 +35,9 @@ func rankRowIDs(s *state.Storage, place query.Ref) *query.Select {
 	past := integer("past")
 	var all query.Union
 	for _, rows := range s.All() {
-		isPast := query.Int(1)
-		if rows == s.Current() {
-			isPast = query.Int(0)
-		}
-		all = append(all, &query.Select{Columns: append(query.Pick(rowID), as(past, isPast)), From: rows})
+		all = append(all, &query.Select{Columns: append(query.Pick(rowID), as(past, isPast(s, rows))), From: rows})
 	}
 	each := &query.Select{Columns: append(query.Pick(rowID), as(past, query.Apply(query.Min, past))), From: all, GroupBy: []query.Expr{rowID}}
 	rank := query.Window{Call: query.Call{Op: query.RowNumber, Type: place.Type}, OrderBy: []query.Order{{Expr: past}, {Expr: rowID}}}
 	return &query.Select{Columns: append(query.Pick(rowID), as(place, rank)), From: each}
-}
-
-// replaceAll puts the result of a query over some rows in their place.
-func replaceAll(ctx context.Context, tx store.Tx, rows query.Rows, with *query.Select) error {
-	staged, n, err := tx.Stage(ctx, with)
-	if err != nil || n == 0 {
-		return err
-	}
-	if _, err := tx.Delete(ctx, rows, rowID.Name, selectWhere(staged, []query.Ref{rowID}, nil)); err != nil {
-		return err
-	}
-	_, err = tx.Insert(ctx, rows, selectWhere(staged, staged.Columns, nil))
-	return err
 }

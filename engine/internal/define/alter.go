@@ -7,13 +7,14 @@ import (
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/engine/internal/apply"
 	"github.com/prism/prism/engine/internal/constraint"
+	"github.com/prism/prism/engine/internal/defaults"
 	"github.com/prism/prism/engine/internal/state"
 	"github.com/prism/prism/engine/internal/txn"
 )
 
 // AlterTable lets edit change a copy of a table's definition, and makes the rows, old ones too, fit it.
-// A new field whose default is the current time gets that of a zone.
-func (h Handle) AlterTable(ctx context.Context, name catalog.Name, zone *time.Location, edit func(*catalog.Table) error) error {
+// A new field whose default is the current time gets that of a zone. Only one whose default is an expression needs compile.
+func (h Handle) AlterTable(ctx context.Context, name catalog.Name, zone *time.Location, compile defaults.Compiler, edit func(*catalog.Table) error) error {
 	old, err := h.tx.Writable(ctx, name, catalog.MayEdit)
 	if err != nil {
 		return err
@@ -26,19 +27,19 @@ func (h Handle) AlterTable(ctx context.Context, name catalog.Name, zone *time.Lo
 		if err := h.MoveTable(ctx, catalog.Move{From: old.Name, To: table.Name}); err != nil {
 			return err
 		}
-		return h.AlterTable(ctx, table.Name, zone, func(t *catalog.Table) error {
+		return h.AlterTable(ctx, table.Name, zone, compile, func(t *catalog.Table) error {
 			moved := t.Name
 			defer func() { t.Name = moved }()
 			return edit(t)
 		})
 	}
-	if err := h.alter(ctx, table, old, zone); err != nil {
+	if err := h.alter(ctx, table, old, zone, compile); err != nil {
 		return err
 	}
 	return h.setCounter(ctx, table, old)
 }
 
-func (h Handle) alter(ctx context.Context, table, old *catalog.Table, zone *time.Location) error {
+func (h Handle) alter(ctx context.Context, table, old *catalog.Table, zone *time.Location, compile defaults.Compiler) error {
 	if renames := table.Renames(old); len(renames) > 0 {
 		if err := h.requireNoHolds(old); err != nil {
 			return err
@@ -76,7 +77,11 @@ func (h Handle) alter(ctx context.Context, table, old *catalog.Table, zone *time
 			return err
 		}
 	}
-	if err := h.reshape(ctx, table, old, s, h.tx.DB.Now().In(zone)); err != nil {
+	now := h.tx.DB.Now().In(zone)
+	if err := h.reshape(ctx, table, old, s, now); err != nil {
+		return err
+	}
+	if err := h.computeDefaults(ctx, table, old, s, now, compile); err != nil {
 		return err
 	}
 	if err := h.tx.SaveStorage(s); err != nil {

@@ -80,7 +80,7 @@ func (l *Load) widen(ctx context.Context) error {
 	if len(l.added) == 0 {
 		return nil
 	}
-	err := define.In(l.tx).AlterTable(ctx, l.table.Name, time.UTC, func(table *catalog.Table) error {
+	err := define.In(l.tx).AlterTable(ctx, l.table.Name, time.UTC, nil, func(table *catalog.Table) error {
 		for _, f := range l.added {
 			if _, missing := table.Field(f.Name); missing != nil {
 				if err := table.AddField(f); err != nil {

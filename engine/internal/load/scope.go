@@ -10,6 +10,7 @@ import (
 	"github.com/prism/prism/catalog/batch"
 	"github.com/prism/prism/engine/internal/activity"
 	"github.com/prism/prism/engine/internal/apply"
+	"github.com/prism/prism/engine/internal/defaults"
 	"github.com/prism/prism/engine/job"
 )
 
@@ -48,7 +49,7 @@ func (c *Change) within(ctx context.Context, l *Load) (_ *within, err error) {
 // start of the run, so that it means the same to an approval or a correction days later.
 func (c *Change) compileWithin(ctx context.Context, table *catalog.Table, text string, now time.Time) (condition apply.Condition, err error) {
 	e, err := c.SQL.Expression(ctx, job.Formula{
-		Database: c.Source.Database, Text: "(" + text + "\n) IS TRUE", Over: ownFields(table), Target: catalog.Field{Type: apply.Gone.Type}, Now: now,
+		Database: c.Source.Database, Text: "(" + text + "\n) IS TRUE", Over: defaults.OwnFields(table), Target: catalog.Field{Type: apply.Gone.Type}, Now: now,
 	})
 	if err != nil {
 		return condition, err

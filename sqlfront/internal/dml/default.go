@@ -48,8 +48,8 @@ func (c clock) defaultOf(f catalog.Field) (ast.Expr, error) {
 	return e, err
 }
 
-// compileDefault is the Compile of an edit. The engine reads the times that it computes in the session's zone.
-func (l Lowerer) compileDefault(_ context.Context, formula job.Formula) (*batch.Expression, error) {
+// CompileDefault gives a default its meaning in the session. The engine reads the times that it computes in the session's zone.
+func (l Lowerer) CompileDefault(_ context.Context, formula job.Formula) (*batch.Expression, error) {
 	ctx := session.Of(l.Ctx).ForkForDefault(l.Ctx)
 	ctx.SetQueryTime(l.Ctx.QueryTime())
 	e, err := mapexpr.Compile(ctx, l.Planner, formula, func() {})

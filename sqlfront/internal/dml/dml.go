@@ -87,7 +87,7 @@ func (l Lowerer) namedTarget(table ast.TableName) (*catalog.Table, error) {
 
 func (l Lowerer) newEdit(table *catalog.Table, operation catalog.Operation, fields []catalog.Field) *job.Edit {
 	e := &job.Edit{Table: table.Name, Operation: operation, Source: "SQL", Now: l.clock.now, Fields: fields, Rows: &source.Stream{}}
-	e.Compile, e.KeepsZero = l.compileDefault, sql.LoadSqlMode(l.Ctx).ModeEnabled(sql.NoAutoValueOnZero)
+	e.Compile, e.KeepsZero = l.CompileDefault, sql.LoadSqlMode(l.Ctx).ModeEnabled(sql.NoAutoValueOnZero)
 	e.Needs = (&catalog.Change{Operation: operation}).Needs()
 	for _, f := range fields {
 		e.Rows.Fields = append(e.Rows.Fields, catalog.SourceField{Name: f.Name})

@@ -166,6 +166,10 @@ func (x *execution) alterTable(s syntax.AlterTable) (result, error) {
 		if table, err := x.Tx.Catalog().Table(x.ctx, name); err == nil && table.CheckWritable() != nil {
 			return x.Tx.Datasets(x.resolver()).Retain(x.ctx, name, edit)
 		}
-		return x.altering(name, edit, func() error { return x.Tx.Define().AlterTable(x.ctx, name, zone, edit) })
+		l, err := dml.New(x.planner, x.fork(), nil)
+		if err != nil {
+			return err
+		}
+		return x.altering(name, edit, func() error { return x.Tx.Define().AlterTable(x.ctx, name, zone, l.CompileDefault, edit) })
 	})
 }
