@@ -92,6 +92,7 @@ func (t Type) Stored() Type {
 	case Bit:
 		return Type{Kind: BigInt, Unsigned: t.Size == 64}
 	default:
+		t.Flag = false
 		return t
 	}
 }

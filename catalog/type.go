@@ -26,6 +26,8 @@ type Type struct {
 	Unsigned bool `json:"unsigned,omitempty"`
 	// Float marks the DECIMAL that MySQL's DOUBLE(m,d) is here, and that clients are sent as a DOUBLE.
 	Float bool `json:"float,omitempty"`
+	// Flag marks a TINYINT(1), which drivers take for a boolean although it holds what any TINYINT does.
+	Flag bool `json:"flag,omitempty"`
 	// Zerofill, unless 0, is the digits to which SQL pads an integer with zeros.
 	Zerofill uint8   `json:"zerofill,omitempty"`
 	Object   string  `json:"object,omitempty"` // the business object of an instance
@@ -124,6 +126,8 @@ func (t Type) details() (s string) {
 		s = fmt.Sprintf("(%d,%d)", t.Size, t.Scale)
 	case shape == WithMembers:
 		s = t.Members.String()
+	case t.Flag:
+		s = "(1)"
 	case t.Zerofill > 0:
 		return fmt.Sprintf("(%d) UNSIGNED ZEROFILL", t.Zerofill)
 	case t.Scale > 0:

@@ -40,7 +40,7 @@ func Of(t catalog.Type) sql.Type {
 	switch {
 	case t.Float:
 		return functions.DeclaredNumber(types.MustCreateColumnDecimalType(uint8(t.Size), uint8(t.Scale)), t)
-	case t.Zerofill > 0:
+	case t.Zerofill > 0, t.Flag:
 		return functions.DeclaredNumber(integerOf(t), t)
 	case t.Bits() > 0:
 		return integerOf(t)

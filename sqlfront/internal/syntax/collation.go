@@ -67,6 +67,15 @@ func (p *parser) collationBy(find func(name string) (catalog.Collation, error)) 
 	return &c
 }
 
+// nationalCollation is the default of the character set that NCHAR and NVARCHAR stand for.
+func (p *parser) nationalCollation() *catalog.Collation {
+	c, err := catalog.DefaultCollation("utf8mb3")
+	if err != nil {
+		p.refuse(err)
+	}
+	return &c
+}
+
 // fieldCollation is collationOptions for a field, which may also say BINARY.
 func (p *parser) fieldCollation(c *collationClause) bool {
 	if p.accept("BINARY") {

@@ -114,11 +114,12 @@ func (p *parser) sized(t catalog.Type, sizes []int) catalog.Type {
 	return t
 }
 
-// signed reads the words that may follow the type of a number. An integer's size counts only before ZEROFILL.
+// signed reads the words that may follow the type of a number. An integer's size counts only before ZEROFILL, and in TINYINT(1).
 func (p *parser) signed(t catalog.Type, sizes []int) catalog.Type {
 	for {
 		word := p.either("SIGNED", "UNSIGNED", "ZEROFILL")
 		if word == "" {
+			t.Flag = t.Kind == catalog.TinyInt && !t.Unsigned && slices.Equal(sizes, []int{1})
 			return t
 		}
 		t.Unsigned = t.Unsigned || word != "SIGNED"

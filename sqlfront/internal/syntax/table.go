@@ -206,12 +206,17 @@ func (p *parser) addField() Edit {
 
 // definition reads what follows a field's name.
 func (p *parser) definition() (catalog.Type, fieldAttributes) {
-	if !p.accept("SERIAL") {
-		return p.fieldType(), p.attributes()
+	if p.accept("SERIAL") {
+		a := p.attributes()
+		a.serial()
+		return catalog.Type{Kind: catalog.BigInt, Unsigned: true}, a
 	}
-	a := p.attributes()
-	a.serial()
-	return catalog.Type{Kind: catalog.BigInt, Unsigned: true}, a
+	isNational := p.sees("NATIONAL", "NCHAR", "NVARCHAR")
+	t, a := p.fieldType(), p.attributes()
+	if isNational && a.collation.ofSet == nil {
+		a.collation.ofSet = p.nationalCollation()
+	}
+	return t, a
 }
 
 // redefineField keeps what MySQL's clients do not know to repeat.

@@ -40,6 +40,7 @@ func (p *parser) view() Statement {
 	}
 	text := p.lexer.Text
 	s := AlterView{Name: p.name(), Create: text[:saved.token.Start] + "CREATE OR REPLACE" + text[saved.token.End:]}
+	s.Create = Unwrapped(s.Create, Mode{ANSIQuotes: p.lexer.ANSIQuotes})
 	p.sql("AS and a SELECT")
 	return s
 }
@@ -64,17 +65,19 @@ func (p *parser) characteristics() {
 
 // Unwrapped returns a statement without the marks of the comments that MySQL runs.
 // mysqldump writes a CREATE VIEW as three of those, and vitess reads only the first.
+// It also leaves out what follows the last token, since a comment there would hide the mark that ends the view in a dump.
 func Unwrapped(text string, mode Mode) string {
 	l := Lexer{Text: text, ANSIQuotes: mode.ANSIQuotes}
 	var edits []edit
 	for end, wasRunning := 0, false; ; wasRunning = l.running {
 		t := l.Next()
+		if t.Kind == End {
+			return strings.TrimSpace(apply(text[:end], edits))
+		}
 		if gap := text[end:t.Start]; strings.Contains(gap, "/*!") || wasRunning && strings.Contains(gap, "*/") {
 			edits = append(edits, edit{end, t.Start, " "})
 		}
-		if t.Kind == End {
-			return strings.TrimSpace(apply(text, edits))
-		}
+
 		end = t.End
 	}
 }

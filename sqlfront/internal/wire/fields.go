@@ -37,6 +37,8 @@ func fields(ctx *sql.Context, schema sql.Schema, origins []origin.Origin) []*que
 			f.Type, f.Flags = sqltypes.Enum, f.Flags|uint32(query.MySqlFlag_ENUM_FLAG)
 		case field.Kind == catalog.Set:
 			f.Type, f.Flags = sqltypes.Set, f.Flags|uint32(query.MySqlFlag_SET_FLAG)
+		case field.Flag:
+			f.ColumnLength = 1
 		case field.Float:
 			f.Decimals = uint32(field.Scale)
 		case functions.Width(field) > 0:

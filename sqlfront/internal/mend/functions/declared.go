@@ -38,7 +38,7 @@ func (declaredText) WithNewCollation(id sql.CollationID) (sql.Type, error) {
 	return types.CreateLongText(id), nil
 }
 
-// A declaredNumber is a YEAR, an integer with ZEROFILL, or a DOUBLE(m,d).
+// A declaredNumber is a YEAR, a TINYINT(1), an integer with ZEROFILL, or a DOUBLE(m,d).
 type declaredNumber struct {
 	sqlType
 	field catalog.Type
@@ -53,6 +53,15 @@ func DeclaredNumber(plain sql.Type, field catalog.Type) sql.Type { return declar
 func (t declaredNumber) String() string { return t.field.Lower() }
 
 func (t declaredNumber) Equals(other sql.Type) bool { return DeclaredField(other) == t.field }
+
+// IsNumericType implements sql.NumberType, by which information_schema knows an integer's digits.
+func (t declaredNumber) IsNumericType() bool { return t.field.Bits() > 0 }
+
+// IsFloat implements sql.NumberType.
+func (t declaredNumber) IsFloat() bool { return t.field.Float }
+
+// DisplayWidth implements sql.NumberType.
+func (t declaredNumber) DisplayWidth() int { return Width(t.field) }
 
 func (t declaredNumber) Type() query.Type {
 	if t.field.Float {
