@@ -141,18 +141,29 @@ func over(options, changes []catalog.Option) []catalog.Option {
 	return append(slices.DeleteFunc(slices.Clone(options), func(o catalog.Option) bool { return has(changes, o.Name) }), changes...)
 }
 
-// Alter returns the connection with some options changed; an empty value
-// removes one. Whoever sends the secrets to another address must know them.
-func (s *Service) Alter(changes []catalog.Option) (catalog.Connection, error) {
+// emptyRemoves reports whether an empty value removes an option. To a few
+// options for files, such as quote, it is a value like any other.
+func (s *Service) emptyRemoves(name string) bool {
+	if _, own := s.option(name); own {
+		return true
+	}
+	return s.Shape() == FileStore && slices.ContainsFunc(new(Options).specs(), func(o option.Spec) bool { return o.Name == name && !o.Set("") })
+}
+
+// Alter returns the connection with some options changed, and some removed.
+// Whoever sends the secrets to another address must know them.
+func (s *Service) Alter(changes []catalog.Option, removed ...string) (catalog.Connection, error) {
+	given := slices.Clone(changes)
+	for _, name := range removed { // as empty values, by which their names are checked
+		given = append(given, catalog.Option{Name: name})
+	}
 	c := s.connection
-	c.Options = slices.DeleteFunc(over(c.Options, changes), func(given catalog.Option) bool {
-		_, own := s.option(given.Name)
-		return own && given.Value == ""
-	})
+	c.Options = slices.DeleteFunc(over(c.Options, given), func(o catalog.Option) bool { return o.Value == "" && s.emptyRemoves(o.Name) })
 	altered, err := newService(s.kind, c)
 	if err != nil {
 		return c, err
 	}
+	c.Options = slices.DeleteFunc(c.Options, func(o catalog.Option) bool { return slices.Contains(removed, o.Name) })
 	var moved, kept []string
 	for _, o := range s.kind.Options {
 		if o.Address && altered.settings[o.Name] != s.settings[o.Name] {

@@ -14,9 +14,9 @@ func ParseConnection(text string) (catalog.Connection, error) {
 // CreateConnection spells the statement that makes a connection.
 func CreateConnection(c catalog.Connection) string { return syntax.FormatConnection(c) }
 
-// AlterConnection spells the statement that changes some of a connection's options.
-func AlterConnection(name string, changes []catalog.Option) string {
-	return "ALTER CONNECTION " + Name(name) + " " + syntax.FormatConnectionOptions(changes)
+// AlterConnection spells the statement that changes some of a connection's options, and removes some.
+func AlterConnection(name string, changes []catalog.Option, removed []string) string {
+	return syntax.FormatAlterConnection(syntax.AlterConnection{Name: name, Options: changes, Removed: removed})
 }
 
 // A Prompt is one entry of PROMPTS, with its value as it is written.

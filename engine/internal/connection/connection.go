@@ -72,8 +72,8 @@ func (h Handle) Create(ctx context.Context, c catalog.Connection, replace bool, 
 	return h.save(c)
 }
 
-// Alter changes some of a connection's options.
-func (h Handle) Alter(ctx context.Context, name string, changes []catalog.Option) error {
+// Alter changes some of a connection's options, and removes some.
+func (h Handle) Alter(ctx context.Context, name string, changes []catalog.Option, removed ...string) error {
 	if err := h.lock(ctx); err != nil {
 		return err
 	}
@@ -81,7 +81,7 @@ func (h Handle) Alter(ctx context.Context, name string, changes []catalog.Option
 	if err != nil {
 		return err
 	}
-	c, err := s.Alter(changes)
+	c, err := s.Alter(changes, removed...)
 	if err != nil {
 		return err
 	}

@@ -102,7 +102,7 @@ func (x *execution) own(statement syntax.Statement) (result, error) {
 	case syntax.CreateConnection:
 		return x.createConnection(s)
 	case syntax.AlterConnection:
-		return x.define(func() error { return x.Tx.Connections().Alter(x.ctx, s.Name, s.Options) })
+		return x.define(func() error { return x.Tx.Connections().Alter(x.ctx, s.Name, s.Options, s.Removed...) })
 	case syntax.ShowObjects:
 		return x.showObjects(s)
 	case syntax.ShowPrompts:

@@ -134,16 +134,16 @@ func (p *parser) source() catalog.Source {
 	return s
 }
 
-func (p *parser) options() []catalog.Option {
-	return enclosed(p, func() catalog.Option {
-		o := catalog.Option{Name: strings.ToLower(p.identifier())}
-		p.expect("=")
-		o.Value = p.constant()
-		if p.last.Is("TRUE") || p.last.Is("FALSE") {
-			o.Value = strings.ToLower(o.Value)
-		}
-		return o
-	})
+func (p *parser) options() []catalog.Option { return enclosed(p, p.optionEntry) }
+
+func (p *parser) optionEntry() catalog.Option {
+	o := catalog.Option{Name: strings.ToLower(p.identifier())}
+	p.expect("=")
+	o.Value = p.constant()
+	if p.last.Is("TRUE") || p.last.Is("FALSE") {
+		o.Value = strings.ToLower(o.Value)
+	}
+	return o
 }
 
 // header reads the name of a source field, which may be any text.

@@ -21,8 +21,27 @@ func (p *parser) alterConnection() Statement {
 	p.discreet = true
 	s := AlterConnection{Name: p.identifier()}
 	p.expect("OPTIONS")
-	s.Options = p.options()
+	for _, o := range p.optionsOrDefaults() {
+		if o.isDefault {
+			s.Removed = append(s.Removed, o.Name)
+		} else {
+			s.Options = append(s.Options, o.Option)
+		}
+	}
 	return s
+}
+
+// An alteredOption is an entry of the OPTIONS of ALTER CONNECTION.
+type alteredOption struct {
+	catalog.Option
+	isDefault bool
+}
+
+func (p *parser) optionsOrDefaults() []alteredOption {
+	return enclosed(p, func() alteredOption {
+		o := p.optionEntry()
+		return alteredOption{o, p.last.Is("DEFAULT")}
+	})
 }
 
 func (p *parser) showObjects() Statement {
@@ -109,12 +128,20 @@ func (p *parser) prompts() []Prompt {
 
 // FormatConnection writes the statement that makes a connection.
 func FormatConnection(c catalog.Connection) string {
-	return "CREATE CONNECTION " + Quote(c.Name) + " TYPE " + c.Type + " " + FormatConnectionOptions(c.Options)
+	return "CREATE CONNECTION " + Quote(c.Name) + " TYPE " + c.Type + " OPTIONS " +
+		listOf(c.Options, ", ", func(o catalog.Option) string { return o.Name + " = " + QuoteText(o.Value) })
 }
 
-// FormatConnectionOptions writes the OPTIONS of a connection.
-func FormatConnectionOptions(options []catalog.Option) string {
-	return "OPTIONS " + listOf(options, ", ", func(o catalog.Option) string { return o.Name + " = " + QuoteText(o.Value) })
+// FormatAlterConnection writes the statement that changes a connection's options.
+func FormatAlterConnection(s AlterConnection) string {
+	var entries []string
+	for _, o := range s.Options {
+		entries = append(entries, Quote(o.Name)+" = "+QuoteText(o.Value))
+	}
+	for _, name := range s.Removed {
+		entries = append(entries, Quote(name)+" = DEFAULT")
+	}
+	return "ALTER CONNECTION " + Quote(s.Name) + " OPTIONS (" + strings.Join(entries, ", ") + ")"
 }
 
 func formatConnectionSource(s catalog.Source) string {

@@ -117,6 +117,8 @@ type (
 		is
 		Name    string
 		Options []catalog.Option
+		// Removed names the options that are set to DEFAULT.
+		Removed []string
 	}
 
 	// ShowObjects is SHOW OBJECTS FROM CONNECTION.

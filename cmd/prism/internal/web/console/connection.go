@@ -141,7 +141,7 @@ func typeWords(kind string) string {
 const optionPrefix = "option."
 
 // optionGroups draws a type's options, with the values that a connection has.
-func optionGroups(options []data.Option, stored []catalog.Option) []group {
+func optionGroups(kind string, options []data.Option, stored []catalog.Option) []group {
 	required, optional := group{Heading: "Required"}, group{Heading: "Optional"}
 	for _, o := range options {
 		var value string
@@ -153,6 +153,9 @@ func optionGroups(options []data.Option, stored []catalog.Option) []group {
 		} else {
 			optional.Controls = append(optional.Controls, optionControl(o, value))
 		}
+	}
+	if isStore(data.Connection{Type: kind}) {
+		return []group{required, optional, readingGroup(stored)}
 	}
 	return []group{required, optional}
 }
@@ -203,7 +206,7 @@ func makeConnection(v *visit) error {
 	}
 	f := form{
 		Title: "New connection: " + typeWords(kind), Submit: "Save", Back: "/connections", BackLabel: "Connections", Section: "connections",
-		Intro: "Its options are stored encrypted, and its secrets are never shown again.", Groups: optionGroups(options, nil),
+		Intro: "Its options are stored encrypted, and its secrets are never shown again.", Groups: optionGroups(kind, options, nil),
 	}
 	name := control{Name: "name", Label: "Name", Hint: "Letters, digits and underscores. Tasks and queries use it.", Required: true}
 	f.Groups[0].Controls = slices.Insert(f.Groups[0].Controls, 0, name)
@@ -215,6 +218,8 @@ func makeConnection(v *visit) error {
 		if len(c.Options) == 0 {
 			return data.Invalid("options", "a connection needs its options")
 		}
+		reading, _ := v.readingChanges() // a new one has none to remove
+		c.Options = append(c.Options, reading...)
 		return v.commit(script.CreateConnection(c), connectionPath(c.Name), connectionSaved)
 	})
 }
@@ -243,16 +248,18 @@ func editConnection(v *visit, c catalog.Connection) error {
 	}
 	f := connectionForm(c, "Edit "+c.Name, "Save")
 	f.Intro = "Only what you change is saved. A change of where the secrets are sent, such as a host or a proxy, needs them typed again."
-	f.Groups = optionGroups(options, c.Options)
+	f.Groups = optionGroups(c.Type, options, c.Options)
 	return v.serveForm(f, func() error {
 		changes, err := v.optionChanges(options)
 		if err != nil {
 			return err
 		}
-		if len(changes) == 0 {
+		reading, removed := v.readingChanges()
+		changes = append(changes, reading...)
+		if len(changes)+len(removed) == 0 {
 			return v.report(f.Back, unchanged, nil)
 		}
-		return v.commit(script.AlterConnection(c.Name, changes), f.Back, connectionSaved)
+		return v.commit(script.AlterConnection(c.Name, changes, removed), f.Back, connectionSaved)
 	})
 }
 
