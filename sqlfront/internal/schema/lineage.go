@@ -132,15 +132,24 @@ func (l *lineage) addQuery(text, database string, to station) {
 			l.add(outside(catalog.ConnectionSource, c.Name, ""), to)
 		}
 	}
-	respelled, err := syntax.ForVitess(text, syntax.Mode{})
-	if err != nil {
-		return
-	}
-	query, err := ast.Parse(respelled.Text)
-	if err != nil { // it is a MERGE, whose task has recorded what it reads
+	query := parseQuery(text)
+	if query == nil { // it is a MERGE, whose task has recorded what it reads
 		return
 	}
 	for _, name := range tree.TablesNamed(query) {
 		l.add(l.at(catalog.Name{Database: cmp.Or(name.DbQualifier.String(), database), Name: name.Name.String()}), to)
 	}
+}
+
+// parseQuery gives nil for a text that vitess cannot read.
+func parseQuery(text string) ast.Statement {
+	respelled, err := syntax.ForVitess(text, syntax.Mode{})
+	if err != nil {
+		return nil
+	}
+	query, err := ast.Parse(respelled.Text)
+	if err != nil {
+		return nil
+	}
+	return query
 }

@@ -39,6 +39,7 @@ func systemTables() []*Virtual {
 		listing("tables", tables(), listTables),
 		describing("tasks", Tasks(), eachTask),
 		listing("users", users(), func(tx *engine.Tx) []*catalog.Account { return tx.Accounts().All() }),
+		viewOrderTable(),
 	}
 }
 

@@ -106,6 +106,27 @@ func TestNoRowFallsBetweenPages(t *testing.T) {
 	assert.Contains(t, p.follow(p.follow(history, "Next"), "Next").text(), "101 to 120 Previous")
 }
 
+func TestAViewsRowsKeepItsOwnOrder(t *testing.T) {
+	s := newSite(t)
+	s.sql("CREATE TABLE t (mark TEXT, n INT, tie INT)", "INSERT INTO t VALUES ('r3', 2, 0), ('r1', 1, 0), ('r4', 4, 1), ('r2', 3, 1)")
+	s.user("ann")
+	p := s.person("ann")
+	for query, want := range map[string]string{
+		"SELECT * FROM t":                                             "r1 r2 r3 r4",
+		"SELECT * FROM t ORDER BY n DESC":                             "r4 r2 r3 r1",
+		"SELECT mark, tie FROM t ORDER BY 2 DESC":                     "r2 r4 r1 r3",
+		"SELECT mark, n AS other, -n AS n FROM t ORDER BY N":          "r4 r2 r3 r1",
+		"SELECT mark, SUM(n) AS n FROM t GROUP BY 1 ORDER BY SUM(n)":  "r1 r3 r2 r4",
+		"SELECT mark, tie FROM t ORDER BY tie DESC, n DESC":           "r4 r2 r3 r1",
+		"SELECT mark FROM t UNION SELECT 'r5' ORDER BY mark DESC":     "r5 r4 r3 r2 r1",
+		"WITH c AS (SELECT * FROM t) SELECT mark FROM c ORDER BY c.n": "r1 r3 r2 r4",
+	} {
+		s.sql("CREATE OR REPLACE VIEW w AS "+query, "GRANT SELECT ON w TO ann")
+		assert.Equal(t, want, marks(p.get("/views/w")), query)
+		assert.Regexp(t, "^r1 r2 r3 r4", marks(p.get("/views/w?sort=mark")), query)
+	}
+}
+
 func TestTheRowsOfDatasetsAndSnapshots(t *testing.T) {
 	s := newSite(t)
 	require.NoError(t, os.WriteFile(filepath.Join(s.imports, "a.csv"), []byte("mark,n\nr1,5\nr2,7\n"), 0o600))

@@ -158,14 +158,38 @@ func (s Selection) String() string {
 // Rows returns one page of a selection, in an order that leaves no ties, so that no row
 // falls between two pages. Stored rows have their WPA_RowID as a last column.
 func (c *Conn) Rows(ctx context.Context, s Selection, skip, limit int) (*Grid, error) {
-	columns, order := "*, WPA_RowID", append(s.sorting(), "WPA_RowID")
 	if !s.Stored {
-		columns, order = "*", s.sorting()
-		for _, f := range s.Fields {
-			order = append(order, script.Name(f.Name))
+		return c.viewRows(ctx, s, skip, limit)
+	}
+	return c.sortedPage(ctx, "SELECT *, WPA_RowID"+s.source(), append(s.sorting(), "WPA_RowID"), skip, limit)
+}
+
+// viewRows keeps to the view's own order, and settles its ties by the columns. A
+// view that sorts by what it does not show can only be read as it comes, from its start.
+func (c *Conn) viewRows(ctx context.Context, s Selection, skip, limit int) (*Grid, error) {
+	own, err := c.viewOrder(ctx, s.From)
+	if err != nil {
+		return nil, err
+	}
+	query, order := "SELECT *"+s.source(), s.sorting()
+	for _, key := range own {
+		switch {
+		case key.column == 0 && s.SortBy == "":
+			return c.page(ctx, query, skip, limit)
+		case key.descending:
+			order = append(order, fmt.Sprint(key.column, " DESC"))
+		case key.column > 0:
+			order = append(order, fmt.Sprint(key.column))
 		}
 	}
-	return c.page(ctx, fmt.Sprintf("SELECT %s%s ORDER BY %s LIMIT %d OFFSET %d", columns, s.source(), strings.Join(order, ", "), limit, skip), 0, limit)
+	for _, f := range s.Fields {
+		order = append(order, script.Name(f.Name))
+	}
+	return c.sortedPage(ctx, query, order, skip, limit)
+}
+
+func (c *Conn) sortedPage(ctx context.Context, query string, order []string, skip, limit int) (*Grid, error) {
+	return c.page(ctx, fmt.Sprintf("%s ORDER BY %s LIMIT %d OFFSET %d", query, strings.Join(order, ", "), limit, skip), 0, limit)
 }
 
 // page returns some of the rows of a result.

@@ -49,3 +49,15 @@ func (c *Conn) ViewFields(ctx context.Context, name catalog.Name) ([]catalog.Fie
 		return catalog.Field{Name: r.text("Field"), Type: kind}
 	})
 }
+
+// A sortKey is a row of prism_system.view_order.
+type sortKey struct {
+	column     int64
+	descending bool
+}
+
+func (c *Conn) viewOrder(ctx context.Context, name catalog.Name) ([]sortKey, error) {
+	return list(ctx, c, "SELECT * FROM prism_system.view_order WHERE "+is("view_name", name)+" ORDER BY key_number", func(r row) sortKey {
+		return sortKey{r.int("column_number"), r.int("descending") != 0}
+	})
+}
