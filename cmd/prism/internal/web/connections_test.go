@@ -76,7 +76,8 @@ func TestEveryTypeOfConnectionHasAForm(t *testing.T) {
 	for _, kind := range s.rows("SELECT type, COUNT(*) FROM prism_system.connection_options GROUP BY type") {
 		assert.Contains(t, kinds, `"/new/connection/`+kind[0]+`"`)
 		form := p.get("/new/connection/" + kind[0])
-		assert.Equal(t, kind[1], fmt.Sprint(strings.Count(form.body, ` name="option.`)))
+		own, _, _ := strings.Cut(form.body, "How its files are read")
+		assert.Equal(t, kind[1], fmt.Sprint(strings.Count(own, ` name="option.`)))
 		assert.Equal(t, http.StatusBadRequest, p.trySubmit(form, "name", "c").status)
 	}
 
@@ -114,4 +115,62 @@ func TestATaskShowsItsReportsPromptsAndResetsThem(t *testing.T) {
 	reset := p.submit(source, "action", "reset-prompts")
 	assert.Contains(t, reset.text(), "Since DATE, which the report requires Site TEXT")
 	assert.NotContains(t, edit("action", "reset-prompts"), "PROMPTS")
+}
+
+func TestAStoresOptionsForFilesAreSetAndRemoved(t *testing.T) {
+	s := newSite(t)
+	p := s.person("root")
+	options := func() string {
+		_, after, _ := strings.Cut(s.rows("SHOW CREATE CONNECTION c")[0][1], "'(secret)'")
+		return after
+	}
+	p.fill("/new/connection/S3", "name", "c", "option.bucket", "b", "option.access_key_id", "id", "option.secret_access_key", "hush",
+		"option.delimiter", ";", "option.quote", "(none)", "option.null", "DEFAULT", "option.list_separator", " ", "option.round", "1")
+	assert.Equal(t, ", delimiter = ';', quote = '', null = 'DEFAULT', list_separator = ' ', round = 'true')", options())
+	assert.Contains(t, p.fill("/connections/c/edit").text(), "Nothing was changed")
+	p.fill("/connections/c/edit", "option.quote", "", "option.null", "", "option.round", "", "option.header", "false")
+	assert.Equal(t, ", delimiter = ';', list_separator = ' ', header = 'false')", options())
+	assert.NotContains(t, p.get("/new/connection/POSTGRES").body, "option.delimiter")
+
+	s.sql("ALTER CONNECTION c OPTIONS (delimiter = '', header = '', list_separator = DEFAULT, region = DEFAULT, quote = '', null = 'DEFAULT')")
+	assert.Equal(t, ", quote = '', null = 'DEFAULT')", options())
+	for entry, why := range map[string]string{
+		"delimeter = ''": "did you mean delimiter", "qoute = DEFAULT": "did you mean quote", "bucket = DEFAULT": "needs the option bucket",
+		"quote = '|', quote = DEFAULT": "given twice",
+	} {
+		_, err := s.root.ExecContext(t.Context(), "ALTER CONNECTION c OPTIONS ("+entry+")")
+		assert.ErrorContains(t, err, why)
+	}
+}
+
+func TestAnExportIsOfferedOnlyWhereItMayBeWritten(t *testing.T) {
+	s := newSite(t)
+	s.withLake()
+	s.sql("CREATE TABLE t (id INT)")
+	s.user("ann", "SELECT ON t", "USE ON CONNECTION lake")
+	p := s.person("ann")
+	assert.NotContains(t, p.get(p.startWizard()+"source").text()+p.get("/tasks").text(), "export task")
+
+	s.sql("GRANT WRITE ON CONNECTION lake TO ann")
+	assert.Contains(t, p.get(p.startWizard()+"source").text(), "make an export task")
+	assert.Contains(t, p.get("/tasks").text(), "New export task")
+	assert.Contains(t, p.fill(p.startWizard("export", "1")+"source", "text", "t").text(), "Write it to Choose a connection lake (S3) File name")
+	root := s.person("root")
+	assert.Contains(t, root.fill(root.startWizard("export", "1")+"source", "text", "t").text(), "Write it to The server's export folder lake (S3)")
+}
+
+func TestTheWizardLoadsAReport(t *testing.T) {
+	s := newSite(t)
+	endpoint, _ := s.serveTenant()
+	s.sql("CREATE CONNECTION wd TYPE WORKDAY_REPORT OPTIONS (endpoint = '" + endpoint + "', tenant = 'acme', user = 'isu', password = ' hush''\\\\ ', reports = 'Staff')")
+	p := s.person("root")
+	draft := p.startWizard()
+	source := p.get(draft + "source?kind=connection&connection=wd")
+	assert.Contains(t, source.text(), "Choose an object Staff")
+	prompts := p.submit(source, "text", "Staff", "action", "show-prompts")
+	target := p.submit(p.submit(prompts, "prompt.Since", "DATE '2026-01-31'"))
+	assert.Contains(t, p.trySubmit(target, "name", "v1.2").text(), "no database v1; if the dot is part of the table's name, write prism.v1.2")
+	p.submit(target, "name", "prism.v1.2")
+	p.settle(p.submit(p.onToReview(draft), "action", "save-run"))
+	assert.Equal(t, "Bo2026-01-31", s.value("SELECT Name FROM `v1.2`"))
 }

@@ -176,3 +176,17 @@ func TestATablesPageOffersOnlyWhatIsAllowed(t *testing.T) {
 		assert.Equal(t, http.StatusForbidden, p.send(p.client, "GET", path, body{}).status, path)
 	}
 }
+
+func TestATableThatAnotherRefersToOffersNoDrop(t *testing.T) {
+	s := newSite(t)
+	s.sql("CREATE DATABASE hr", "CREATE TABLE `Cost centers` (id INT EXTERNAL ID)",
+		"CREATE TABLE hr.staff (id INT EXTERNAL ID, boss INT, center INT, FOREIGN KEY (boss) REFERENCES hr.staff (id), FOREIGN KEY (center) REFERENCES prism.`Cost centers` (id))")
+	p := s.person("root")
+	assert.NotContains(t, p.get("/tables/Cost%20centers").body, `id="drop"`)
+	refused := p.send(p.client, "GET", "/tables/Cost%20centers/drop", body{})
+	assert.Regexp(t, "cannot be dropped while hr.staff refers to it.* By a foreign key of hr.staff", refused.text())
+
+	p.submit(p.follow(p.get("/tables/hr.staff"), "Drop"))
+	p.submit(p.follow(p.get("/tables/Cost%20centers"), "Drop"))
+	assert.Empty(t, s.rows("SELECT * FROM prism_system.tables"))
+}

@@ -92,6 +92,7 @@ func showActivity(v *visit, a data.Activity) error {
 	if err != nil {
 		return err
 	}
+	a.Message = withoutPointer(a.Message)
 	page := activityPage{outcome: v.withRejects(a, sampleRows), Changes: v.firstChanges(a), Open: a.OpenRejects()}
 	page.Taskless = grants.Admin || a.Source == "SQL" || a.Operation == catalog.Undo || a.User == v.db.User() && a.Corrects == 0
 	if page.Rejects != nil {

@@ -102,8 +102,15 @@ func (l listing[T]) show(v *visit) error {
 	if err != nil {
 		return err
 	}
-	domains := map[string]string{"tables": catalog.CreateTables, "tasks": catalog.ManageConnections, "connections": catalog.ManageConnections}
+	domains := map[string]string{"tables": catalog.CreateTables, "connections": catalog.ManageConnections}
 	page.MayAdd = grants.Has(domains[l.section])
+	if l.section == "tasks" {
+		places, err := v.destinations()
+		if err != nil {
+			return err
+		}
+		page.MayAdd = len(places) > 0
+	}
 	f := frame{Template: "catalog", Title: "Data Catalog", Section: "catalog"}
 	if l.section == "connections" {
 		f.Section = l.section

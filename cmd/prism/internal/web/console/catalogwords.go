@@ -12,6 +12,7 @@ func catalogFunctions() template.FuncMap {
 		"days":      dayCount,
 		"queryPath": queryPath,
 		"counted":   counted,
+		"typeWords": typeWords,
 		"duration":  func(d time.Duration) string { return max(d, time.Millisecond).Round(time.Millisecond).String() },
 		"commas":    func(names []string) string { return strings.Join(names, ", ") },
 	}

@@ -19,8 +19,10 @@ type subject struct {
 	Dataset *data.Dataset
 	// Definition is nil for a view or a derived dataset, which store no rows.
 	Definition *catalog.Table
-	grants     data.Grants
-	rights     catalog.Rights
+	// Children are the tables that refer to it. They are looked for only if the user may define it.
+	Children []catalog.Name
+	grants   data.Grants
+	rights   catalog.Rights
 }
 
 func (s subject) writable() bool { return s.Table != nil && !s.Table.ReadOnly }
@@ -40,8 +42,11 @@ func (s subject) MayEdit() bool {
 	return s.Table != nil && !s.Table.Restricted && s.rights.Has(catalog.MayEdit)
 }
 
-// MayDefine reports whether the user may change its fields and rules, and drop it.
+// MayDefine reports whether the user may change its fields and rules.
 func (s subject) MayDefine() bool { return s.writable() && s.MayEdit() }
+
+// MayDrop reports whether the user may drop it as it is.
+func (s subject) MayDrop() bool { return s.MayDefine() && len(s.Children) == 0 }
 
 // ID tells a table from a later one of its name. It is 0 for what is no table.
 func (s subject) ID() int64 {
@@ -82,6 +87,11 @@ func about(handle func(*visit, subject) error) func(*visit) error {
 		s.rights = s.grants.On(s.Name)
 		if s.Table != nil || s.Dataset != nil && s.Dataset.Kind == "base" {
 			if s.Definition, err = v.db.Definition(v.Context(), s.Name); err != nil {
+				return err
+			}
+		}
+		if s.MayDefine() {
+			if s.Children, err = v.db.Children(v.Context(), s.Name); err != nil {
 				return err
 			}
 		}

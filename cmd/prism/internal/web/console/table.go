@@ -70,6 +70,9 @@ func (v *visit) retention() (clause string, err error) {
 }
 
 func dropTable(v *visit, s subject) error {
+	if !s.MayDrop() {
+		return v.report(s.tab("rules"), "", data.Refuse(http.StatusConflict, "the table cannot be dropped while %s refers to it", data.Short(s.Children[0])))
+	}
 	f := s.form("Drop "+s.Label+"?", "Drop the table", s.Path, control{Widget: hidden, Name: "days", Value: strconv.Itoa(s.Definition.RetainDays)})
 	f.Danger, f.Intro = true, "It keeps no old versions, so its rows go at once and for good."
 	done := "The table " + s.Label + " is gone."

@@ -13,8 +13,13 @@ import (
 // The engine's messages advise SQL, where the wizard has a control. What follows respells those clauses
 // for display. Nothing is decided by it, and a message with no clause that it knows is shown as it is.
 
-// optionClause matches OPTIONS with one entry, and any verb before it.
-var optionClause = regexp.MustCompile(`((?:add|give|needs) )?OPTIONS \((\w+) = ('(?:[^']|'')*'|[^()']*)\)`)
+// optionClause matches OPTIONS with one entry, and any verb before it. A second choice may lack the word OPTIONS.
+var optionClause = regexp.MustCompile(`((?:add|give|needs) )?(?:OPTIONS |\B)\((\w+) = ('(?:[^']|'')*'|[^()']*)\)`)
+
+var pointerToRejects = regexp.MustCompile(`[.;] [Ss]ee SHOW REJECTED ROWS FOR ACTIVITY \d+|^See SHOW REJECTED ROWS FOR ACTIVITY \d+(?:\. )?`)
+
+// withoutPointer leaves out how to list an activity's rejects, for a page that lists them.
+func withoutPointer(message string) string { return pointerToRejects.ReplaceAllString(message, "") }
 
 // controlsForClauses has the other clauses, each with the words for its control.
 var controlsForClauses = []struct {
@@ -24,6 +29,7 @@ var controlsForClauses = []struct {
 	{regexp.MustCompile(`, as in OPTIONS \(encoding = .*`), " in Source Options"},
 	{regexp.MustCompile(` and FIELDS \(name type, …\)`), ""},
 	{regexp.MustCompile(`(?:add )?FIELDS \((.+?) \w+(?:\(\d\))? FORMAT '((?:[^']|'')*)'\)`), "give $1 the date format $2 in Source Options"},
+	{regexp.MustCompile(`add FIELDS \(.+? type, .+? type\)`), "give each a type in Source Options"},
 	{regexp.MustCompile(`add FIELDS \((.+?) type\)`), "give $1 a type in Source Options"},
 	{regexp.MustCompile(`add FIELDS \((.+?) ([A-Z_]+(?:\([\d,]+\))?)\)`), "give $1 the type $2 in Source Options"},
 	{regexp.MustCompile(`add MAP \(.+? = source_field\)`), "choose a source field in Mapping"},
@@ -32,11 +38,12 @@ var controlsForClauses = []struct {
 	{regexp.MustCompile(`leave it out with MAP ONLY`), "leave it unmapped in Mapping"},
 	{regexp.MustCompile(`add LATEST FILE, or WITHIN`), "in Settings, read only the newest file, or limit the rows that it may remove"},
 	{regexp.MustCompile(`(?:add )?ALLOW EMPTY`), "tick “Let a source with no rows remove them all” in Settings"},
-	{regexp.MustCompile(`MAX ERRORS`), "the limit on rejected rows"},
+	{regexp.MustCompile(`MAX ERRORS (\d)`), "the limit of $1"},
+	{regexp.MustCompile(`without MAX ERRORS`), "without a limit in Settings"},
 	{regexp.MustCompile(`add USING \(\w+ = value\), or give it a DEFAULT|add USING \(\w+ = value\)`), "give it one"},
 	{regexp.MustCompile(`declare it before, in PARAMETERS \(\w+ type\)`), "add it to the parameters in Source"},
 	{regexp.MustCompile(`use CREATE OR REPLACE`), "give this one another name in Settings"},
-	{regexp.MustCompile(`[.;] [Ss]ee SHOW REJECTED ROWS FOR ACTIVITY \d+|Dry run: nothing was changed(?:\. )?`), ""},
+	{regexp.MustCompile(`Dry run: nothing was changed(?:\. )?`), ""},
 }
 
 // advise respells a message of the engine's for the wizard.
@@ -44,7 +51,7 @@ func advise(message string) string {
 	for _, c := range controlsForClauses {
 		message = c.clause.ReplaceAllString(message, c.control)
 	}
-	return optionClause.ReplaceAllStringFunc(message, func(clause string) string {
+	return optionClause.ReplaceAllStringFunc(withoutPointer(message), func(clause string) string {
 		parts := optionClause.FindStringSubmatch(clause)
 		verb, name, value := parts[1], parts[2], strings.Trim(parts[3], "'")
 		controls := append(fileOptions(), exportOptions()...)

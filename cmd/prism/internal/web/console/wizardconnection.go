@@ -49,10 +49,13 @@ func (v *visit) connectionSettings(form *sourceForm, first catalog.Source) error
 	from.Selector = cmp.Or(from.Selector, offered[0])
 	labels := map[catalog.Selector]string{catalog.ByQuery: "Query expression", catalog.ByPattern: "File pattern", catalog.ByObject: "Object", catalog.ByReport: "Report"}
 	by := control{Widget: menu, Name: "selector", Label: "Read by", Choices: choicesOf(offered, func(s catalog.Selector) choice { return choice{string(s), labels[s]} })}
-
+	what := control{Widget: code, Name: "text", Label: "What to read"}
+	if from.Selector == catalog.ByReport {
+		what = control{Name: "text", Label: "Report"}
+	}
 	form.Settings = []setting{
-		settingAt(by, &from.Selector, cmp.Or(first.Selector, offered[0]), asText[catalog.Selector]()),
-		settingAt(control{Widget: code, Name: "text", Label: "What to read"}, &from.Text, first.Text, asText[string]()),
+		settingAt(by, &from.Selector, cmp.Or(first.Selector, offered[0]), asText[catalog.Selector]()).shownIf(len(offered) > 1),
+		settingAt(what, &from.Text, first.Text, asText[string]()),
 	}
 	return nil
 }

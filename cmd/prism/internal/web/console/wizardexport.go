@@ -23,16 +23,37 @@ func exportOptions() []control {
 	}
 }
 
-func (v *visit) fileSettings(d *draft) ([]settingGroup, error) {
+// exportFolder is the choice of the server's own folder, which is no connection.
+var exportFolder = choice{"", "The server's export folder"}
+
+// destinations lists the places to which the user may export.
+func (v *visit) destinations() (places []choice, err error) {
+	grants, err := v.db.Grants(v.Context())
+	if err != nil {
+		return nil, err
+	}
+	if grants.Has(catalog.ManageConnections) {
+		places = append(places, exportFolder)
+	}
 	connections, err := v.db.Connections(v.Context())
+	for _, c := range connections {
+		if isStore(c) && grants.OnConnection(c.Name).Has(catalog.MayWrite) {
+			places = append(places, choice{c.Name, c.Name + " (" + c.Type + ")"})
+		}
+	}
+	return places, err
+}
+
+func (v *visit) fileSettings(d *draft) ([]settingGroup, error) {
+	places, err := v.destinations()
 	if err != nil {
 		return nil, err
 	}
 	to, first := d.task.Change.To, d.first.task.Change.To
-	stores := slices.DeleteFunc(connections, func(c data.Connection) bool { return !isStore(c) })
-	place := control{Widget: menu, Name: "connection", Label: "Write it to", Choices: append(
-		[]choice{{"", "The server's export folder"}}, choicesOf(stores, func(c data.Connection) choice { return choice{c.Name, c.Name + " (" + c.Type + ")"} })...,
-	)}
+	place := control{Widget: menu, Name: "connection", Label: "Write it to", Choices: places}
+	if !slices.Contains(places, exportFolder) {
+		place.Required, place.Choices = true, slices.Insert(places, 0, choice{"", "Choose a connection"})
+	}
 	name := control{
 		Name: "file", Label: "File name", Placeholder: "out/workers_{yyyy-MM-dd}.csv", Required: true,
 		Hint: "Its ending gives the format: .csv, .xlsx, .parquet or .jsonl. Braces hold a parameter, or the run's date.",

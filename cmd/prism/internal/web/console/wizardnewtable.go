@@ -91,6 +91,13 @@ func (v *visit) aimAtNew(d *draft) error {
 	if err := catalog.CheckSQLName("table", name.Name); err != nil {
 		return data.Invalid("name", "%v", err)
 	}
+	databases, err := v.db.Databases(v.Context())
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(databases, func(known string) bool { return strings.EqualFold(known, name.Database) }) {
+		return data.Invalid("name", "there is no database %s; if the dot is part of the table's name, write %s.%s", name.Database, d.task.Name.Database, d.newTable.name)
+	}
 	if old, err := v.db.Table(v.Context(), name); err == nil && (d.made == nil || d.made.ID != old.ID) {
 		return data.Invalid("name", "there already is a table %s; choose another name, or load into that one", data.Short(name))
 	}

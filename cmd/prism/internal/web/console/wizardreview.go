@@ -50,6 +50,8 @@ func consequence(c *catalog.Change) string {
 		return "It replaces all of the rows of " + table + "."
 	case c.Operation == catalog.Replace:
 		return "In " + table + ", it replaces " + strings.TrimSuffix(rows, ",") + "."
+	case c.DeleteMissing && c.DeleteWhen != "":
+		return "In " + table + ", it deletes " + rows + " that its source lacks. It also deletes a row when the source's row has " + c.DeleteWhen + "."
 	case c.DeleteMissing:
 		return "In " + table + ", it deletes " + rows + " that its source lacks."
 	case c.DeleteWhen != "":

@@ -174,7 +174,14 @@ func showSource(v *visit, d *draft, w wizardFrame) (err error) {
 		Prompts            *promptForm
 		// Problem is why the connection's objects are not listed.
 		Problem string
-	}{wizardFrame: w, Editing: d.editing(), MayExport: !d.editing() && !d.exports() && d.reached == 0, Parameters: d.parameterRows()}
+	}{wizardFrame: w, Editing: d.editing(), Parameters: d.parameterRows()}
+	if !d.editing() && !d.exports() && d.reached == 0 {
+		places, err := v.destinations()
+		if err != nil {
+			return err
+		}
+		page.MayExport = len(places) > 0
+	}
 	if page.sourceForm, err = v.sourceForm(d); err != nil {
 		return err
 	}
@@ -191,12 +198,14 @@ func showSource(v *visit, d *draft, w wizardFrame) (err error) {
 		if page.Files, err = v.draftFiles(d); err != nil {
 			return err
 		}
-	case from.Selector == catalog.ByReport:
-		page.Prompts = new(v.promptsOf(*from))
+
 	case from.Kind == catalog.ConnectionSource && page.Settings != nil:
 		if page.Objects, err = v.db.Objects(v.Context(), from.Connection); err != nil {
 			page.Problem = v.explain(err).Message
 		}
+	}
+	if page.Source.Selector == catalog.ByReport {
+		page.Prompts = new(v.promptsOf(*page.Source))
 	}
 	return show(v, w.frame, page)
 }

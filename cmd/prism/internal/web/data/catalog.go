@@ -63,6 +63,16 @@ func (c *Conn) HasTable(ctx context.Context, name catalog.Name, id int64) (bool,
 	return err == nil && t.ID == id, err
 }
 
+// Children lists the other tables that the user sees to have a foreign key to a table.
+func (c *Conn) Children(ctx context.Context, parent catalog.Name) ([]catalog.Name, error) {
+	const keys = "SELECT constraint_schema AS child_database, table_name AS child, unique_constraint_schema AS database_name, " +
+		"referenced_table_name AS parent FROM information_schema.referential_constraints"
+	children, err := list(ctx, c, "SELECT DISTINCT child_database, child FROM ("+keys+") k WHERE "+is("parent", parent)+" ORDER BY 1, 2", func(r row) catalog.Name {
+		return catalog.Name{Database: r.text("child_database"), Name: r.text("child")}
+	})
+	return slices.DeleteFunc(children, func(child catalog.Name) bool { return child.Key() == parent.Key() }), err
+}
+
 // Definition returns a table's fields and attributes.
 func (c *Conn) Definition(ctx context.Context, name catalog.Name) (*catalog.Table, error) {
 	text, err := first(ctx, c, "table", "SHOW CREATE TABLE "+Quote(name), func(r row) string { return r.text("Create Table") })
