@@ -99,6 +99,21 @@ func TestAServerIsMadeToMatchEachRelease(t *testing.T) {
 	assert.Equal(t, c.definitions(), fresh.definitions())
 }
 
+func TestAReloadedParentKeepsItsNumbersAndItsChildren(t *testing.T) {
+	c := startServer(t, engine.Config{}).connect(t)
+	const wide = `CREATE TABLE parents (id INT AUTO_INCREMENT PRIMARY KEY, name VARCHAR(9), boss INT REFERENCES parents (id));
+		CREATE TABLE children (parent INT REFERENCES parents (id))`
+	c.deploy(wide, "")
+	c.run("INSERT INTO parents VALUES (1, 'a', NULL), (2, 'b', NULL), (3, 'c', NULL)", "UPDATE parents SET id = 0 WHERE id = 1",
+		"UPDATE parents SET boss = 0 WHERE id = 2", "DELETE FROM parents WHERE id = 3", "INSERT INTO children VALUES (0), (2)")
+	before := c.definitions()
+
+	c.deploy(strings.Replace(wide, "VARCHAR(9)", "VARCHAR(3)", 1), "ALLOW LOSS")
+	assert.Equal(t, strings.Replace(before, "varchar(9)", "varchar(3)", 1), c.definitions())
+	c.run("INSERT INTO parents (name) VALUES ('d')")
+	assert.Equal(t, [][]string{{"0", "a"}, {"2", "b"}, {"4", "d"}}, c.rows("SELECT id, name FROM parents ORDER BY id"))
+}
+
 func TestAScriptThatFailsChangesNothing(t *testing.T) {
 	c := startServer(t, engine.Config{}).connect(t)
 	const view = "CREATE VIEW v AS SELECT name FROM t;"

@@ -36,6 +36,7 @@ func markedFile(round int) string {
 // startHiding makes the table staff, with a history, rejects, a held run, and tasks that have read it.
 // The table twin has just what ann sees of it.
 func startHiding(t *testing.T) (s *testServer, root client) {
+	t.Helper()
 	dir := t.TempDir()
 	for round := range 3 {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, fmt.Sprint(round, ".csv")), []byte(markedFile(round)), 0o600))

@@ -27,6 +27,7 @@ type permissionLine struct {
 }
 
 func readPermissions(t *testing.T, replacements ...string) (lines []permissionLine) {
+	t.Helper()
 	text, err := os.ReadFile("../testdata/permissions.txt")
 	require.NoError(t, err)
 	for written := range strings.Lines(strings.NewReplacer(replacements...).Replace(string(text))) {

@@ -27,7 +27,7 @@ func newDefinitions() *cobra.Command {
 	dryRun := c.Flags().Bool("dry-run", false, "print the statements that --apply would run, and change nothing")
 	allowLoss := c.Flags().Bool("allow-loss", false, "let --apply drop tables and fields, narrow types and shorten histories")
 	fill := c.Flags().Bool(envFlag, true, "fill ${NAME} in the script's strings from the environment")
-	c.PreRunE = func(c *cobra.Command, _ []string) error {
+	c.PreRunE = func(_ *cobra.Command, _ []string) error {
 		if *path == "" && (*dryRun || *allowLoss) {
 			return errors.New("--dry-run and --allow-loss go with --apply FILE")
 		}

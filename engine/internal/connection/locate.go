@@ -84,7 +84,7 @@ func RequireWithin(tx *access.Tx, nameOrPattern string) error {
 		return nil
 	}
 	if err := tx.RequireDomain(catalog.ManageConnections); err != nil {
-		return fmt.Errorf("%w, to leave a connection's directory by ..", err)
+		return fmt.Errorf("%w, to leave a connection's directory by .. in a name", err)
 	}
 	return nil
 }

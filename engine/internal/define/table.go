@@ -117,7 +117,7 @@ func save(tx *access.Tx, table *catalog.Table, allowed func() error) error {
 
 // isSame reports whether two definitions would be stored alike.
 func isSame(a, b *catalog.Table) bool {
-	first, _ := json.Marshal(a) // which fails again when it is stored
-	second, _ := json.Marshal(b)
-	return bytes.Equal(first, second)
+	first, errFirst := json.Marshal(a)
+	second, errSecond := json.Marshal(b)
+	return errFirst == nil && errSecond == nil && bytes.Equal(first, second)
 }

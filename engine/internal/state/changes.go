@@ -153,7 +153,7 @@ func changedParts[T any](was, is *T) (changed []string) {
 }
 
 func partsOf[T any](value *T) (parts map[string]json.RawMessage) {
-	doc, _ := json.Marshal(value)   // it has come from JSON
+	doc, _ := json.Marshal(value)   //nolint:errchkjson // it has come from JSON
 	_ = json.Unmarshal(doc, &parts) // and has no parts unless that is an object
 	return parts
 }

@@ -86,7 +86,7 @@ func (r *reader) take(statement syntax.Statement, text string) error {
 	case syntax.CreateUsers:
 		return r.accounts(s, text)
 	case syntax.CreateTable:
-		return r.table(s, text)
+		return r.table(s)
 	case syntax.DefineView:
 		return r.object(NewView(&s.View))
 	case syntax.CreateDataset:
@@ -145,7 +145,7 @@ func (r *reader) accounts(s syntax.CreateUsers, text string) error {
 	return nil
 }
 
-func (r *reader) table(s syntax.CreateTable, text string) error {
+func (r *reader) table(s syntax.CreateTable) error {
 	if s.Temporary || s.Like != nil || s.From != nil || s.Select != "" {
 		return catalog.Unsupported.Errorf("in a script of definitions, table %s lists its fields", s.Name.Name)
 	}

@@ -14,22 +14,36 @@ import (
 // changeTables plans the work on tables. Foreign keys go first and come last, so that their parents can change between.
 func changeTables(have, want []Table) []Step {
 	var unlink, alter, create, link []Step
-	existing := index(have)
+	existing, reloaded := index(have), reloadedTables(have, want)
 	for _, w := range want {
 		t, found := existing[w.key()]
 		if !found {
 			create = append(create, w.create())
 			continue
 		}
-		if t.Create == w.Create {
+		if t.Create == w.Create && len(reloaded) == 0 {
 			continue
 		}
 		d := compare(t.Table, w.Table)
-		unlink = append(unlink, d.step(syntax.DropRules(d.goneRules(true)))...)
-		alter = append(alter, d.alter(t.HasRows)...)
-		link = append(link, d.step(syntax.AddRules(d.next, d.newRules(true)))...)
+		d.reloaded = reloaded
+		unlink = append(unlink, d.linkStep(syntax.DropRules(d.goneRules(true)))...)
+		if t.Create != w.Create {
+			alter = append(alter, d.alter(t.HasRows)...)
+		}
+		link = append(link, d.linkStep(syntax.AddRules(d.next, d.newRules(true)))...)
 	}
 	return slices.Concat(unlink, dropTables(lacking(have, want)), alter, create, link)
+}
+
+// reloadedTables lists the tables whose rows must be taken out while they change.
+func reloadedTables(have, want []Table) (names []catalog.Name) {
+	wanted := index(want)
+	for _, t := range have {
+		if w, found := wanted[t.key()]; found && t.HasRows && t.Create != w.Create && compare(t.Table, w.Table).needsNoRows() {
+			names = append(names, t.Name)
+		}
+	}
+	return names
 }
 
 // dropTables drops all at once, since they may refer to each other.
@@ -52,6 +66,12 @@ type difference struct {
 	old, next *catalog.Table
 	dropped   []catalog.Field
 	renames   []catalog.Rename
+	// reloaded has the tables, this one or others, that are empty for a while.
+	reloaded []catalog.Name
+}
+
+func (d difference) needsNoRows() bool {
+	return errors.Is(d.next.CheckKeepsRows(d.old), catalog.WrongState)
 }
 
 func compare(old, want *catalog.Table) difference {
@@ -83,17 +103,23 @@ func fieldNames(t *catalog.Table) (names []named) {
 	return names
 }
 
-// goneRules lists the foreign keys, or else the other rules, that the table is to lose. One that changes goes and comes again.
+// goneRules lists the foreign keys, or else the other rules, that the table is to lose.
+// One that changes goes and comes again, as does one whose parent is reloaded.
 func (d difference) goneRules(foreign bool) []catalog.Rule {
-	return rulesApart(d.old, d.next, foreign)
+	return d.rulesApart(d.old, d.next, foreign)
 }
 
-func (d difference) newRules(foreign bool) []catalog.Rule { return rulesApart(d.next, d.old, foreign) }
+func (d difference) newRules(foreign bool) []catalog.Rule {
+	return d.rulesApart(d.next, d.old, foreign)
+}
 
-func rulesApart(t, other *catalog.Table, foreign bool) []catalog.Rule {
+func (d difference) rulesApart(t, other *catalog.Table, foreign bool) []catalog.Rule {
 	others := syntax.AddRules(other, other.Rules)
 	return slices.DeleteFunc(slices.Clone(t.Rules), func(r catalog.Rule) bool {
-		return (r.Kind == catalog.ForeignKey) != foreign || slices.Contains(others, syntax.AddRules(t, []catalog.Rule{r})[0])
+		if (r.Kind == catalog.ForeignKey) != foreign {
+			return true
+		}
+		return !d.hasReloadedParent(r) && slices.Contains(others, syntax.AddRules(t, []catalog.Rule{r})[0])
 	})
 }
 
@@ -106,6 +132,19 @@ func (d difference) step(clauses []string) []Step {
 	return []Step{{
 		SQL: syntax.EscapePlaceholders(statement), Database: d.old.Name.Database, Changes: Table{Table: d.old}.key(), Locks: []catalog.Name{d.old.Name},
 	}}
+}
+
+// linkStep is step for clauses about foreign keys. Around a parent's reload they are needed although the table ends as it was.
+func (d difference) linkStep(clauses []string) []Step {
+	steps := d.step(clauses)
+	if len(steps) > 0 && slices.ContainsFunc(d.old.Rules, d.hasReloadedParent) {
+		steps[0].Changes = ""
+	}
+	return steps
+}
+
+func (d difference) hasReloadedParent(r catalog.Rule) bool {
+	return slices.ContainsFunc(d.reloaded, func(name catalog.Name) bool { return name.Key() == r.Parent.Table.Key() })
 }
 
 func (d difference) alter(hasRows bool) []Step {
@@ -129,7 +168,7 @@ func (d difference) alter(hasRows bool) []Step {
 		return nil
 	}
 	steps[0].Loses = strings.Join(d.losses(), "; ")
-	if hasRows && errors.Is(d.next.CheckKeepsRows(d.old), catalog.WrongState) {
+	if hasRows && d.needsNoRows() {
 		return d.reloading(steps[0])
 	}
 	return steps
@@ -176,7 +215,7 @@ func (d difference) losses() (losses []string) {
 			losses = append(losses, fmt.Sprintf("change field %s of %s from %s to %s, which is not wider", f.Name, d.old.Name, was.Type, f.Type))
 		}
 	}
-	if len(losses) == 0 && errors.Is(d.next.CheckKeepsRows(d.old), catalog.WrongState) {
+	if len(losses) == 0 && d.needsNoRows() {
 		losses = append(losses, fmt.Sprintf("change the key of %s, which ends its history", d.old.Name))
 	}
 	if d.next.RetainDays < d.old.RetainDays {
@@ -198,17 +237,33 @@ func (d difference) reloading(alter Step) []Step {
 	}
 	aside := catalog.Name{Database: d.old.Name.Database, Name: fmt.Sprint("being_reloaded_", d.old.ID)}
 	table, copied := syntax.Quote(d.old.Name.Name), syntax.Quote(aside.Name)
-	steps := []Step{
-		{SQL: fmt.Sprintf("CREATE TABLE %s AS SELECT %s FROM %s ORDER BY WPA_RowID", copied, strings.Join(columns, ", "), table), Locks: []catalog.Name{aside}},
-		{SQL: "TRUNCATE TABLE " + table},
-		alter,
-		{SQL: fmt.Sprintf("INSERT INTO %s (%s) SELECT * FROM %s ORDER BY WPA_RowID", table, quoteAll(fields), copied)},
-		{SQL: "DROP TABLE " + copied + " PURGE"},
+	empty := Step{SQL: "TRUNCATE TABLE " + table}
+	refill := []Step{{SQL: fmt.Sprintf("INSERT INTO %s (%s) SELECT * FROM %s ORDER BY WPA_RowID", table, quoteAll(fields), copied)}}
+	was, wasNumbered := d.old.Numbered()
+	if f, _ := d.next.Numbered(); wasNumbered && f.ID == was.ID {
+		refill = d.withoutNumbering(f, refill)
+		if !d.old.IsTimed() {
+			empty.SQL = "DELETE FROM " + table // which leaves the counter where it is
+		}
 	}
+	steps := slices.Concat([]Step{
+		{SQL: fmt.Sprintf("CREATE TABLE %s AS SELECT %s FROM %s ORDER BY WPA_RowID", copied, strings.Join(columns, ", "), table), Locks: []catalog.Name{aside}},
+		empty,
+		alter,
+	}, refill, []Step{{SQL: "DROP TABLE " + copied + " PURGE"}})
 	for i := range steps {
 		steps[i].Database, steps[i].Changes = alter.Database, alter.Changes
 	}
 	return steps
+}
+
+// withoutNumbering takes AUTO_INCREMENT off a field for some steps, so that a row which has the number 0 keeps it.
+func (d difference) withoutNumbering(f catalog.Field, steps []Step) []Step {
+	f.APIName = ""
+	plain := f
+	plain.Default = nil
+	modify := func(f catalog.Field) []Step { return d.step([]string{"MODIFY COLUMN " + syntax.FormatField(f, false)}) }
+	return slices.Concat(modify(plain), steps, modify(f))
 }
 
 func quoteAll(fields []catalog.Field) string {

@@ -25,7 +25,7 @@ func (s *site) serveTenant() (endpoint string, asks *atomic.Pointer[string]) {
 			fmt.Fprintf(w, `<schema><complexType name="Report_EntryType"><sequence><element name="Name" type="xsd:string"/></sequence></complexType>
 				<complexType name="Report_ParametersType"><sequence>%s</sequence></complexType></schema>`, *asks.Load())
 		default:
-			fmt.Fprintf(w, `{"Report_Entry": [{"Name": %q}]}`, "Bo"+r.FormValue("Since")) //nolint:gosec // it is no page
+			fmt.Fprintf(w, `{"Report_Entry": [{"Name": %q}]}`, "Bo"+r.FormValue("Since"))
 		}
 	}))
 	s.Cleanup(tenant.Close)

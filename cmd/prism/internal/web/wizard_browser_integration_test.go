@@ -193,6 +193,7 @@ func (s *site) connect(store filestoretest.Store, address string) {
 
 // startPostgres starts a PostgreSQL that trusts whoever reaches it on loopback. It returns its port, and a way to run SQL there.
 func startPostgres(t *testing.T) (port string, psql func(sql string) string) {
+	t.Helper()
 	programs := "" // Debian keeps them off the path
 	if found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(found) > 0 {
 		programs = filepath.Dir(slices.Max(found))

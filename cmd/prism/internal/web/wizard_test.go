@@ -220,6 +220,7 @@ func TestFilesAreReplacedAndRemovedOneByOne(t *testing.T) {
 
 // workbook makes an xlsx file whose sheets each have one column, headed id, with one value.
 func workbook(t *testing.T, sheets ...string) string {
+	t.Helper()
 	const office = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 	var buffer bytes.Buffer
 	archive := zip.NewWriter(&buffer)

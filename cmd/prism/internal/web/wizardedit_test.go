@@ -77,6 +77,7 @@ type knob struct {
 
 // knobsOf lists the controls in a page's last form that are in sight, each with some other values to try.
 func knobsOf(t *testing.T, page reply) (knobs []*knob) {
+	t.Helper()
 	document, err := html.Parse(strings.NewReader(page.body[strings.LastIndex(page.body, "<form"):]))
 	require.NoError(t, err)
 	for n := range document.Descendants() {
@@ -120,6 +121,7 @@ func (k *knob) pairs() []string {
 }
 
 func editSite(t *testing.T) *site {
+	t.Helper()
 	s := newSite(t)
 	s.withLake()
 	s.serverFile("a.csv", "id,v,Paid on,n\n1,a,31/01/2026,5\n")

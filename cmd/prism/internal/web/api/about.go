@@ -28,7 +28,7 @@ func (a about) options() (clauses []string) {
 	list := func(keyword string, items []json.RawMessage) {
 		var text []byte
 		if len(items) > 0 {
-			text, _ = json.Marshal(items) // which have just been read as JSON
+			text, _ = json.Marshal(items) //nolint:errchkjson // they have just been read as JSON
 		}
 		if items != nil {
 			clauses = append(clauses, keyword+" "+script.Text(string(text)))

@@ -209,7 +209,7 @@ func (v *visit) serveStep(d *draft, at int) (err error) {
 			d.version++
 			v.stopDryRun(d)
 		}
-		before := d.choices.clone()
+		before := d.clone()
 		var next string
 		if next, err = current.submit(v, d); err != nil {
 			d.choices = before

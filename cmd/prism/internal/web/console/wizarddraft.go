@@ -117,7 +117,7 @@ func (d *draft) container() string { return uploadPrefix + d.id }
 
 // result is the task that a save would make.
 func (d *draft) result() catalog.Task {
-	c := d.choices.clone()
+	c := d.clone()
 	task, change := &c.task, &c.task.Change
 	task.Schedule = c.trigger.of(*task.Schedule)
 	change.Parameters = without(change.Parameters, func(p catalog.Parameter) bool { return p.Name == "" })
