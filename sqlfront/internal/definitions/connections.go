@@ -53,7 +53,7 @@ func saveConnections(have, want []Connection) (steps []Step, err error) {
 func (c Connection) values() map[string]string {
 	values := map[string]string{}
 	for _, o := range c.Options {
-		if o.Value != "" {
+		if o.Value != "" || len(connectors.FormatOptions([]catalog.Option{o})) > 0 { // quote = '' differs from no quote option
 			values[o.Name] = o.Value
 		}
 	}
@@ -77,12 +77,13 @@ func (c Connection) becoming(w Connection) string {
 		return "CREATE OR REPLACE" + strings.TrimPrefix(syntax.FormatConnection(w.Connection), "CREATE")
 	}
 	options := slices.DeleteFunc(slices.Clone(w.Options), func(o catalog.Option) bool { return w.Unset[o.Name] != "" })
+	alter := syntax.AlterConnection{Name: w.Name, Options: options}
 	for _, o := range c.Options {
-		if _, kept := w.values()[o.Name]; !kept {
-			options = append(options, catalog.Option{Name: o.Name})
+		if !slices.ContainsFunc(w.Options, func(wanted catalog.Option) bool { return wanted.Name == o.Name }) {
+			alter.Removed = append(alter.Removed, o.Name)
 		}
 	}
-	return "ALTER CONNECTION " + syntax.Quote(w.Name) + " " + syntax.FormatOptions(options)
+	return syntax.FormatAlterConnection(alter)
 }
 
 // withoutSecrets hides every value of a connection that is too wrong for its secrets to be told.
