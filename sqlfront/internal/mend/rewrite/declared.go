@@ -1,16 +1,21 @@
 package rewrite
 
 import (
+	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
 	"github.com/dolthub/go-mysql-server/sql/expression/function"
 	"github.com/dolthub/go-mysql-server/sql/expression/function/aggregation"
+	"github.com/dolthub/go-mysql-server/sql/types"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/sqlfront/internal/mend/functions"
+	"github.com/prism/prism/sqlfront/internal/mend/functions/calendar"
 )
 
 // A YEAR, a BIT, a DOUBLE(m,d) and an integer with ZEROFILL keep their types only while
@@ -26,6 +31,12 @@ var ofDigits = strings.Fields("coalesce ifnull if bin oct conv")
 func (m *mender) declaredReadied(expr sql.Expression, args []sql.Expression) []sql.Expression {
 	if _, passesOn := expr.(*aggregation.AnyValue); passesOn {
 		return args
+	}
+	switch expr.(type) {
+	case expression.Comparer, *expression.Between:
+		if slices.ContainsFunc(m.typed(args), func(o functions.Operand) bool { return o.Type.Field().Kind == catalog.Year }) {
+			args = each(args, inItsCentury)
+		}
 	}
 	_, collates := expr.(*expression.CollatedExpression)
 	for i, o := range m.typed(args) {
@@ -76,4 +87,19 @@ func (m *mender) declaredCompared(exprs []sql.Expression) []sql.Expression {
 		}
 		return o.Expr
 	})
+}
+
+// inItsCentury completes a constant year of one or two digits, or a list of them.
+func inItsCentury(e sql.Expression) sql.Expression {
+	switch e := e.(type) {
+	case expression.Tuple:
+		return expression.Tuple(each(e, inItsCentury))
+	case *expression.Literal:
+		// The number 0 is the year 0000, but the texts '0' and '00' are 2000.
+		year, err := strconv.ParseFloat(fmt.Sprint(e.Val), 64)
+		if err == nil && year == math.Trunc(year) && year >= 1 && year <= 99 || e.Val == "0" || e.Val == "00" {
+			return expression.NewLiteral(int64(calendar.Century(int(year))), types.Int64)
+		}
+	}
+	return e
 }
