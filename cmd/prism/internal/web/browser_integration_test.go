@@ -70,6 +70,8 @@ func run[T any](b *tab, action chromedp.Action[T]) T {
 	defer cancel()
 	value, err := chromedp.Run(ctx, action)
 	if err != nil {
+		shown, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string](`location.href + "\n" + document.body.innerText`))
+		b.Log(shown)
 		b.shoot("failure")
 	}
 	require.NoError(b, err)

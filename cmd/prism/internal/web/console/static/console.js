@@ -25,6 +25,9 @@ function showReachable(reachable) {
   banner.textContent = reachable ? "" : "Prism does not answer, so this page may be out of date.";
 }
 
+// leaving is set once a form has been sent, whose answer will be the next page.
+let leaving = false;
+
 // refresh replaces the parts that have an attribute with those of a new copy of
 // the page. It leaves the focus, and what is being typed, as they are.
 async function refresh(attribute, request, outdated = () => false) {
@@ -33,7 +36,8 @@ async function refresh(attribute, request, outdated = () => false) {
   if (outdated()) return;
   const parts = [...document.querySelectorAll(`[${attribute}]`)];
   if (parts.some((part) => !page.getElementById(part.id))) {
-    location.assign(response.url); // the session or the draft has ended
+    // The session or the draft has ended, perhaps by the very form that was sent.
+    if (!leaving) location.assign(response.url);
     return;
   }
   const focused = document.activeElement;
@@ -102,10 +106,14 @@ document.addEventListener("submit", (event) => {
     event.preventDefault(); // a second click must not start a second run
   } else if (form.getAttribute("method") === "post") {
     form.ariaBusy = "true";
+    leaving = true;
   }
 });
 
-addEventListener("pageshow", () => document.querySelectorAll("[aria-busy]").forEach((form) => (form.ariaBusy = null)));
+addEventListener("pageshow", () => {
+  leaving = false;
+  document.querySelectorAll("[aria-busy]").forEach((form) => (form.ariaBusy = null));
+});
 
 document.addEventListener("keydown", (event) => {
   const search = document.querySelector("[type=search]");
