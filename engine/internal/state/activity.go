@@ -157,7 +157,7 @@ func MayHaveRead(table int64) Filter { return holding(`"id":` + IDKey(table) + `
 
 // MayBeOn selects the activities whose table has been given a name, in whatever database, and few others.
 func MayBeOn(name string) Filter {
-	quoted, _ := json.Marshal(name) // which takes any string
+	quoted, _ := json.Marshal(name) //nolint:errchkjson // it takes any string
 	return holding(`"name":` + string(quoted) + `}`)
 }
 

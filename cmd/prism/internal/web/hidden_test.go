@@ -18,6 +18,7 @@ var hiddenMark = regexp.MustCompile(`(?i)hush\W|\b8675309\b`)
 // withHiddenRows makes the table staff, of which ann sees the rows of org a without their pay and note. It has a
 // history, rejects and a held run, and a task has copied from it. Ann may run the task sync, which loads it.
 func withHiddenRows(t *testing.T) *site {
+	t.Helper()
 	s := newSite(t)
 	const header, rejected = "id,org,name,pay,note\n", "3,a,Cy,hush!,hush!\n4,hush!,hush!,hush!,hush!\n"
 	s.serverFile("1.csv", header+"1,a,Alma,8675309,hush!\n2,a,Bo,1,hush!\n8675309,hush!,hush!,1,hush!\n"+rejected)
