@@ -2,23 +2,11 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 )
 
 // collations times loads and queries of the orders in a collation that ignores case, beside the same by bytes.
-func collations(ctx context.Context, c config) error {
-	if err := writeOrders(c.dir, c.rows); err != nil {
-		return err
-	}
-	s, err := startServer(ctx, c)
-	if err != nil {
-		return err
-	}
-	return errors.Join(timeCollations(ctx, c, s), s.stop())
-}
-
-func timeCollations(ctx context.Context, c config, s *server) error {
+func collations(ctx context.Context, c config, s *server) error {
 	steps := []struct{ name, statement string }{
 		{"a first load", "RUN DATA CHANGE INSERT INTO orders" + fromOrders},
 		{"an upsert", "RUN DATA CHANGE UPSERT INTO orders" + fromChanges},

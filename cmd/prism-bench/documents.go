@@ -2,23 +2,11 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 )
 
 // documents times a query that takes its values out of JSON, beside the same query of plain fields.
-func documents(ctx context.Context, c config) error {
-	if err := writeOrders(c.dir, c.rows); err != nil {
-		return err
-	}
-	s, err := startServer(ctx, c)
-	if err != nil {
-		return err
-	}
-	return errors.Join(timeDocuments(ctx, c, s), s.stop())
-}
-
-func timeDocuments(ctx context.Context, c config, s *server) error {
+func documents(ctx context.Context, c config, s *server) error {
 	err := step(ctx, s.DB,
 		"CREATE TABLE orders ("+orderFields+")", "RUN DATA CHANGE INSERT INTO orders"+fromOrders,
 		"CREATE TABLE documents AS SELECT JSON_OBJECT('region', region, 'status', status, 'line', JSON_OBJECT('quantity', quantity, 'price', price)) AS doc FROM orders")()

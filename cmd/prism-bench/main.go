@@ -50,7 +50,8 @@ func main() {
 func run(c config, name string) (err error) {
 	benchmark := map[string]func(context.Context, config) error{
 		"": loads, "loads": loads, "rejects": rejects, "serving": serving, "changes": changes, "scale": scale,
-		"age": age, "documents": documents, "collations": collations, "exports": exports, "inserts": multiRowInserts, "policies": policies, "snapshots": snapshots, "sources": sources, "tpch": tpch, "trino": onTrino,
+		"age": age, "exports": exports, "inserts": multiRowInserts, "snapshots": snapshots, "sources": sources, "tpch": tpch, "trino": onTrino,
+		"documents": withOrders(documents), "collations": withOrders(collations), "policies": withOrders(policies),
 		"clickhouse": besideClickHouse, "wide": wide,
 	}[name]
 	if benchmark == nil {

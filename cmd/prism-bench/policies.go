@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 
 	"github.com/go-sql-driver/mysql"
@@ -11,18 +10,7 @@ import (
 
 // policies times queries of the orders under a row policy with a lookup, beside
 // the same queries by the table's owner with that filter written out.
-func policies(ctx context.Context, c config) error {
-	if err := writeOrders(c.dir, c.rows); err != nil {
-		return err
-	}
-	s, err := startServer(ctx, c)
-	if err != nil {
-		return err
-	}
-	return errors.Join(timePolicies(ctx, c, s), s.stop())
-}
-
-func timePolicies(ctx context.Context, c config, s *server) error {
+func policies(ctx context.Context, c config, s *server) error {
 	const lookup = "region IN (SELECT region FROM leads WHERE login = %s)"
 	err := step(ctx, s.DB,
 		"CREATE TABLE orders ("+orderFields+")", "RUN DATA CHANGE INSERT INTO orders"+fromOrders,

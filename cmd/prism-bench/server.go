@@ -38,6 +38,20 @@ func freeLogin() (*mysql.Config, error) {
 	return login, probe.Close()
 }
 
+// withOrders makes a benchmark of work that needs the orders' files and a server.
+func withOrders(work func(context.Context, config, *server) error) func(context.Context, config) error {
+	return func(ctx context.Context, c config) error {
+		if err := writeOrders(c.dir, c.rows); err != nil {
+			return err
+		}
+		s, err := startServer(ctx, c)
+		if err != nil {
+			return err
+		}
+		return errors.Join(work(ctx, c, s), s.stop())
+	}
+}
+
 // startServer serves a new data directory. FILE sources read from c.dir.
 func startServer(ctx context.Context, c config, flags ...string) (*server, error) {
 	login, err := freeLogin()
