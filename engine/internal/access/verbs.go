@@ -12,11 +12,11 @@ func (t *Tx) verbs(a *catalog.Activity) (verbs []catalog.Verb) {
 	if (!a.State.Ended() || a.State == catalog.Held) && t.RequireCancel(a) == nil {
 		verbs = append(verbs, catalog.ToCancel)
 	}
-	table := t.Definitions().Tables[a.Table.Key()]
-	if table == nil || table.ID != a.TableID {
+	table := t.target(a)
+	if table == nil {
 		return verbs
 	}
-	rights := t.onTarget(t.holder(), a)
+	rights := t.unbound(t.holder(), table)
 	if a.State == catalog.Held && rights.Has(catalog.MayEdit) {
 		verbs = append(verbs, catalog.ToApprove)
 	}

@@ -55,8 +55,7 @@ func (c *Conn) PreviewChanges(ctx context.Context, change string, cells int) (ro
 			rows = append(rows, ChangedRow{Type: kind, Key: key})
 		}
 		if last := &rows[len(rows)-1]; r.text("field") != "" {
-			value := func(column string) *string { return values[slices.Index(grid.Columns, column)] }
-			last.Cells = append(last.Cells, ChangedCell{r.text("field"), value("old_value"), value("new_value")})
+			last.Cells = append(last.Cells, ChangedCell{r.text("field"), r.cell("old_value"), r.cell("new_value")})
 		}
 	}
 	return rows, nil
