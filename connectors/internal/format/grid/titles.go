@@ -21,12 +21,9 @@ func (r Rules) locate(rows []Row) (int, error) {
 	if at, ok := r.locateByNames(rows[:min(len(rows), maxTitles)]); ok {
 		return at, nil
 	}
-	at := firstFull(rows)
-	if at > 0 && !rows[at].AfterGap {
-		var err error
-		if at, err = narrowerHeader(rows, at); err != nil {
-			return at, err
-		}
+	at, err := locateByShape(rows)
+	if err != nil {
+		return at, err
 	}
 	if isValues(rows, at) {
 		return at, catalog.BadSource.Errorf("line %d holds values, so the file seems to have no header; give OPTIONS (header = false) and FIELDS (name type, …), "+
@@ -46,6 +43,18 @@ func (r Rules) locateByNames(top []Row) (best int, ok bool) {
 		}
 	}
 	return best, most > 0
+}
+
+// locateByShape finds the header by how many cells the rows fill.
+func locateByShape(rows []Row) (int, error) {
+	full := firstFull(rows)
+	if at, err := widerHeader(rows, full); at != full || err != nil {
+		return at, err
+	}
+	if full > 0 && !rows[full].AfterGap {
+		return narrowerHeader(rows, full)
+	}
+	return full, nil
 }
 
 // firstFull finds the first row that is about as full as the data.
@@ -101,8 +110,12 @@ func narrowerHeader(rows []Row, full int) (int, error) {
 	case full-start > 1 && len(above.Cells) < len(rows[full].Cells):
 		return start, nil // the wider rows are rejected, so none is lost
 	}
-	return full, catalog.BadSource.Errorf("the header could be on line %d or on line %d; give OPTIONS (skip_lines = %d) or (skip_lines = %d)",
-		rows[start].Line, rows[full].Line, rows[start].Line-1, rows[full].Line-1)
+	return full, errTwoHeaders(&rows[start], &rows[full])
+}
+
+func errTwoHeaders(upper, lower *Row) error {
+	return catalog.BadSource.Errorf("the header could be on line %d or on line %d; give OPTIONS (skip_lines = %d) or (skip_lines = %d)",
+		upper.Line, lower.Line, upper.Line-1, lower.Line-1)
 }
 
 // isTitle reports whether a narrow row is not a header by its own shape: it is
