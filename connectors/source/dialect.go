@@ -14,6 +14,11 @@ type Dialect struct {
 // HasSemicolons reports whether the files have the delimiter that goes with a decimal comma.
 func (d Dialect) HasSemicolons() bool { return d.Delimiter == ";" }
 
+// IsNeutral reports whether the files have a delimiter, such as a tab, that goes with either decimal separator.
+func (d Dialect) IsNeutral() bool {
+	return d.Delimiter != "" && d.Delimiter != "," && !d.HasSemicolons()
+}
+
 // Votes counts the cells that show each decimal separator. They tell how to
 // read a column like 1.200, which cannot show that itself.
 type Votes struct {

@@ -51,4 +51,6 @@ func (e *Evidence) decimal(beside *numberSurvey) string {
 	return "."
 }
 
+func (e *Evidence) isNeutral() bool { return e != nil && e.dialect.IsNeutral() }
+
 func (e *Evidence) hasSemicolons() bool { return e != nil && e.dialect.HasSemicolons() }

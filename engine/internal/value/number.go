@@ -33,12 +33,13 @@ type number struct {
 
 func newNumberReader(t catalog.Type, n Notation) *numberReader {
 	r := &numberReader{Notation: n, typ: t, layout: batch.LayoutOf(t), point: n.points()[0], scale: t.Scale}
-	usual := n.decimalBeside(nil)
-	r.wary = !n.settled && len(n.points()) > 1 && (usual == "," || usual == "" && n.lacksCustom())
+
 	digits := t.Size
 	if t.Kind == catalog.Currency {
 		digits, r.scale = currencyDigits, currencyScale
 	}
+	usual := n.decimalBeside(nil)
+	r.wary = !n.settled && len(n.points()) > 1 && (usual == "," || usual == "" && (n.lacksCustom() || r.doubtsThousandths()))
 	r.outOfRange = refusal{catalog.OutOfRange, "is out of range"}
 	switch width := t.Bits(); {
 	case width > 0 && t.Unsigned:
@@ -61,6 +62,15 @@ func newNumberReader(t catalog.Type, n Notation) *numberReader {
 		r.tooPrecise.problem = fmt.Sprintf("has more digits after the point than the %d that fit", r.scale)
 	}
 	return r
+}
+
+func (r *numberReader) holdsThousandths() bool {
+	return r.scale >= 3 || r.typ.Kind == catalog.Double || r.Round
+}
+
+// doubtsThousandths reports whether neither the file's delimiter nor the field's type speaks for reading 1.200 as 1.2.
+func (r *numberReader) doubtsThousandths() bool {
+	return r.evidence.isNeutral() && !r.holdsThousandths()
 }
 
 // points returns the decimal separators that n allows, the plain one first.

@@ -176,7 +176,7 @@ func (s *numberSurvey) choose() (*reading, *doubt) {
 		return nil, &doubt{problem: fmt.Sprintf("%s has a decimal point but %s a decimal comma", &period.proof, &comma.proof)}
 	case period.proof.count > 0:
 		return s.confirm(period)
-	case comma.proof.count > 0 && (s.holdsThousandths() || !isStray(comma.proof.count, comma.open.count)):
+	case comma.proof.count > 0 && (s.reader.holdsThousandths() || !isStray(comma.proof.count, comma.open.count)):
 		return s.confirm(comma)
 	}
 	return s.chooseWithoutProof()
@@ -191,7 +191,7 @@ func (s *numberSurvey) confirm(r *reading) (*reading, *doubt) {
 	if s.reader.remembered.Decimal == string(other.point) && isStray(r.proof.count, r.open.count) && r.proof.count*20 <= r.open.count {
 		return nil, r.doubt() // nor does one turn a feed's thousands into decimals
 	}
-	if isStray(r.proof.count, other.open.count) && r.groupedBy(other.point) == 0 && (r.point == ',' || s.holdsThousandths()) {
+	if isStray(r.proof.count, other.open.count) && r.groupedBy(other.point) == 0 && (r.point == ',' || s.reader.holdsThousandths()) {
 		return nil, other.doubt()
 	}
 	return r, nil
@@ -214,6 +214,8 @@ func (s *numberSurvey) chooseWithoutProof() (*reading, *doubt) {
 		return nil, comma.doubt()
 	case open == 0 && period.fitGrouped == period.open.count && 0 < period.fitHere && period.fitHere < period.open.count:
 		return nil, period.doubt() // 1.000 would load as 1 while 1.234 is rejected
+	case usual == "" && s.reader.doubtsThousandths() && period.fitHere > 0 && period.fitGrouped > 0:
+		return nil, period.doubt()
 	case open == 0, isStray(open, period.open.count):
 		return period, nil
 	case period.open.count > 0:
@@ -224,10 +226,6 @@ func (s *numberSurvey) chooseWithoutProof() (*reading, *doubt) {
 		return comma, nil
 	}
 	return nil, comma.doubt()
-}
-
-func (s *numberSurvey) holdsThousandths() bool {
-	return s.reader.scale >= 3 || s.reader.typ.Kind == catalog.Double || s.reader.Round
 }
 
 func (r *reading) doubt() *doubt {
