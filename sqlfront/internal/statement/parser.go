@@ -40,20 +40,23 @@ func (p *Parser) ParseSimple(text string) (ast.Statement, error) {
 
 // Parse implements sql.Parser, for a text as its client wrote it.
 func (p *Parser) Parse(ctx *sql.Context, text string, multi bool) (ast.Statement, string, string, error) {
-	return p.parseFirst(ctx, text, multi, session.Of(ctx).Mode())
+	return p.parseFirst(ctx, text, multi, session.Of(ctx).Mode(), syntax.MeasureSent)
 }
 
 // ParseWithOptions implements sql.Parser, for a view or a prepared statement, whose text is escaped.
 func (p *Parser) ParseWithOptions(ctx context.Context, text string, _ rune, multi bool, options ast.ParserOptions) (ast.Statement, string, string, error) {
-	return p.parseFirst(ctx, text, multi, modeOf(options))
+	return p.parseFirst(ctx, text, multi, modeOf(options), syntax.Measure)
 }
 
 func modeOf(options ast.ParserOptions) syntax.Mode {
 	return syntax.Mode{ANSIQuotes: options.AnsiQuotes, PipesAsConcat: options.PipesAsConcat}
 }
 
-func (p *Parser) parseFirst(ctx context.Context, text string, multi bool, mode syntax.Mode) (statement ast.Statement, parsed, rest string, err error) {
-	span, err := syntax.Measure(text, mode)
+// A measurer finds the first statement of a text.
+type measurer func(string, syntax.Mode) (syntax.Span, error)
+
+func (p *Parser) parseFirst(ctx context.Context, text string, multi bool, mode syntax.Mode, measure measurer) (statement ast.Statement, parsed, rest string, err error) {
+	span, err := measure(text, mode)
 	parsed, rest = mode.Escaped(strings.TrimSpace(text[:span.End])), text[span.Next:]
 	// To MySQL this is a comment, and vitess would run it. MariaDB's dumps start with one.
 	for closed := true; closed && strings.HasPrefix(parsed, "/*M!"); parsed = strings.TrimSpace(parsed) {
@@ -79,7 +82,7 @@ func errSecondStatement(text, rest string, mode syntax.Mode) error {
 
 // ParseOneWithOptions implements sql.Parser, for statements that are being prepared.
 func (p *Parser) ParseOneWithOptions(ctx context.Context, text string, options ast.ParserOptions) (ast.Statement, int, error) {
-	span, err := syntax.Measure(text, modeOf(options))
+	span, err := syntax.MeasureSent(text, modeOf(options))
 	if err != nil {
 		return nil, 0, err
 	}

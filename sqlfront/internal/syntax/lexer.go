@@ -73,6 +73,7 @@ type Lexer struct {
 	verbatim   bool // a backslash escapes nothing
 	pos        int
 	running    bool // within /*! … */
+	ambiguous  bool // it has passed a comment that MySQL may take for arithmetic
 }
 
 // Next returns the next token.
@@ -129,17 +130,6 @@ func (l *Lexer) quoted(kind Kind) Token {
 	return l.token(Unclosed, len(text))
 }
 
-// startsRemark finds a line that starts with --note or //note. MySQL has no such
-// comment, but nobody means arithmetic by it, as they may by --1 or --(x).
-func (l *Lexer) startsRemark() bool {
-	rest := l.Text[l.pos:]
-	if !strings.HasPrefix(rest, "--") && !strings.HasPrefix(rest, "//") || strings.IndexAny(rest[2:min(3, len(rest))], digits+".(?@") == 0 {
-		return false
-	}
-	before := strings.TrimRight(l.Text[:l.pos], " \t")
-	return before == "" || strings.HasSuffix(before, "\n")
-}
-
 // skip passes spaces and comments, and returns false in one that is not closed.
 func (l *Lexer) skip() bool {
 	for l.pos < len(l.Text) {
@@ -150,6 +140,7 @@ func (l *Lexer) skip() bool {
 		case c == '#', strings.HasPrefix(rest, "--") && (len(rest) == 2 || rest[2] <= ' '), l.startsRemark():
 			line, _, _ := strings.Cut(rest, "\n")
 			l.pos += len(line)
+			l.ambiguous = l.ambiguous || maySubtract(line)
 		case l.running && strings.HasPrefix(rest, "*/"):
 			l.pos, l.running = l.pos+2, false
 		case !strings.HasPrefix(rest, "/*"):
@@ -183,6 +174,7 @@ type Span struct {
 	End        int // of the statement, before its semicolon
 	Next       int // where the one after it starts
 	Parameters int // question marks
+	ambiguous  bool
 }
 
 // Measure finds the end of the first statement, and refuses one that is too deep to plan.
@@ -190,10 +182,12 @@ func Measure(text string, mode Mode) (span Span, err error) {
 	l := mode.lexer(text)
 	var outer []int // the chain at each open parenthesis
 	chain, base, joined := 0, 0, 0
+	l.skip()
+	l.ambiguous = false // nothing is subtracted before a statement starts
 	for t := l.Next(); ; t = l.Next() {
 		switch chain++; {
 		case t.Kind == End, t.Is(";"):
-			span.End, span.Next = t.Start, t.End
+			span.End, span.Next, span.ambiguous = t.Start, t.End, l.ambiguous
 			return span, err
 		case t.Kind == Word:
 			if t.Is("SELECT") || t.Is("JOIN") { // which chain across commas

@@ -69,6 +69,22 @@ func TestAStatementEndsOutsideQuotesAndComments(t *testing.T) {
 	}
 }
 
+func TestALineThatMaySubtractIsNoComment(t *testing.T) {
+	for text, refused := range map[string]bool{
+		"SELECT id\n--id\nAS x":        true,
+		"SELECT id\n  --`id`":          true,
+		"--note\nSELECT id":            false,
+		"SELECT id;\n--note\nSELECT 2": false,
+		"SELECT id\n-- id\n-----\n--1": false,
+		"SELECT id--id, '\n--id' AS x": false,
+	} {
+		_, err := syntax.MeasureSent(text, syntax.Mode{})
+		assert.Equal(t, refused, err != nil, text)
+		_, err = syntax.Measure(text, syntax.Mode{})
+		assert.NoError(t, err, "saved SQL is read as it was")
+	}
+}
+
 func TestOnlyDepthIsLimited(t *testing.T) {
 	for text, tooDeep := range map[string]bool{
 		"INSERT INTO t VALUES " + strings.Repeat("(1, 'a', -2), ", 100_000): false,

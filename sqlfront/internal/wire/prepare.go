@@ -73,7 +73,7 @@ func readPrepared(s *session.Session, text string, p *mysql.PrepareData) error {
 	if err != nil {
 		return err
 	}
-	span, err := syntax.Measure(text, s.Mode())
+	span, err := syntax.MeasureSent(text, s.Mode())
 	switch rest := (syntax.Lexer{Text: text[span.Next:]}); {
 	case err != nil:
 		return err
