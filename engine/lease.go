@@ -18,10 +18,13 @@ type Lease struct {
 // NewLease returns one that has no table.
 func (t *Tx) NewLease() *Lease { return &Lease{tx: t} }
 
+// MayLock reports whether a Lease takes a table, as it does those that the user may change.
+func (t *Tx) MayLock(name catalog.Name) bool { return t.tx.MayChange(name) }
+
 // Add is Lock for those of the tables that the user may change, and ignores the rest.
 // With noWait, a table that another has is refused with catalog.LockTimeout.
 func (l *Lease) Add(ctx context.Context, noWait bool, names ...catalog.Name) error {
-	names = slices.DeleteFunc(slices.Clone(names), func(name catalog.Name) bool { return !l.tx.tx.MayChange(name) })
+	names = slices.DeleteFunc(slices.Clone(names), func(name catalog.Name) bool { return !l.tx.MayLock(name) })
 	if len(names) == 0 {
 		return nil
 	}

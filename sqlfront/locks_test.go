@@ -67,7 +67,7 @@ func TestForUpdateLocksUntilTheTransactionEnds(t *testing.T) {
 		"SELECT * FROM t FOR UPDATE", "SELECT * FROM prism.T AS x FOR UPDATE OF x SKIP LOCKED", "SELECT * FROM v FOR UPDATE",
 		"SELECT n INTO @n FROM t FOR UPDATE", "SET @n = (SELECT n FROM t FOR UPDATE)", "SELECT * FROM u JOIN t USING (n) FOR UPDATE",
 		"WITH w AS (SELECT * FROM t) SELECT 1 UNION SELECT * FROM w FOR UPDATE", "SELECT SUM(COUNT(*)) OVER () FROM t FOR UPDATE",
-		"INSERT INTO u SELECT * FROM t FOR UPDATE", "EXECUTE p", "CALL prism_execute('SELECT * FROM t FOR UPDATE')",
+		"INSERT INTO u SELECT * FROM t FOR UPDATE", "SELECT * FROM t FOR SHARE", "EXECUTE p", "CALL prism_execute('SELECT * FROM t FOR UPDATE')",
 	} {
 		a.run("BEGIN", statement)
 		assert.True(t, b.findsLocked("t"), statement)
@@ -120,7 +120,7 @@ func TestLockTablesLastsUntilUnlocked(t *testing.T) {
 	_, a, b := startCounters(t)
 	a.run("BEGIN", "INSERT INTO u VALUES (1)", "LOCK TABLES t WRITE, u READ LOCAL", "ROLLBACK")
 	assert.Equal(t, "1", b.value("SELECT COUNT(*) FROM u"), "it commits")
-	assert.False(t, b.findsLocked("u"))
+	assert.True(t, b.findsLocked("u"), "a writer cannot keep a snapshot")
 
 	a.run("/*!40000 ALTER TABLE t DISABLE KEYS */", "TRUNCATE t", "INSERT INTO t VALUES (7)", "COMMIT")
 	assert.Equal(t, "7", b.value("SELECT n FROM t"), "each statement commits as usual")
@@ -150,6 +150,31 @@ func TestLockTablesLastsUntilUnlocked(t *testing.T) {
 	b.run("UPDATE t SET n = 1")
 }
 
+func TestReadLocksKeepTheTablesAsTheyWere(t *testing.T) {
+	s, a, b := startCounters(t)
+	a.run("CREATE USER reader IDENTIFIED BY 'pw'", "GRANT SELECT ON t TO reader", "GRANT TABLE EDITOR ON u TO reader")
+	reader := s.connect(t, as("reader"))
+	const counts = "SELECT CONCAT((SELECT COUNT(*) FROM t), ' ', (SELECT COUNT(*) FROM u))"
+	for _, c := range []client{a, reader} {
+		for _, autocommit := range []string{"0", "1"} {
+			before := b.value(counts)
+			c.run("SET autocommit = "+autocommit, "LOCK TABLES t READ /*!32311 LOCAL */, u READ")
+			b.run("INSERT INTO t VALUES (1)", "INSERT INTO u VALUES (1)")
+			for _, statement := range []string{"DO 1", "COMMIT", "ROLLBACK", "SHOW TABLE STATUS", "SELECT * FROM u FOR UPDATE"} {
+				c.run(statement)
+				assert.Equal(t, before, c.value(counts), statement)
+			}
+			for _, statement := range []string{"DELETE FROM u", "TRUNCATE u", "CREATE TEMPORARY TABLE x (n INT)"} {
+				assert.Contains(t, c.fails(statement), "Error 1099", statement)
+			}
+			assert.Equal(t, before, c.value(counts))
+			c.run("UNLOCK TABLES")
+			assert.Equal(t, b.value(counts), c.value(counts))
+		}
+	}
+	assert.Contains(t, reader.fails("LOCK TABLES u WRITE, t READ"), "Error 1235")
+}
+
 // TestAnIdleHolderLosesItsConnection runs on synctest's clock.
 func TestAnIdleHolderLosesItsConnection(t *testing.T) {
 	s, _, _ := startCounters(t)
@@ -177,6 +202,14 @@ func TestAnIdleHolderLosesItsConnection(t *testing.T) {
 			assert.False(t, b.findsLocked("t"))
 			a.fails("SELECT 1")
 		}
+
+		reader := s.connect(t, inProcess)
+		reader.run("LOCK TABLES t READ")
+		time.Sleep(11 * time.Minute)
+		for _, query := range []string{"SELECT COUNT(*) FROM t", "SELECT * FROM t", "SELECT * FROM t"} {
+			assert.Contains(t, reader.fails(query), "Error 1213", query)
+		}
+		reader.run("UNLOCK TABLES", "SELECT * FROM t")
 
 		unread := &cursor{t: t}
 		s.connect(t, unread.over(server.Dial())).run("BEGIN")

@@ -54,6 +54,9 @@ func (s *Session) CheckUnchanged(work string) error {
 }
 
 func (s *Session) checkWritable() error {
+	if err := s.CheckNoSnapshot(); err != nil {
+		return err
+	}
 	if s.isReadOnly() {
 		return sqlerr.New(1792, "25006", "Cannot execute statement in a READ ONLY transaction.")
 	}

@@ -21,9 +21,10 @@ var errOutdated = catalog.Conflict.Errorf("the data that this transaction was re
 func (s *Session) checkIdle(idle time.Duration) (ended bool) {
 	switch {
 	case idle >= idleTimeout:
+		s.outdated.Store(s.locks.snapshot)
 	case s.Tx.Aborted(), !s.holds() && s.Tx.Obstructs():
 		// A client that has said BEGIN counts on one snapshot. Many that have only left autocommit off never end theirs.
-		s.outdated.Store(s.GetIgnoreAutoCommit())
+		s.outdated.Store(s.GetIgnoreAutoCommit() || s.locks.snapshot)
 	default:
 		return false
 	}
@@ -31,10 +32,23 @@ func (s *Session) checkIdle(idle time.Duration) (ended bool) {
 	return true
 }
 
+// watchSnapshot ends a statement under LOCK TABLES … READ. Once the snapshot is lost, no rows are read until the tables are released.
+func (s *Session) watchSnapshot() {
+	if s.Tx.Aborted() || s.outdated.Load() {
+		s.outdated.Store(true)
+		s.Tx.Rollback()
+		return
+	}
+	s.idle.start(s.checkIdle)
+}
+
 // checkCurrent refuses to read rows in a transaction that has lost its snapshot.
 func (s *Session) checkCurrent() error {
 	if !s.outdated.Load() {
 		return nil
+	}
+	if s.locks.snapshot {
+		return catalog.Conflict.Errorf("the data as it was at LOCK TABLES is no longer kept, since the connection was idle or a query failed; lock the tables again")
 	}
 	s.conflict = true
 	return errOutdated

@@ -20,6 +20,8 @@ const lockTimeout = 50 * time.Second
 type locks struct {
 	forUpdate *engine.Lease // until the transaction ends
 	tables    *engine.Lease // from LOCK TABLES to UNLOCK TABLES
+	// snapshot stands in for the locks of LOCK TABLES … READ: the transaction cannot write, and no COMMIT or ROLLBACK ends it.
+	snapshot bool
 }
 
 // holds reports whether others may be waiting for the session.
@@ -42,7 +44,7 @@ func (s *Session) await(ctx context.Context, name catalog.Name, lock func(contex
 
 // Lock readies the transaction to change a table.
 func (s *Session) Lock(ctx context.Context, name catalog.Name) error {
-	if err := s.checkWritable(); err != nil && !name.IsTemporary() {
+	if err := s.checkWritable(); err != nil && (!name.IsTemporary() || s.locks.snapshot) {
 		return err
 	}
 	s.usedRows.Store(true)
@@ -53,7 +55,7 @@ func (s *Session) Lock(ctx context.Context, name catalog.Name) error {
 // ends. There is nothing to keep for one that cannot go on to change them.
 func (s *Session) LockForUpdate(ctx *sql.Context, noWait bool, names []catalog.Name) error {
 	autocommit, err := plan.IsSessionAutocommit(ctx)
-	if err != nil || len(names) == 0 || autocommit && !s.GetIgnoreAutoCommit() || s.isReadOnly() {
+	if err != nil || len(names) == 0 || autocommit && !s.GetIgnoreAutoCommit() || s.isReadOnly() || s.locks.snapshot {
 		return err
 	}
 	err = s.await(ctx, names[0], func(ctx context.Context) error { return s.locks.forUpdate.Add(ctx, noWait, names...) })
@@ -79,21 +81,50 @@ func (s *Session) LockTables(ctx *sql.Context, names []catalog.Name) error {
 	return err
 }
 
+// KeepSnapshot is LockTables for a session that only reads. It sees all tables as they are now, until it releases them.
+func (s *Session) KeepSnapshot(ctx *sql.Context) error {
+	if err := s.LockTables(ctx, nil); err != nil {
+		return err
+	}
+	if err := s.Tx.Open(ctx); err != nil {
+		return err
+	}
+	s.locks.snapshot = true
+	return nil
+}
+
+// CheckNoSnapshot refuses a change under KeepSnapshot, even of a temporary table, since it would move the session on to newer data.
+func (s *Session) CheckNoSnapshot() error {
+	if !s.locks.snapshot {
+		return nil
+	}
+	return sqlerr.New(1099, "HY000", "this connection has locked tables only for reading, and so can change nothing; use UNLOCK TABLES first")
+}
+
+func (s *Session) hasLockedTables() bool { return s.locks.snapshot || !s.locks.tables.Empty() }
+
 // UnlockTables undoes LockTables, and commits if there was anything to undo.
 func (s *Session) UnlockTables(ctx *sql.Context) error {
-	if s.locks.tables.Empty() {
+	if !s.hasLockedTables() {
 		return nil
 	}
 	return s.LockTables(ctx, nil)
 }
 
 // ReleaseTables undoes LockTables, and does not commit.
-func (s *Session) ReleaseTables() { s.locks.tables.Release() }
+func (s *Session) ReleaseTables() {
+	s.locks.tables.Release()
+	if s.locks.snapshot {
+		s.locks.snapshot = false
+		s.Tx.Rollback()
+		s.reset()
+	}
+}
 
 // CheckUnlocked refuses a statement that waits for a run. That has a transaction
 // of its own, which might in turn wait for the session's tables.
 func (s *Session) CheckUnlocked() error {
-	if s.locks.tables.Empty() {
+	if !s.hasLockedTables() {
 		return nil
 	}
 	return sqlerr.New(1192, "HY000", "a run would wait for the tables that this connection has locked; use UNLOCK TABLES first")

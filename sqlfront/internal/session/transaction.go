@@ -51,6 +51,9 @@ func asksToCommit(ctx *sql.Context) bool {
 }
 
 func (s *Session) commit(ctx *sql.Context) error {
+	if s.locks.snapshot {
+		return nil
+	}
 	err := s.Tx.Commit(ctx)
 	if s.reset(); err != nil {
 		s.leave()
@@ -60,8 +63,10 @@ func (s *Session) commit(ctx *sql.Context) error {
 
 // Rollback implements sql.TransactionSession.
 func (s *Session) Rollback(*sql.Context, sql.Transaction) error {
-	s.Tx.Rollback()
-	s.reset()
+	if !s.locks.snapshot {
+		s.Tx.Rollback()
+		s.reset()
+	}
 	return nil
 }
 
@@ -100,6 +105,9 @@ func (s *Session) Alone(ctx *sql.Context, work func() error) error {
 
 // Apart is Alone for work that writes nothing.
 func (s *Session) Apart(ctx *sql.Context, work func() error) error {
+	if s.locks.snapshot {
+		return s.CheckUnlocked()
+	}
 	defer s.leave()
 	if err := s.commit(ctx); err != nil {
 		return err
@@ -180,6 +188,10 @@ func (s *Session) CommandEnd() {
 	}()
 	if s.Affected != nil {
 		s.GetLastQueryInfo().RowCount.Store(*s.Affected)
+	}
+	if s.locks.snapshot {
+		s.watchSnapshot()
+		return
 	}
 	autocommit, err := plan.IsSessionAutocommit(sql.NewContext(context.Background(), sql.WithSession(s)))
 	lost := s.conflict || s.edits > 0 && (s.Tx.Aborted() || !s.Tx.Changed())

@@ -60,10 +60,12 @@ func nameOf(node ast.SQLNode, database string) (catalog.Name, bool) {
 	return catalog.Name{Database: cmp.Or(table.DbQualifier.String(), database), Name: table.Name.String()}, ok
 }
 
-// lockTables ignores READ, since a reader has its snapshot.
+// lockTables keeps some tables from changing under the session. One that only reads them gets
+// a snapshot, and so holds up no load. One that writes moves on to newer data, and so needs locks.
 func (x *execution) lockTables(s *ast.LockTables) (result, error) {
-	written := tableFinder{ctx: x.ctx}
+	named, writes := tableFinder{ctx: x.ctx}, false
 	for _, item := range s.Tables {
+		named.within(item.Table, x.GetCurrentDatabase())
 		if item.Lock != ast.LockWrite && item.Lock != ast.LockLowPriorityWrite {
 			continue
 		}
@@ -72,7 +74,15 @@ func (x *execution) lockTables(s *ast.LockTables) (result, error) {
 				return result{}, err
 			}
 		}
-		written.within(item.Table, x.GetCurrentDatabase())
+		writes = true
 	}
-	return done(), x.LockTables(x.ctx, written.names)
+	lockable := x.Tx.MayLock
+	if !writes || !slices.ContainsFunc(named.names, lockable) {
+		return done(), x.KeepSnapshot(x.ctx)
+	}
+	staysFree := func(name catalog.Name) bool { return x.Tx.AllDefinitions().HasTable(name) && !lockable(name) }
+	if slices.ContainsFunc(named.names, staysFree) {
+		return result{}, catalog.Unsupported.Errorf("LOCK TABLES with WRITE locks only tables that you may change, and others could still change one of these; leave that one out")
+	}
+	return done(), x.LockTables(x.ctx, named.names)
 }

@@ -35,11 +35,11 @@ func Ready(ctx *sql.Context, statement ast.Statement) error {
 	return nil
 }
 
-// lockRead locks the tables of a statement that is FOR UPDATE.
+// lockRead locks the tables of a statement that is FOR UPDATE or FOR SHARE, since no lock is shared.
 func lockRead(ctx *sql.Context, statement ast.Statement) error {
 	locks, noWait := session.Of(ctx).LocksWhatItReads(), false
 	tree.Visit(statement, func(node ast.SQLNode) {
-		if clause := lockClause(node); strings.HasPrefix(clause, ast.ForUpdateStr) {
+		if clause := lockClause(node); clause != "" {
 			locks, noWait = true, noWait || strings.HasSuffix(clause, " nowait")
 		}
 	})

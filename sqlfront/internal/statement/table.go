@@ -54,6 +54,9 @@ func (x *execution) within(temporary bool, work func() error) error {
 	if !temporary {
 		return x.Alone(x.ctx, work)
 	}
+	if err := x.CheckNoSnapshot(); err != nil {
+		return err
+	}
 	joined := x.Tx.Changed()
 	err := work()
 	if !joined && err == nil {
