@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
+	"time"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/connectors/internal/remote"
@@ -36,7 +38,7 @@ func Glob(root *os.Root, pattern string) ([]source.File, error) {
 			return nil, catalog.BadSource.Errorf("FILE '%s': cannot read within --import-dir: %w", pattern, err)
 		}
 		if info.Mode().IsRegular() {
-			files = append(files, source.File{Name: name, Size: info.Size(), Modified: info.ModTime(), Open: func() (source.Contents, error) {
+			files = append(files, source.File{Name: name, Size: info.Size(), Modified: info.ModTime(), Changed: changed(info), Open: func() (source.Contents, error) {
 				f, err := root.Open(name)
 				if err != nil {
 					return nil, err
@@ -49,6 +51,13 @@ func Glob(root *os.Root, pattern string) ([]source.File, error) {
 		return nil, catalog.BadSource.Errorf("FILE '%s' matches no file in the import directory", pattern)
 	}
 	return files, nil
+}
+
+func changed(info fs.FileInfo) time.Time {
+	if s, ok := info.Sys().(*syscall.Stat_t); ok {
+		return changeTime(s)
+	}
+	return time.Time{}
 }
 
 // match leaves out the names that a wildcard passes over in a store of files.

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/prism/prism/connectors"
 	"github.com/prism/prism/engine"
 )
 
@@ -221,5 +222,27 @@ func TestEveryBatchGoesDownAChainOnce(t *testing.T) {
 		db.eventually("0", unended)
 		assert.Equal(t, want, db.rows("SELECT * FROM final ORDER BY WPA_RowID"), "seed %d", seed)
 		assert.Equal(t, "0", db.value("SELECT COUNT(*) FROM prism_system.activities WHERE state <> 'Success'"))
+	}
+}
+
+func TestAFileThatKeepsItsSizeAndTimeIsStillSeenToChange(t *testing.T) {
+	imports := t.TempDir()
+	db := startServer(t, engine.Config{ImportDir: imports}).connect(t)
+	db.run("CREATE TABLE t (id INT EXTERNAL ID, pay INT)", "CREATE DATA CHANGE TASK k UPSERT INTO t SOURCE FILE 'pay.csv' INCREMENTAL")
+	root, err := os.OpenRoot(imports)
+	require.NoError(t, err)
+	defer root.Close()
+	var changed time.Time
+	for _, pay := range []string{"10", "20"} {
+		for last := changed; changed.Equal(last); { // until the file system's clock has ticked
+			require.NoError(t, root.WriteFile("pay.csv", []byte("id,pay\n1,"+pay+"\n"), 0o600))
+			require.NoError(t, root.Chtimes("pay.csv", time.Time{}, time.Unix(1, 0)))
+			listed, err := connectors.Glob(root, "pay.csv")
+			require.NoError(t, err)
+			changed = listed[0].Changed
+			require.NotZero(t, changed)
+		}
+		db.run("RUN DATA CHANGE TASK k")
+		require.Equal(t, pay, db.value("SELECT pay FROM t"))
 	}
 }

@@ -19,7 +19,9 @@ type File struct {
 	Size int64
 	// Modified is zero where the file's store does not tell.
 	Modified time.Time
-	Open     func() (Contents, error)
+	// Changed is when the file system last saw it change, which no program can set. It is zero for other files.
+	Changed time.Time
+	Open    func() (Contents, error)
 }
 
 // Holders yields the name of a block's file, and each name of a file that it may be packed in.

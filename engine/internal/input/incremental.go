@@ -68,8 +68,16 @@ func (in *Input) choose(listed []file) []file {
 	}
 	return slices.DeleteFunc(listed, func(f file) bool {
 		p := in.pasts[entryName(f.Name)]
-		return p != nil && f.version != "" && p.Fingerprint == f.version && p.Size == f.Size
+		return p != nil && p.isListedAs(f)
 	})
+}
+
+func (p *past) isListedAs(f file) bool {
+	if f.version == "" || p.Size != f.Size {
+		return false
+	}
+	// Format 1 has only the time of a FILE, and no hash by which to tell more.
+	return p.Fingerprint == f.version || p.Hash == "" && strings.HasPrefix(f.version, p.Fingerprint+"/")
 }
 
 func entryName(name string) string { return strings.ToValidUTF8(name, "\uFFFD") }

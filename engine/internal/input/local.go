@@ -97,7 +97,8 @@ func (s serverFiles) list(context.Context) ([]file, error) {
 	all, err := connectors.Glob(s.root, pattern)
 	listed := unversioned(all...)
 	for i, f := range listed {
-		listed[i].version = fmt.Sprint(f.Modified.UnixNano())
+		// A copy that keeps the times, as by cp -p, shows only in Changed.
+		listed[i].version = fmt.Sprintf("%d/%d", f.Modified.UnixNano(), f.Changed.UnixNano())
 	}
 	return listed, err
 }
