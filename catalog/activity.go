@@ -64,6 +64,9 @@ type Activity struct {
 	Undoes   int64 `json:"undoes,omitempty"`
 	UndoneBy int64 `json:"undone_by,omitempty"`
 
+	// YieldedTo has the earlier activities whose newer changes made it skip rows, by SEQUENCE BY.
+	YieldedTo []int64 `json:"yielded_to,omitempty"`
+
 	TableID int64 `json:"table_id"`
 	// Version is the table version that it made, or 0 if it changed no row.
 	Version int64 `json:"version,omitempty"`
@@ -89,6 +92,8 @@ type Activity struct {
 	Feed *Feed `json:"feed,omitempty"`
 	// Sample says that it is a dry run whose Feed a task has been given.
 	Sample bool `json:"sample,omitempty"`
+	// AuditsPassed names the audits that found nothing when it was held, and that its approval therefore runs again.
+	AuditsPassed []string `json:"audits_passed,omitempty"`
 	// ApprovedBy names the user who let a held run commit.
 	ApprovedBy string `json:"approved_by,omitempty"`
 

@@ -79,7 +79,12 @@ func (t *timeTrial) load(d delivery) {
 	if d.snapshots {
 		statement, after = statement+" DELETE MISSING", t.history.withSnapshots(d.facts)
 	}
-	activity := t.db.rows(statement)[0][0]
+	if _, err := t.db.try(statement); err != nil { // which must then change nothing
+		require.True(t, d.snapshots, err)
+		require.ErrorContains(t, err, "hardly any key of one date is on the next")
+		return
+	}
+	activity := t.db.rows("SHOW ACTIVITY LAST")[0][0]
 	t.deliveries, t.standing = append(t.deliveries, d), append(t.standing, loaded{activity, t.history, after})
 	t.history = after
 }
@@ -103,10 +108,9 @@ func (t *timeTrial) step() {
 	switch action := rapid.SampledFrom([]string{"events", "snapshots", "snapshots", "events", "rerun", "undo"}).Draw(t.T, "action"); {
 	case action == "rerun" && len(t.deliveries) > 0:
 		t.load(rapid.SampledFrom(t.deliveries).Draw(t.T, "delivery"))
-	case action == "undo" && len(t.standing) > 0 && t.dated:
+	case action == "undo" && len(t.standing) > 0:
 		t.undo(rapid.IntRange(0, len(t.standing)-1).Draw(t.T, "run"))
-	case action == "undo" && len(t.standing) > 0: // the rows that an earlier run made a later one skip are not kept
-		t.undo(len(t.standing) - 1)
+
 	default:
 		t.load(drawDelivery(t.T, action == "snapshots" && t.dated))
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/prism/prism/catalog/batch"
 	"github.com/prism/prism/catalog/query"
 	"github.com/prism/prism/engine/internal/store"
 )
@@ -23,6 +24,29 @@ func (t *Target) Outdated(ctx context.Context, staged Staged, keysDistinct bool)
 	}
 	temp, n, err := t.tx.Stage(ctx, distinct(positions, Position))
 	return Losers{Temp: temp, Count: n}, err
+}
+
+// Prevailing lists the activities that last wrote the rows and markers which are newer than staged rows.
+func (t *Target) Prevailing(ctx context.Context, staged Staged) ([]int64, error) {
+	sequence := refs(t.table.Sequence())
+	known := t.known(slices.Concat(sequence, []query.Ref{loadID, updateID}))
+	return t.writersOf(ctx, &query.Select{
+		Columns: pickOf("l", loadID, updateID), From: join(query.Inner, known, staged.Relation, t.subject()), Where: isNewer(sequence),
+	})
+}
+
+// Writers lists the activities that last wrote the rows and markers which were born in a version.
+func (t *Target) Writers(ctx context.Context, version int64) ([]int64, error) {
+	return t.writersOf(ctx, selectWhere(t.known([]query.Ref{loadID, updateID, born}), []query.Ref{loadID, updateID}, is(born, version)))
+}
+
+func (t *Target) writersOf(ctx context.Context, rows query.Relation) (activities []int64, err error) {
+	writers := &query.Select{Distinct: true, Columns: []query.Column{as(loadID, query.Apply(query.Coalesce, updateID, loadID))}, From: rows}
+	err = store.Each(ctx, t.tx, writers, func(b batch.Batch, row int) error {
+		activities = append(activities, b[0].Ints[row])
+		return nil
+	})
+	return activities, err
 }
 
 // Tied finds the staged rows that have the sequence of what is known of their key, and say something else.

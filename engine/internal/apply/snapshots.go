@@ -53,6 +53,27 @@ func (tl *Timeline) Snapshots(ctx context.Context, staged Staged, sent query.Rel
 	return s, err
 }
 
+// Continuity counts the rows of all the snapshots but the last, and those of them whose subject the next snapshot has too.
+func (s *Snapshots) Continuity(ctx context.Context) (earlier, staying int64, err error) {
+	next := query.Ref{Name: "next", Type: s.since.Type}
+	later := query.Window{Call: query.Apply(query.Lead, s.since), OrderBy: []query.Order{{Expr: s.since}}}
+	dates := &query.Select{Columns: append(query.Pick(s.since), as(next, later)), From: s.dates}
+	expected := &query.Select{
+		Columns: append(pickOf("l", s.t.subject()...), as(s.since, next.Of("r"))),
+		From:    join(query.Inner, s.staged.Relation, dates, []query.Ref{s.since}),
+		Where:   not(query.Test(query.IsNull, next.Of("r"))),
+	}
+	sent := query.Union{selectWhere(s.staged.Relation, s.point, nil)}
+	if s.unread != nil {
+		sent = append(sent, selectWhere(s.unread, s.point, nil))
+	}
+	if earlier, err = store.Int(ctx, s.t.tx, query.CountRows(), expected, nil); err != nil {
+		return 0, 0, err
+	}
+	staying, err = store.Int(ctx, s.t.tx, query.CountRows(), filter(query.Semi, expected, s.point, sent, s.point), nil)
+	return earlier, staying, err
+}
+
 // Census counts the versions that are in effect on each of the dates, in their order.
 func (s *Snapshots) Census(ctx context.Context) ([]Tally, error) {
 	asked := integer("asked")

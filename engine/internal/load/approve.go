@@ -101,6 +101,9 @@ func newRematch(l *Load, held *catalog.Hold, in *input.Input, sql job.SQL) *rema
 		c.DeleteWhen = "`" + apply.Gone.Name + "`"
 	}
 	for _, f := range held.Source.Fields {
+		if l.table.Effective != nil && f.Name == l.table.Effective.Until { // which the run has only checked
+			continue
+		}
 		if _, exists := l.table.FieldByID(f.ID); exists || f.IsSystem() || held.Adds(f) {
 			c.Map = append(c.Map, catalog.Assignment{Target: f.Name, Field: f.Column()})
 		}

@@ -101,6 +101,9 @@ func (c *Change) planFor(ctx context.Context, l *Load, rows *source.Source, from
 			return nil, err
 		}
 	}
+	if ends, sent := c.sentEnds(l.table, c.mapping); sent {
+		plan.Inputs = append(plan.Inputs, ends)
+	}
 	c.planAbsence(plan, l.table)
 	l.activity.Fields = c.mapping.Source
 	if plan.Window != nil {

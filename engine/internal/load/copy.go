@@ -49,6 +49,9 @@ func (c *Change) plainCopy(ctx context.Context, l *Load) (*query.Changes, []cata
 	if err != nil || slices.ContainsFunc(m.Pairs, func(p catalog.Pair) bool { return p.Source < 0 }) {
 		return nil, nil, nil
 	}
+	if _, hasEnds := c.sentEnds(l.table, m); hasEnds {
+		return nil, nil, nil
+	}
 	if c.Duplicates != "" { // which asks for the first or the last
 		rows.OrderBy = []query.Order{{Expr: query.FieldRef("", catalog.SystemFields()[0])}}
 	}

@@ -47,10 +47,13 @@ func (c *Change) writeVersions(ctx context.Context, l *Load, rows *staging) erro
 	} else {
 		made, err = timeline.ApplyEvents(ctx, rows.Staged, rows.count)
 	}
+	if err != nil {
+		return err
+	}
 	counts := &l.activity.Counts
 	counts.Inserted, counts.Updated, counts.Unchanged = made.Inserted, made.Updated, made.Unchanged
 	counts.Deleted, counts.Skipped = counts.Deleted+made.Deleted, counts.Skipped+made.Skipped
-	return err
+	return c.checkEnds(ctx, l, timeline, rows)
 }
 
 func (l *Load) dropDuplicates(ctx context.Context, rows *staging, losers apply.Losers) error {
@@ -78,6 +81,9 @@ func (c *Change) writeSnapshots(ctx context.Context, l *Load, timeline *apply.Ti
 	if err != nil {
 		return counts, err
 	}
+	if err := c.checkDates(ctx, l, snapshots, len(before)); err != nil {
+		return counts, err
+	}
 	if err := c.compare(ctx, l, snapshots, before, rows.count); err != nil {
 		return counts, err
 	}
@@ -93,6 +99,20 @@ func (c *Change) writeSnapshots(ctx context.Context, l *Load, timeline *apply.Ti
 		l.activity.Confide(fmt.Sprintf("Took the source for %d snapshots, from %s to %s", n, after[0].Date, after[n-1].Date))
 	}
 	return counts, nil
+}
+
+// checkDates refuses a source whose dates are its rows' own, such as dates of hire, and not those of snapshots.
+// Hardly any key of one date is then on the next. Files that have a date each are snapshots, however they differ.
+func (c *Change) checkDates(ctx context.Context, l *Load, snapshots *apply.Snapshots, dates int) error {
+	if _, files := c.Input.FileNames(); dates <= max(files, 1) || l.held != nil {
+		return nil
+	}
+	earlier, staying, err := snapshots.Continuity(ctx)
+	if err != nil || staying*10 >= earlier {
+		return err
+	}
+	return Refuse(catalog.BadSource, "the source has %d dates, and hardly any key of one date is on the next; DELETE MISSING takes each date for a full snapshot, "+
+		"so map %s to the snapshot's date, or leave the clause out, or give each snapshot a file of its own", dates, l.table.Effective.Since)
 }
 
 // compare finds what snapshots of so many rows change, and holds what they lack to its limits, which go by a census of the table.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/prism/prism/catalog"
@@ -131,11 +132,32 @@ func (g Guard) audit(ctx context.Context, l *Load) (doubts Doubts, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("AUDIT %s: %w", audit.Name, err)
 		}
-		if len(rows) > 0 {
-			doubts = append(doubts, hold.Doubt{Problem: "audit " + audit.Name + " has found rows", Detail: strings.Join(rows, "; ")})
+		if len(rows) == 0 {
+			l.activity.AuditsPassed = append(l.activity.AuditsPassed, audit.Name)
+			continue
 		}
+		doubts = append(doubts, hold.Doubt{Problem: "audit " + audit.Name + " has found rows", Detail: strings.Join(rows, "; ")})
 	}
 	return doubts, l.tx.SaveStorage(stored)
+}
+
+// AuditAgain refuses an approval after which an audit finds rows, unless the run was held for that
+// audit: nobody has seen those rows. It quotes nothing, since the approver may not read all that sql does.
+func AuditAgain(ctx context.Context, a *catalog.Activity, sql job.SQL) error {
+	for _, audit := range a.Change.Audits {
+		if !slices.Contains(a.AuditsPassed, audit.Name) {
+			continue
+		}
+		switch rows, err := firstRows(ctx, sql, a.Change.AuditSource(audit)); {
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case err != nil:
+			return catalog.WrongState.Errorf("audit %s now fails with an error; cancel the run, and run it again to see the error", audit.Name)
+		case len(rows) > 0:
+			return catalog.WrongState.Errorf("audit %s would now find rows, since the data has changed while the run was held; mend the data, or cancel the run and run it again", audit.Name)
+		}
+	}
+	return nil
 }
 
 // firstRows spells the first few rows of a query.

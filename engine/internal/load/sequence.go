@@ -2,10 +2,12 @@ package load
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/engine/internal/apply"
+	"github.com/prism/prism/engine/internal/state"
 )
 
 // keepNewest is SEQUENCE BY. It skips each row that is older than another of its key, in the
@@ -22,6 +24,12 @@ func (c *Change) keepNewest(ctx context.Context, l *Load, rows *staging) error {
 	outdated, err := l.target.Outdated(ctx, rows.Staged, distinct)
 	if err != nil {
 		return err
+	}
+	l.activity.YieldedTo = nil
+	if outdated.Count > 0 {
+		if l.activity.YieldedTo, err = l.target.Prevailing(ctx, rows.Staged); err != nil {
+			return err
+		}
 	}
 	l.skipStaged(rows, outdated)
 	if c.Operation.Matches() {
@@ -55,6 +63,30 @@ func (c *Change) settleTies(ctx context.Context, l *Load, rows *staging) error {
 		return catalog.DuplicateKey.Errorf("%s: the table has another change of %.200q with the same %s, and DUPLICATES FAIL is set",
 			catalog.Place(l.validator.Locate(loser.Position)), loser.Key, strings.Join(l.table.SequenceBy, ", "))
 	})
+}
+
+// checkNoneYielded refuses to undo an activity for whose sake a later run has skipped rows. Those are not kept, and so would be lost.
+func checkNoneYielded(ctx context.Context, l *Load, done *catalog.Activity) (err error) {
+	if len(l.table.SequenceBy) == 0 {
+		return nil
+	}
+	// The rows that an undo has brought back are under the name of the activity that first wrote them.
+	writers := []int64{done.ID}
+	if done.Undoes != 0 {
+		if writers, err = l.target.Writers(ctx, done.Version); err != nil {
+			return err
+		}
+	}
+	for later, err := range l.tx.State.Activities(ctx, state.On(l.table.ID).And(state.Standing()).And(state.CommittedAfter(done.Commit))) {
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(later.YieldedTo, func(id int64) bool { return slices.Contains(writers, id) }) {
+			return catalog.WrongState.Errorf("activity %d cannot be undone: activity %d has since skipped rows as older than its own, and they would be lost; "+
+				"undo that one first, and load its source again afterwards", done.ID, later.ID)
+		}
+	}
+	return nil
 }
 
 func (l *Load) skipStaged(rows *staging, losers apply.Losers) {

@@ -79,6 +79,9 @@ type undo struct {
 }
 
 func (u undo) Apply(ctx context.Context, l *Load) (err error) {
+	if err := checkNoneYielded(ctx, l, u.done); err != nil {
+		return err
+	}
 	counts := &l.activity.Counts
 	if u.done.Version > 0 {
 		*counts, err = l.target.Undo(ctx, u.done.Version)

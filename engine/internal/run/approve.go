@@ -64,8 +64,19 @@ func (r *run) approve(ctx context.Context, held *catalog.Hold) error {
 	if err := r.load.Approve(ctx, held, before, r.input, r.resolve()); err != nil {
 		return err
 	}
+	if err := load.AuditAgain(ctx, a, r.resolveIn(r.auditor())); err != nil {
+		return err
+	}
 	if err := activity.Release(ctx, r.tx.Tx, held); err != nil {
 		return err
 	}
 	return r.goLive(ctx, table)
+}
+
+// auditor returns the approval's transaction with the rights of whoever answers for the run's audits.
+func (r *run) auditor() *access.Tx {
+	if r.task != nil {
+		return r.tx.AsEditor(r.task)
+	}
+	return r.tx.As(access.Identified(r.activity.StartedBy()))
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/engine/internal/access"
 	"github.com/prism/prism/engine/internal/task"
 	"github.com/prism/prism/engine/job"
 )
@@ -82,8 +83,10 @@ func (r *run) requireParameters(ctx context.Context, now time.Time) error {
 }
 
 // resolve returns the SQL layer as the change's own SQL needs it.
-func (r *run) resolve() job.SQL {
-	sql := r.resolver(r.tx)
+func (r *run) resolve() job.SQL { return r.resolveIn(r.tx) }
+
+func (r *run) resolveIn(tx *access.Tx) job.SQL {
+	sql := r.resolver(tx)
 	if len(r.Change.Parameters) == 0 {
 		return sql
 	}
