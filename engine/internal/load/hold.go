@@ -1,13 +1,16 @@
 package load
 
 import (
+	"bytes"
 	"context"
-	"encoding/json"
 	"slices"
+	"sync"
+	"unicode/utf8"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/batch"
 	"github.com/prism/prism/catalog/query"
+	"github.com/prism/prism/connectors/source"
 	"github.com/prism/prism/engine/internal/activity"
 	"github.com/prism/prism/engine/internal/apply"
 	"github.com/prism/prism/engine/internal/spool"
@@ -120,12 +123,17 @@ func (l *Load) spoolSource(ctx context.Context, c *catalog.Change, kept *catalog
 	slices.Sort(l.rejected.positions)
 	extra := batch.New(apply.Rejected.Type, apply.KeptFile.Type, apply.KeptLine.Type, apply.KeptCells.Type)
 	add := func(keyOnly bool, file string, line int64, cells []byte) {
-		extra[0].AppendInt(map[bool]int64{true: 1}[keyOnly])
+		var mark int64
+		if keyOnly {
+			mark = 1
+		}
+		extra[0].AppendInt(mark)
 		extra[1].AppendText([]byte(file))
 		extra[2].AppendInt(line)
 		extra[3].AppendText(cells)
 	}
 	var end int64 // the position after the last row
+	var cells []byte
 	err = store.EachBatch(ctx, l.tx.Store(), staged.InOrder(), func(b batch.Batch) error {
 		extra.Reset()
 		drop := make([]bool, b.Len())
@@ -134,10 +142,7 @@ func (l *Load) spoolSource(ctx context.Context, c *catalog.Change, kept *catalog
 			if err != nil {
 				return err
 			}
-			cells, err := json.Marshal(values)
-			if err != nil {
-				return err
-			}
+			cells = appendCells(cells[:0], values)
 			_, rejected := slices.BinarySearch(l.rejected.positions, position)
 			file, line := locate(position)
 			add(rejected, file, line, cells)
@@ -147,8 +152,10 @@ func (l *Load) spoolSource(ctx context.Context, c *catalog.Change, kept *catalog
 			}
 		}
 		whole := slices.Concat(b, extra)
-		for i := range whole {
-			whole[i].Remove(drop)
+		if slices.Contains(drop, true) {
+			for i := range whole {
+				whole[i].Remove(drop)
+			}
 		}
 		return into.Add(whole)
 	})
@@ -166,19 +173,47 @@ func (l *Load) spoolSource(ctx context.Context, c *catalog.Change, kept *catalog
 	})
 }
 
+// appendCells spells a row as apply.KeptCells has it.
+func appendCells(dst []byte, cells [][]byte) []byte {
+	dst = append(dst, '[')
+	for i, cell := range cells {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		if cell == nil {
+			dst = append(dst, "null"...)
+		} else {
+			dst = source.AppendJSONString(dst, cell)
+		}
+	}
+	if !utf8.Valid(dst) { // which a store would refuse
+		dst = bytes.ToValidUTF8(dst, []byte("\uFFFD"))
+	}
+	return append(dst, ']')
+}
+
 // provenance returns functions that tell where a staged row is in the source, and, in order of position, how it was sent.
-func (l *Load) provenance(staged apply.Staged) (locate func(int64) (string, int64), sent func(b batch.Batch, row int, position int64) ([]*string, error), err error) {
+func (l *Load) provenance(staged apply.Staged) (locate func(int64) (string, int64), sent func(b batch.Batch, row int, position int64) ([][]byte, error), err error) {
 	if l.validator != nil {
 		cells, err := l.validator.Sent()
-		return l.validator.Locate, func(_ batch.Batch, _ int, position int64) ([]*string, error) { return cells(position) }, err
+		return l.validator.Locate, func(_ batch.Batch, _ int, position int64) ([][]byte, error) { return cells(position) }, err
 	}
 	// The store has copied them, so each value is that of its source field.
 	m := l.change.mapping
-	return func(position int64) (string, int64) { return "", position + 1 }, func(b batch.Batch, row int, _ int64) ([]*string, error) {
-		cells := make([]*string, len(m.Source))
-		for i, f := range staged.Fields {
-			if pair, _ := m.Find(f); !b[i].Nulls[row] {
-				cells[pair.Source] = new(string(b[i].Format(nil, row)))
+	sources := make([]int, len(staged.Fields))
+	for i, f := range staged.Fields {
+		pair, _ := m.Find(f)
+		sources[i] = pair.Source
+	}
+	cells, text := make([][]byte, len(m.Source)), []byte{}
+	return func(position int64) (string, int64) { return "", position + 1 }, func(b batch.Batch, row int, _ int64) ([][]byte, error) {
+		clear(cells)
+		text = text[:0]
+		for i, at := range sources {
+			if !b[i].Nulls[row] {
+				start := len(text)
+				text = b[i].Format(text, row)
+				cells[at] = text[start:]
 			}
 		}
 		return cells, nil
@@ -188,11 +223,15 @@ func (l *Load) provenance(staged apply.Staged) (locate func(int64) (string, int6
 // storeKept stores one of a hold's sets of rows.
 func (l *Load) storeKept(ctx context.Context, kept apply.Kept, rows query.Rows, columns []query.Ref, spooled *spool.List[batch.Batch]) error {
 	tx := l.tx.Store()
-	if err := tx.Create(ctx, rows, columns); err != nil || rows == kept.Lost() && kept.Truncates {
+	if err := tx.Create(ctx, rows, columns, apply.KeptCells.Name); err != nil || rows == kept.Lost() && kept.Truncates {
 		return err
 	}
 
-	feed, err := tx.Attach(ctx, store.Spooled(columns, spooled))
+	batches := store.Spooled(columns, spooled)
+	if rows == kept.SourceRows() { // which are sorted when they are read
+		batches = inBulk(batches)
+	}
+	feed, err := tx.Attach(ctx, batches)
 	if err != nil {
 		return err
 	}
@@ -200,6 +239,20 @@ func (l *Load) storeKept(ctx context.Context, kept apply.Kept, rows query.Rows, 
 	if rows == kept.Lost() { // whose spool has the others
 		s = apply.NotAmong(l.tx.Storage(l.table).Current(), feed)
 	}
-	_, err = tx.Insert(ctx, rows, s)
-	return err
+	if _, err := tx.Insert(ctx, rows, s); err != nil {
+		return err
+	}
+	return tx.Release(ctx) // which ends the work in bulk
+}
+
+// inBulk lets all of a store's threads take turns at a feed whose batches are each in memory of their own.
+func inBulk(feed store.Feed) store.Feed {
+	var mu sync.Mutex
+	next := feed.Cursor()
+	inTurn := func() (batch.Batch, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		return next()
+	}
+	return store.Feed{Columns: feed.Columns, Bulk: true, Cursor: func() store.Cursor { return inTurn }}
 }

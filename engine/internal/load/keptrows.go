@@ -1,6 +1,7 @@
 package load
 
 import (
+	"bytes"
 	"context"
 	"io"
 
@@ -20,15 +21,27 @@ type keptRows struct {
 	kept    apply.Kept
 	columns []query.Ref
 	index   map[query.Ref]int // among the columns
-	shown   []query.Ref       // as the source's fields
+	shown   []shownColumn     // as the source's fields
+}
+
+// A shownColumn has the index of a source field's values and, if rows may leave it out, of their Absent marks.
+type shownColumn struct {
+	values, absent int
+	sparse         bool
 }
 
 func newKeptRows(tx *access.Tx, kept apply.Kept) *keptRows {
 	k := &keptRows{tx: tx, kept: kept, columns: kept.All()[kept.SourceRows()], index: map[query.Ref]int{}}
 	for i, c := range k.columns {
 		k.index[c] = i
-		if i < len(kept.Source.Fields) || c == apply.Gone || c == apply.Rejected || c == apply.KeptCells {
-			k.shown = append(k.shown, c)
+	}
+	for i, c := range k.columns {
+		switch fields := kept.Source.Fields; {
+		case i < len(fields):
+			absent, sparse := k.index[apply.Absent(fields[i])]
+			k.shown = append(k.shown, shownColumn{values: i, absent: absent, sparse: sparse})
+		case c == apply.Gone, c == apply.Rejected, c == apply.KeptCells:
+			k.shown = append(k.shown, shownColumn{values: i})
 		}
 	}
 	return k
@@ -38,10 +51,9 @@ func (k *keptRows) close() { k.tx.Rollback() }
 
 func (k *keptRows) source(ctx context.Context) *source.Source {
 	rows := &source.Source{Open: func() (source.Reader, error) { return k.open(ctx) }}
-	for i, c := range k.shown {
-		fields := k.kept.Source.Fields
-		sparse := i < len(fields) && fieldIndex(k.kept.Source.Sparse, fields[i]) >= 0
-		rows.Fields = append(rows.Fields, catalog.SourceField{Name: c.Name, Type: c.Type, Sparse: sparse})
+	for _, shown := range k.shown {
+		c := k.columns[shown.values]
+		rows.Fields = append(rows.Fields, catalog.SourceField{Name: c.Name, Type: c.Type, Sparse: shown.sparse})
 	}
 	return rows
 }
@@ -55,79 +67,70 @@ func (k *keptRows) open(ctx context.Context) (source.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &keptReader{keptRows: k, batches: batches, absent: make([]int, len(k.shown))}
-	for _, f := range k.kept.Source.Sparse {
-		r.absent[fieldIndex(k.kept.Source.Fields, f)] = k.index[apply.Absent(f)]
-	}
-	return r, nil
+	return &keptReader{keptRows: k, batches: batches}, nil
 }
 
 type keptReader struct {
 	*keptRows
-	absent []int // by field, the column that says where it is left out, or else 0
-
 	batches batch.Reader
-	batch   batch.Batch
+	batch   batch.Batch // a copy, which blocks keep until they are decoded
 	row     int
 	start   int64 // the position of the next block's first line
-	text    []byte
 }
 
-// Next makes a block of rows whose lines are all as far from their positions.
+// Next makes a block of those of a batch's rows that are in one file, and whose lines are all as far from their positions.
 func (r *keptReader) Next(b *source.Block) error {
 	if err := r.advance(); err != nil {
 		return err
 	}
-	file, line, position := r.place()
-	offset := line - position
-	b.Reset(file, r.start+offset, len(r.shown))
-	b.UTF8 = true
-	for file == b.File && line-position == offset && !b.Full() {
-		r.appendRecord(b)
-		b.EndRecord(line)
+	rows, first := r.batch, r.row
+	files, lines, positions := &rows[r.index[apply.KeptFile]], rows[r.index[apply.KeptLine]].Ints, rows[r.index[apply.Position]].Ints
+	file, offset := files.Text(first), lines[first]-positions[first]
+	for r.row < rows.Len() && lines[r.row]-positions[r.row] == offset && bytes.Equal(files.Text(r.row), file) {
 		r.row++
-		if err := r.advance(); err == io.EOF {
-			break
-		} else if err != nil {
-			return err
+	}
+	end := r.row
+	b.Reset(string(file), r.start+offset, len(r.shown))
+	b.UTF8, b.LineCount = true, positions[end-1]-r.start+1
+	b.Decode = func(b *source.Block) {
+		for row := first; row < end; row++ {
+			r.appendRecord(b, rows, row)
+			b.EndRecord(lines[row])
 		}
-		file, line, position = r.place()
 	}
 	r.start += b.LineCount
 	return nil
 }
 
 // advance fetches a batch, if the rows of the last have all been read.
-func (r *keptReader) advance() (err error) {
-	for r.row == r.batch.Len() && r.batches != nil {
-		r.row = 0
-		if r.batch, err = r.batches.Next(); err != nil {
-			r.batch = nil
+func (r *keptReader) advance() error {
+	for r.row == r.batch.Len() {
+		if r.batches == nil {
+			return io.EOF
+		}
+		next, err := r.batches.Next()
+		if err != nil {
 			_ = r.Close() // it has only been read
 			return err
 		}
-	}
-	if r.batch == nil {
-		return io.EOF
+		r.batch, r.row = make(batch.Batch, len(next)), 0
+		for i := range next {
+			r.batch[i].Type = next[i].Type
+		}
+		next.CopyTo(r.batch)
 	}
 	return nil
 }
 
-func (r *keptReader) place() (file string, line, position int64) {
-	column := func(c query.Ref) *batch.Vector { return &r.batch[r.index[c]] }
-	return string(column(apply.KeptFile).Text(r.row)), column(apply.KeptLine).Ints[r.row], column(apply.Position).Ints[r.row]
-}
-
-func (r *keptReader) appendRecord(b *source.Block) {
-	for i, c := range r.shown {
-		switch values := &r.batch[r.index[c]]; {
-		case r.absent[i] > 0 && !r.batch[r.absent[i]].Nulls[r.row] && r.batch[r.absent[i]].Ints[r.row] != 0:
+func (k *keptRows) appendRecord(b *source.Block, rows batch.Batch, row int) {
+	for _, c := range k.shown {
+		switch values, absent := &rows[c.values], &rows[c.absent]; {
+		case c.sparse && !absent.Nulls[row] && absent.Ints[row] != 0:
 			b.Cells = append(b.Cells, source.Absent())
-		case values.Nulls[r.row]:
+		case values.Nulls[row]:
 			b.AppendNull()
 		default:
-			r.text = values.Format(r.text[:0], r.row)
-			b.AppendCell(r.text)
+			b.AppendCell(values.Format(b.Text[len(b.Text):], row))
 		}
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/prism/prism/catalog/batch"
 	"github.com/prism/prism/catalog/query"
 	"github.com/prism/prism/connectors/source"
-	"github.com/prism/prism/engine/internal/value"
 )
 
 // maxFaults is how many of a row's bad values its message names.
@@ -250,18 +249,12 @@ func (v *Validator) reject(b *source.Block, row int, position int64, why *verdic
 	return v.plan.Reject(r)
 }
 
-// asText returns a record for the error file, in which every cell is text. A
-// typed one is spelled so that it has the same value when the file is loaded.
+// asText is asSent, copied out of the block.
 func (v *Validator) asText(b *source.Block, record []source.Cell) []*string {
-	values := b.Values(record)
-	for _, r := range v.readers {
-		switch cell := record[r.source]; {
-		case b.Kind(cell) == source.Number && r.valueType.IsNumber():
-			values[r.source] = new(string(r.notations[b.Dialect].Spell(b.Bytes(cell))))
-		case b.IsRaw(cell) && r.valueType.IsBytes():
-			values[r.source] = new(string(r.valueType.FromString(b.Bytes(cell))))
-		case b.Kind(cell) == source.Date && r.swapped[b.File]:
-			values[r.source] = new(string(value.Swap(b.Bytes(cell))))
+	values := make([]*string, len(record))
+	for i, text := range v.asSent(nil, b, record) {
+		if text != nil {
+			values[i] = new(string(text))
 		}
 	}
 	return values

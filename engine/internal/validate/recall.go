@@ -6,6 +6,7 @@ import (
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/connectors/source"
+	"github.com/prism/prism/engine/internal/value"
 )
 
 // Recall reads the source again, to reject rows that were found wanting after
@@ -22,16 +23,41 @@ func (v *Validator) Recall() (reject func(position int64, code catalog.Reason, m
 }
 
 // Sent reads the source again. The function that it returns takes rows in order
-// of position, and gives their cells as an error file would have them.
-func (v *Validator) Sent() (cells func(position int64) ([]*string, error), err error) {
+// of position, and gives their cells as asSent does, valid until its next call.
+func (v *Validator) Sent() (cells func(position int64) ([][]byte, error), err error) {
 	r, err := v.reread()
-	return func(position int64) ([]*string, error) {
+	var texts [][]byte
+	return func(position int64) ([][]byte, error) {
 		row, err := r.find(position)
 		if err != nil {
 			return nil, err
 		}
-		return v.asText(&r.block, r.block.Record(row)), nil
+		texts = v.asSent(texts[:0], &r.block, r.block.Record(row))
+		return texts, nil
 	}, err
+}
+
+// asSent fills an empty list with a record for the error file, in which every cell is text, and only
+// NULL is nil. A typed one is spelled so that it has the same value when the file is loaded.
+func (v *Validator) asSent(texts [][]byte, b *source.Block, record []source.Cell) [][]byte {
+	for _, cell := range record {
+		text := b.Bytes(cell)
+		if text == nil && !cell.IsNull() {
+			text = []byte{}
+		}
+		texts = append(texts, text)
+	}
+	for _, r := range v.readers {
+		switch cell := record[r.source]; {
+		case b.Kind(cell) == source.Number && r.valueType.IsNumber():
+			texts[r.source] = r.notations[b.Dialect].Spell(b.Bytes(cell))
+		case b.IsRaw(cell) && r.valueType.IsBytes():
+			texts[r.source] = r.valueType.FromString(b.Bytes(cell))
+		case b.Kind(cell) == source.Date && r.swapped[b.File]:
+			texts[r.source] = value.Swap(b.Bytes(cell))
+		}
+	}
+	return texts
 }
 
 // A rereading goes through the source once more, and decodes only the blocks that it is asked about.
