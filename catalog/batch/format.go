@@ -10,17 +10,18 @@ import (
 // Format appends row i, which is not NULL, to dst as MySQL spells it, except that
 // bytes are in hexadecimal and a BIT is a number. The validator reads that spelling.
 func (v *Vector) Format(dst []byte, i int) []byte {
-	switch layout := layoutOf(&v.Type); {
-	case layout == Texts:
+	switch { // only the slice of its layout has any rows, which is quicker to see than the layout
+	case len(v.Ends) > 0:
 		return append(dst, v.Text(i)...)
-	case layout == Floats:
+	case len(v.Floats) > 0:
 		return strconv.AppendFloat(dst, v.Floats[i], 'g', -1, 64)
-	case layout == Wides:
+	case len(v.Wides) > 0:
 		return placePoint(v.Wides[i].Big().Append(dst, 10), len(dst), v.Type.Scale)
 	case v.Type.Kind == catalog.Date:
-		return appendDate(dst, v.Time(i))
+		return AppendDate(dst, v.Time(i))
 	case v.Type.Kind == catalog.DateTime, v.Type.Kind == catalog.Timestamp:
-		return appendTime(dst, v.Time(i), v.Type.Scale)
+		t := v.Time(i)
+		return AppendClock(append(AppendDate(dst, t), ' '), t, v.Type.Scale)
 	case v.Type.Kind == catalog.Time:
 		return catalog.AppendTime(dst, time.Duration(v.Ints[i])*time.Microsecond, v.Type.Scale)
 	case v.Type.Kind == catalog.Year:
@@ -49,8 +50,8 @@ func placePoint(dst []byte, start, scale int) []byte {
 	return dst
 }
 
-// appendDate and appendTime take a fraction of the time of AppendFormat.
-func appendDate(dst []byte, t time.Time) []byte {
+// AppendDate appends a date like 2024-12-31, in a fraction of the time of AppendFormat.
+func AppendDate(dst []byte, t time.Time) []byte {
 	year, month, day := t.Date()
 	if year < 0 || year > 9999 {
 		return t.AppendFormat(dst, time.DateOnly)
@@ -59,9 +60,10 @@ func appendDate(dst []byte, t time.Time) []byte {
 	return appendPair(append(appendPair(append(dst, '-'), int(month)), '-'), day)
 }
 
-func appendTime(dst []byte, t time.Time, scale int) []byte {
+// AppendClock appends a time of day like 23:59:59, with scale digits after the point.
+func AppendClock(dst []byte, t time.Time, scale int) []byte {
 	hour, minute, second := t.Clock()
-	dst = appendPair(append(appendDate(dst, t), ' '), hour)
+	dst = appendPair(dst, hour)
 	dst = appendPair(append(appendPair(append(dst, ':'), minute), ':'), second)
 	if scale == 0 {
 		return dst
