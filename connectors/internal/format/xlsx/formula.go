@@ -12,36 +12,40 @@ import (
 
 var rangeSum = regexp.MustCompile(`^(?:SUM\(|(SUBTOTAL)\(\d+, ?)([$A-Z\d]+:[$A-Z\d]+)\)$`)
 
-// claimOf says whether a formula adds up the cells above its own. A running
-// total does not, since it adds up another column.
-func claimOf(formula []byte, column int, row int64) grid.Claim {
+// A sum is a formula that adds up cells of its own column. It has its claim if they are above it.
+type sum struct {
+	claim  grid.Claim
+	bottom int64 // the last row that it adds
+}
+
+// sumOf returns the sum that a formula is. A running total is none, since it adds up another column.
+func sumOf(formula []byte, column int) (s sum, ok bool) {
 	if !bytes.HasPrefix(formula, []byte("SU")) {
-		return grid.NoClaim
+		return s, false
 	}
 	parts := rangeSum.FindSubmatch(formula)
 	if parts == nil {
-		return grid.NoClaim
+		return s, false
 	}
-	switch a := parseArea(string(parts[2])); {
-	case a.left != column || a.right != column || a.bottom >= row:
-		return grid.NoClaim
-	case parts[1] != nil:
-		return grid.Totals
+	a := parseArea(string(parts[2]))
+	s = sum{claim: grid.Sums, bottom: a.bottom}
+	if parts[1] != nil {
+		s.claim = grid.Totals
 	}
-	return grid.Sums
+	return s, a.left == column && a.right == column
 }
 
 // lacksResult reports whether the formula that has just been read, in a cell of
 // the given type, was saved without its result.
-func (s *sheet) lacksResult(kind string) (bool, error) {
+func (p *piece) lacksResult(kind string) (bool, error) {
 	switch {
-	case len(s.stored.text) == 0:
-		return kind != "str" || !s.stored.hasValue, nil
-	case !s.book.Calculation.Pending || !isZero(s.stored.text):
+	case len(p.stored.text) == 0:
+		return kind != "str" || !p.stored.hasValue, nil
+	case !p.book.Calculation.Pending || !isZero(p.stored.text):
 		return false, nil
 	}
-	o := s.outline
-	o.checkZeros.Do(func() { o.standInZeros, o.err = s.book.hasOnlyZeros(o.part) })
+	o := p.outline
+	o.checkZeros.Do(func() { o.standInZeros, o.err = p.book.hasOnlyZeros(o.part) })
 	return o.standInZeros, o.err
 }
 

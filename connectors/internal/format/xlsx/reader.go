@@ -70,6 +70,7 @@ func (t *table) rows(yield func(*grid.Row, error) bool) {
 func (r *reader) Next(b *source.Block) error {
 	t := r.table
 	b.Reset(t.file.Name, r.row.number+1, len(t.Fields))
+	b.UTF8 = true // as the stream has checked
 	for !b.Full() {
 		err := r.nextRow()
 		if err == io.EOF && b.LineCount > 0 {

@@ -1,11 +1,7 @@
 package xlsx
 
 import (
-	"errors"
 	"fmt"
-	"math"
-	"slices"
-	"strconv"
 
 	"github.com/prism/prism/connectors/internal/format/grid"
 	"github.com/prism/prism/connectors/source"
@@ -19,15 +15,18 @@ const (
 
 // A sheet reads the rows of one worksheet in turn.
 type sheet struct {
+	lookups
+	pieces pieces
+	merger merger
+	row    row
+}
+
+// lookups is what the cells of a sheet refer to.
+type lookups struct {
 	book    *workbook
 	outline *outline
-	xml     *stream
 	strings sharedStrings
 	styles  []style
-	merger  merger
-
-	row    row
-	stored contents // of the cell being read
 }
 
 // A row holds the cells that have a value, from left to right.
@@ -62,36 +61,37 @@ func (r *row) view(into *grid.Row, margin, width int) {
 }
 
 func (w *workbook) openSheet(o *outline) (s *sheet, err error) {
-	s = &sheet{book: w, outline: o, merger: merger{ahead: o.merges, open: map[int]merged{}}}
+	s = &sheet{lookups: lookups{book: w, outline: o}, merger: merger{ahead: o.merges, open: map[int]merged{}}}
 	if s.styles, err = w.styles(); err != nil {
 		return nil, err
 	}
 	if s.strings, err = w.sharedStrings(); err != nil {
 		return nil, err
 	}
-	s.xml, err = w.stream(o.part)
+	xml, err := w.open(o.part)
+	s.pieces = pieces{lookups: &s.lookups, xml: xml}
 	return s, err
 }
 
-func (s *sheet) Close() error { return s.xml.Close() }
+func (s *sheet) Close() error { return s.pieces.Close() }
 
 // next reads the next row that is not empty, or returns io.EOF.
 func (s *sheet) next() error {
 	previous := s.row.number
 	for s.row.cells = s.row.cells[:0]; len(s.row.cells) == 0; {
-		start, err := s.xml.next("row", "sheetData")
+		p, stored, err := s.pieces.nextRow()
 		if err != nil {
 			return err
 		}
 		number := s.row.number + 1
-		if r := start.attribute("r"); len(r) > 0 {
-			number, _ = strconv.ParseInt(string(r), 10, 64)
+		if stored.numbered {
+			number = stored.number
 		}
 		if number <= s.row.number || number > maxRows {
 			return damaged(fmt.Errorf("row %d follows row %d", number, s.row.number))
 		}
 		s.row.number, s.row.text, s.row.claim = number, s.row.text[:0], grid.NoClaim
-		if err := s.readCells(); err != nil {
+		if err := s.addCells(p, stored); err != nil {
 			return fmt.Errorf("row %d: %w", number, err)
 		}
 	}
@@ -102,109 +102,27 @@ func (s *sheet) next() error {
 	return s.merger.fill(&s.row)
 }
 
-func (s *sheet) readCells() error {
-	for last := -1; len(s.row.text) <= maxItem; {
-		token, err := s.xml.token()
-		if err != nil {
-			return err
+// addCells copies those of a piece's row into the sheet's.
+func (s *sheet) addCells(p *piece, stored *storedRow) error {
+	r := &s.row
+	for i := stored.first; i < stored.end; i++ {
+		c, from := &p.cells[i], p.text
+		if c.shared {
+			from = s.strings.text
 		}
-		if ends(token, "row") {
-			return nil
+		start := len(r.text)
+		r.text = append(r.text, from[c.start:c.end]...)
+		if len(r.text) > maxItem {
+			return errLongItem
 		}
-		if !starts(token, "c") {
-			continue
-		}
-		start := readCellTag(token.Bytes, last+1)
-		if start.column <= last || start.column >= maxColumns {
-			return damaged(errors.New("its cells are out of order"))
-		}
-		if err := s.readCell(start); err != nil {
-			return err
-		}
-		last = start.column
+		r.cells = append(r.cells, cell{column: c.column, start: start, end: len(r.text), kind: c.kind, uncalculated: c.uncalculated})
 	}
-	return errLongItem
-}
-
-func (s *sheet) readCell(start cellTag) error {
-	if err := s.xml.read(&s.stored, "c"); err != nil {
-		return err
-	}
-	c, text, stored, kind := cell{column: start.column, start: len(s.row.text)}, s.row.text, s.stored.text, start.kind
-	if s.stored.hasFormula {
-		s.row.claim = max(s.row.claim, claimOf(s.stored.formula, c.column, s.row.number))
-		var err error
-		if c.uncalculated, err = s.lacksResult(kind); err != nil {
-			return err
+	for _, sum := range stored.sums {
+		if sum.bottom < r.number {
+			r.claim = max(r.claim, sum.claim)
 		}
 	}
-	switch {
-	case c.uncalculated:
-		text, c.kind = append(append(text, '='), s.stored.formula...), source.Bad
-	case len(stored) == 0:
-		// Many programs write NULL as an empty text, so it takes an apostrophe to mean one.
-		if kind == "inlineStr" && s.style(start).apostrophe {
-			c.end = c.start
-			s.row.cells = append(s.row.cells, c)
-		}
-		return nil
-	case kind == "s":
-		shared, ok := s.strings.at(stored)
-		if !ok {
-			return damaged(errors.New("a cell's text is missing"))
-		}
-		text = append(text, shared...)
-	case kind == "b" && string(stored) == "1":
-		text = append(text, "TRUE"...)
-	case kind == "b" && string(stored) == "0":
-		text = append(text, "FALSE"...)
-	case kind == "" || kind == "n":
-		text, c.kind = s.appendNumeric(text, s.style(start))
-	case kind == "d":
-		text, c.kind = append(text, stored...), source.Date
-	case kind == "e":
-		text, c.kind = append(text, stored...), source.Bad
-	default:
-		text = append(text, stored...)
-	}
-	s.row.text, c.end = text, len(text)
-	if c.end > c.start {
-		s.row.cells = append(s.row.cells, c)
-	}
-	return nil
-}
-
-func (s *sheet) style(cell cellTag) style {
-	if cell.style < 0 || cell.style >= len(s.styles) {
-		return style{}
-	}
-	return s.styles[cell.style]
-}
-
-// appendNumeric appends a cell that is stored as a number. A time of day and an
-// id with leading zeros are text.
-func (s *sheet) appendNumeric(dst []byte, style style) ([]byte, source.Kind) {
-	f, err := strconv.ParseFloat(string(s.stored.text), 64)
-	if err != nil {
-		return append(dst, s.stored.text...), source.Text
-	}
-	if style.date || style.clock {
-		text, ok := (calendar{s.book.Properties.Date1904}).appendTime(dst, f, style)
-		if ok && slices.Contains(text[len(dst):], '-') {
-			return text, source.Date
-		}
-		if ok {
-			return text, source.Text
-		}
-	}
-	if s.stored.hasFormula {
-		f = style.withoutNoise(f)
-	}
-	text := appendNumber(dst, s.stored.text, f, style)
-	if style.mask != "" && f == math.Trunc(f) {
-		return text, source.Text
-	}
-	return text, source.Number
+	return stored.err
 }
 
 // columnIndex returns the column of a reference like AB12, from 0.

@@ -25,7 +25,8 @@ var (
 type stream struct {
 	io.ReadCloser
 	decoder *gosax.Reader
-	room    int // bytes left for the item being read
+	room    int   // bytes left for the item being read
+	end     error // that it gives at the end of its XML
 }
 
 func (w *workbook) stream(part string) (*stream, error) {
@@ -37,7 +38,7 @@ func (w *workbook) stream(part string) (*stream, error) {
 }
 
 func newStream(r io.ReadCloser) *stream {
-	s := &stream{ReadCloser: r}
+	s := &stream{ReadCloser: r, end: io.EOF}
 	s.decoder = gosax.NewReaderSize(s, 64<<10)
 	s.decoder.EmitSelfClosingTag = true
 	return s
@@ -49,6 +50,9 @@ func (s *stream) Read(p []byte) (int, error) {
 	}
 	n, err := s.ReadCloser.Read(p)
 	s.room -= n
+	if err == io.EOF {
+		return n, s.end
+	}
 	return n, err
 }
 
@@ -56,7 +60,7 @@ func (s *stream) Read(p []byte) (int, error) {
 func (s *stream) token() (gosax.Event, error) {
 	token, err := s.decoder.Event()
 	switch {
-	case token.Type() == gosax.EventStart && bytes.IndexByte(token.Bytes[1:], '<') >= 0:
+	case token.Type() == gosax.EventStart && tag(token.Bytes).holdsAnother():
 		err = errors.New("XML syntax error: a tag is not closed")
 	case err == nil && token.Type() != gosax.EventEOF, errors.Is(err, errLongItem):
 		return token, err
@@ -87,13 +91,17 @@ func (s *stream) next(name, parent string) (tag, error) {
 			return token.Bytes, nil
 		}
 		if ends(token, parent) {
-			// The part's checksum is verified at its end.
-			if _, err := io.Copy(io.Discard, s.ReadCloser); err != nil {
-				return nil, damaged(err)
-			}
-			return nil, io.EOF
+			return nil, finish(s.ReadCloser)
 		}
 	}
+}
+
+// finish reads a part to its end, where its checksum is verified, and returns io.EOF if that holds.
+func finish(part io.Reader) error {
+	if _, err := io.Copy(io.Discard, part); err != nil {
+		return damaged(err)
+	}
+	return io.EOF
 }
 
 // contents is what a cell or a string holds.
@@ -157,7 +165,7 @@ func appendText(dst []byte, token gosax.Event) ([]byte, error) {
 
 // unescape decodes _x000D_, Excel's spelling of what XML cannot hold.
 func unescape(text []byte) []byte {
-	if !bytes.Contains(text, []byte("_x")) {
+	if bytes.IndexByte(text, '_') < 0 || !bytes.Contains(text, []byte("_x")) {
 		return text
 	}
 	const size = len("_x000D_")
@@ -218,13 +226,14 @@ func (w *workbook) sharedStrings() (all sharedStrings, err error) {
 	return all, errManyStrings
 }
 
-func (s sharedStrings) at(index []byte) ([]byte, bool) {
+// span returns where the text of some number is.
+func (s *sharedStrings) span(index []byte) (start, end int, ok bool) {
 	i, err := strconv.Atoi(string(bytes.TrimSpace(index)))
 	switch {
 	case err != nil || i < 0 || i >= len(s.ends):
-		return nil, false
+		return 0, 0, false
 	case i == 0:
-		return s.text[:s.ends[0]], true
+		return 0, int(s.ends[0]), true
 	}
-	return s.text[s.ends[i-1]:s.ends[i]], true
+	return int(s.ends[i-1]), int(s.ends[i]), true
 }

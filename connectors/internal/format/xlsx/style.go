@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/prism/prism/catalog/batch"
 )
 
 // A style is what a cell's number format says about its meaning.
@@ -93,45 +95,63 @@ type calendar struct{ from1904 bool }
 
 // appendTime appends a count of days as an ISO date, time or both. It returns
 // false if Excel has no such day.
-func (c calendar) appendTime(dst []byte, days float64, s style) ([]byte, bool) {
+func (c calendar) appendTime(dst []byte, days float64, s *style) ([]byte, bool) {
 	const day, afterLastDay = 24 * time.Hour, 2_958_466
 	if !(days >= 0 && days < afterLastDay) {
 		return dst, false
 	}
-	unit, layout := time.Second, ":04:05"
+	const secondsInDay, millisInDay = int64(day / time.Second), int64(day / time.Millisecond)
+	millis, scale := 1000*int64(math.Round(days*float64(secondsInDay))), 0
 	if s.fraction {
-		unit, layout = time.Millisecond, ":04:05.000"
+		millis, scale = int64(math.Round(days*float64(millisInDay))), 3
 	}
-	ticks := int64(math.Round(days * float64(day/unit)))
-	whole, clock := int(ticks/int64(day/unit)), time.Time{}.Add(time.Duration(ticks%int64(day/unit))*unit)
+	whole, clock := millis/millisInDay, time.Duration(millis%millisInDay)*time.Millisecond
 	// A time of day on top of a date is a date, whatever part of it is shown.
 	if s.elapsed || whole == 0 && s.clock && (!s.date || !c.from1904) {
-		return clock.AppendFormat(fmt.Appendf(dst, "%02d", whole*24+clock.Hour()), layout), true
+		hours := fmt.Appendf(dst, "%02d", whole*24+int64(clock/time.Hour))
+		return append(hours, batch.AppendClock(nil, time.Time{}.Add(clock), scale)[len("00"):]...), true
 	}
-	date := func(year int, month time.Month, day int) []byte {
-		return time.Date(year, month, day, 0, 0, 0, 0, time.UTC).AppendFormat(dst, time.DateOnly)
-	}
+	// These are the first of January of those years, in days since 1970.
+	const start1900, start1904 = -25_567, -24_107
+	date := func(since1970 int64) []byte { return batch.AppendDate(dst, time.Unix(since1970*secondsInDay, 0).UTC()) }
 	switch {
 	case c.from1904:
-		dst = date(1904, time.January, 1+whole)
+		dst = date(start1904 + whole)
 	case whole > 60:
-		dst = date(1900, time.January, whole-1)
+		dst = date(start1900 + whole - 2)
 	case whole == 60: // Excel takes 1900 for a leap year.
 		dst = append(dst, "1900-02-29"...)
 	case whole > 0:
-		dst = date(1900, time.January, whole)
+		dst = date(start1900 + whole - 1)
 	default:
 		return dst, false
 	}
-	if s.clock || !clock.IsZero() {
-		dst = clock.AppendFormat(dst, " 15"+layout)
+	if s.clock || clock != 0 {
+		dst = batch.AppendClock(append(dst, ' '), time.Time{}.Add(clock), scale)
 	}
 	return dst, true
 }
 
+// shortDecimal returns what appendNumber makes of a number like -12.50, which has too few digits to hold noise.
+func shortDecimal(stored []byte) (short []byte, ok bool) {
+	digits, point := bytes.TrimPrefix(stored, []byte("-")), -1
+	for i, c := range digits {
+		switch {
+		case c == '.' && point < 0 && i > 0 && (i == 1 || digits[0] != '0'):
+			point = i
+		case c < '0' || c > '9':
+			return nil, false
+		}
+	}
+	if point >= 0 {
+		stored = bytes.TrimSuffix(bytes.TrimRight(stored, "0"), []byte("."))
+	}
+	return stored, len(digits) > 0 && len(digits) <= maxDigits
+}
+
 // appendNumber appends a number in full, without the noise of binary
 // arithmetic that Excel hides: 0.30000000000000004 is 0.3.
-func appendNumber(dst, stored []byte, f float64, s style) []byte {
+func appendNumber(dst, stored []byte, f float64, s *style) []byte {
 	start := len(dst)
 	if len(bytes.TrimLeft(stored, "-0123456789")) == 0 {
 		dst = append(dst, stored...) // other programs write more digits than a double holds

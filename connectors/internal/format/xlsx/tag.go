@@ -2,30 +2,77 @@ package xlsx
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
-
-	"github.com/orisano/gosax"
 )
 
 // A tag is the start or the end of an element, as it is written. It is valid until the next token is read.
 type tag []byte
 
-// name is the element's, without its prefix.
-func (t tag) name() []byte {
-	name, _ := gosax.Name(t)
-	return local(name)
+// holdsAnother reports whether a tag runs on into the next, for lack of its own end.
+func (t tag) holdsAnother() bool {
+	if len(t) <= len("<is>") { // as most are, for which a search takes too long to start
+		return slices.Contains(t[1:], '<')
+	}
+	return bytes.IndexByte(t[1:], '<') >= 0
 }
 
-func local(name []byte) []byte { return name[bytes.IndexByte(name, ':')+1:] }
+// name is the element's, without its prefix.
+func (t tag) name() []byte {
+	start := len("<")
+	if t[start] == '/' {
+		start++
+	}
+	start, end := t.localName(start)
+	return t[start:end]
+}
 
-// attributes yields each name, without its prefix, and its value. The values that are asked for have no escapes.
+// localName returns the span of the name at pos, without its prefix. Names are
+// a letter or two, which one loop passes sooner than the library's searches start.
+func (t tag) localName(pos int) (start, end int) {
+	for start, end = pos, pos; end < len(t); end++ {
+		switch c := t[end]; {
+		case c > '>':
+		case c == ':':
+			start = end + 1
+		case c <= ' ', c == '=', c == '/', c == '>':
+			return start, end
+		}
+	}
+	return start, end
+}
+
+func (t tag) skipSpaces(pos int) int {
+	for t[pos] <= ' ' { // a tag ends with >
+		pos++
+	}
+	return pos
+}
+
+// nextAttribute returns the name, without its prefix, and the value of the attribute that follows pos, and where
+// that ends. The end is 0 if there is none. The values that are asked for have no escapes.
+func (t tag) nextAttribute(pos int) (name, value []byte, end int) {
+	start, end := t.localName(t.skipSpaces(pos))
+	equals := t.skipSpaces(end)
+	if t[equals] != '=' {
+		return nil, nil, 0
+	}
+	opening := t.skipSpaces(equals + 1)
+	size := slices.Index(t[opening+1:], t[opening])
+	if size < 0 || t[opening] != '"' && t[opening] != '\'' {
+		return nil, nil, 0
+	}
+	return t[start:end], t[opening+1:][:size], opening + size + 2
+}
+
+// attributes yields each name and its value.
 func (t tag) attributes(yield func(name, value []byte) bool) {
-	for _, rest := gosax.Name(t); len(rest) > 0; {
-		a, after, err := gosax.NextAttribute(rest)
-		if err != nil || len(a.Value) < 2 || !yield(local(a.Key), a.Value[1:len(a.Value)-1]) {
+	for _, pos := t.localName(len("<")); ; {
+		name, value, end := t.nextAttribute(pos)
+		if end == 0 || !yield(name, value) {
 			return
 		}
-		rest = after
+		pos = end
 	}
 }
 
@@ -64,10 +111,13 @@ func readCellTag(t tag, column int) cellTag {
 
 // kindOf spares the usual kinds a string of their own.
 func kindOf(value []byte) string {
-	for _, kind := range []string{"s", "n", "inlineStr", "str"} {
-		if string(value) == kind {
-			return kind
-		}
+	switch string(value) {
+	case "s":
+		return "s"
+	case "n":
+		return "n"
+	case "inlineStr":
+		return "inlineStr"
 	}
 	return string(value)
 }

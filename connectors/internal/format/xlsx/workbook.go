@@ -1,7 +1,6 @@
 package xlsx
 
 import (
-	"archive/zip"
 	"cmp"
 	"encoding/xml"
 	"errors"
@@ -11,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/klauspost/compress/zip"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/connectors/source"

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 	"unicode/utf16"
@@ -219,8 +220,16 @@ func appendTextCell(dst, text []byte) ([]byte, error) {
 	if len(text) == 0 {
 		style = asEmptyText
 	}
-	dst = append(appendStyle(dst, style), `" t="inlineStr"><is><t xml:space="preserve">`...)
+	dst = append(appendStyle(dst, style), `" t="inlineStr"><is><t`...)
+	if hasLooseSpace(text) {
+		dst = append(dst, ` xml:space="preserve"`...)
+	}
+	dst = append(dst, '>')
 	for len(text) > 0 {
+		if plain := plainPrefix(text); plain > 0 {
+			dst, text = append(dst, text[:plain]...), text[plain:]
+			continue
+		}
 		r, size := utf8.DecodeRune(text)
 		switch {
 		case r == '&' || r == '<' || r == '>':
@@ -233,4 +242,20 @@ func appendTextCell(dst, text []byte) ([]byte, error) {
 		text = text[size:]
 	}
 	return append(dst, "</t></is></c>"...), nil
+}
+
+// hasLooseSpace reports whether a text has white space that a reader may drop: any but single spaces between words.
+func hasLooseSpace(text []byte) bool {
+	return len(bytes.TrimSpace(text)) < len(text) || bytes.Contains(text, []byte("  ")) || slices.ContainsFunc(text, func(c byte) bool { return c < ' ' })
+}
+
+// plainPrefix returns how many bytes at the start of a text are sure to need no escape.
+func plainPrefix(text []byte) int {
+	const startOfFFFE = 0xEF
+	for i, c := range text {
+		if c < ' ' || c == '&' || c == '<' || c == '>' || c == '_' || c == startOfFFFE {
+			return i
+		}
+	}
+	return len(text)
 }

@@ -76,6 +76,10 @@ func TestNumberFormats(t *testing.T) {
 		{"1.23456789012345E+17", "General", "123456789012345000"},
 		{"1E-7", "General", "0.0000001"},
 		{"0.125", "0.0%", "0.125"},
+		{"-120.50", "0.00", "-120.5"},
+		{"100.00", "0.00", "100"},
+		{"007.5", "General", "7.5"},
+		{".5", "General", "0.5"},
 		{"-5", `[Red]0 "days";[$USD-409]\ 0\h`, "-5"},
 		{"2134", "00000", "02134"},
 		{"21340001", `00000\-0000`, "02134-0001"},
@@ -87,6 +91,9 @@ func TestNumberFormats(t *testing.T) {
 		{"45385.500002893519", "yyyy-mm-dd hh:mm:ss.000", "2024-04-03 12:00:00.250"},
 		{"0.75", "h:mm", "18:00:00"},
 		{"1.5625", "[h]:mm", "37:30:00"},
+		{"10.5625115", "[h]:mm:ss.000", "253:30:00.994"},
+		{"1", "yyyy-mm-dd", "1900-01-01"},
+		{"2958465", "yyyy-mm-dd", "9999-12-31"},
 		{"59", "yyyy-mm-dd", "1900-02-28"},
 		{"60", "yyyy-mm-dd", "1900-02-29"},
 		{"61", "yyyy-mm-dd", "1900-03-01"},
@@ -96,6 +103,18 @@ func TestNumberFormats(t *testing.T) {
 		got, err := show(handMade(t, headerRow+"<row><c><v>"+c.stored+"</v></c></row>", c.format, ""), detect())
 		require.NoError(t, err)
 		assert.Equal(t, "a / 2: "+c.want, got, c.format)
+	}
+}
+
+func TestSpellingsOfATag(t *testing.T) {
+	for _, cell := range []string{
+		`<c r="A2" t="s"><v>0</v></c>`,
+		"<x:c\n\tr = 'A2'\r\nx:t= \"s\" ><x:v >0</x:v ></x:c>",
+		`<c a="t='n' > /" b='"' t="s"><v>0</v></c>`,
+	} {
+		got, err := show(handMade(t, headerRow+"<row>"+cell+"</row>", "", "<t>shared</t>"), detect())
+		require.NoError(t, err)
+		assert.Equal(t, "a / 2: shared", got, cell)
 	}
 }
 
@@ -190,9 +209,38 @@ func TestCellUnderNoHeaderIsAFlaw(t *testing.T) {
 	assert.Contains(t, got[70_000].Message, `AB70002 holds "3"`)
 }
 
+func TestALongSheetIsReadInOrder(t *testing.T) {
+	const count = 3000
+	padding := strings.Repeat("x", 300)
+	for name, row := range map[string]string{
+		"plain":    `<row><c><v>%d</v></c><c t="str"><v>` + padding + `</v></c></row>`,
+		"prefixed": `<x:row><x:c><x:v>%d</x:v></x:c><x:rows a="` + padding + `"/><x:c t="s"><x:v>0</x:v></x:c></x:row>`,
+		"comments": `<row><c><v>%d</v></c><!--` + strings.Repeat("</row><row>", 30) + `--><c t="s"><v>0</v></c></row>`,
+		"CDATA":    `<row><c><v>%d</v></c><c t="str"><v><![CDATA[` + strings.Repeat("</row><row>", 30) + `]]></v></c></row>`,
+	} {
+		var rows strings.Builder
+		rows.WriteString(`<row><c t="str"><v>n</v></c><c t="str"><v>text</v></c></row>`)
+		for i := range count {
+			fmt.Fprintf(&rows, row, i)
+		}
+		// What follows the rows is none, whatever it is called.
+		rows.WriteString("</x:sheetData>" + strings.Repeat(`<xdr:row><c><v>1</v></c></xdr:row>`, 10_000) + "<x:sheetData>")
+		s, err := xlsx.Open(handMade(t, rows.String(), "", "<t>shared</t>"), detect())
+		require.NoError(t, err, name)
+		got, err := sourcetest.Read(s)
+		require.NoError(t, err, name)
+		require.Len(t, got, count, name)
+		for i, r := range got {
+			require.True(t, strings.HasPrefix(r.String(), fmt.Sprintf("%d: %d|", i+2, i)), "%s: %s", name, r)
+		}
+	}
+}
+
 func TestDamageIsAnError(t *testing.T) {
 	for want, rows := range map[string]string{
 		"XML syntax error":                `<row><c><v>1</v></c></row><row <`,
+		"a tag is not closed":             `<row><c><<v>1</v></c></row>`,
+		"text that is not UTF-8":          "<row><c t='str'><v>\xff</v></c></row>",
 		"unexpected EOF":                  `<row><c><v>1`,
 		"row 1 follows row 1":             `<row r="1"/>`,
 		"its cells are out of order":      `<row><c r="B2"/><c r="A2"/></row>`,
@@ -202,7 +250,13 @@ func TestDamageIsAnError(t *testing.T) {
 		_, err := show(handMade(t, headerRow+rows, "", "<t>"+strings.Repeat("x", 32_000)+"</t>"), detect())
 		assert.ErrorContains(t, err, want)
 	}
-	_, err := show(sourcetest.File("a.xlsx", "id,v\n"), detect())
+	intact, err := handMade(t, headerRow+`<row><c><v>1234</v></c></row>`, "", "").Open()
+	require.NoError(t, err)
+	zipped, err := io.ReadAll(intact)
+	require.NoError(t, err)
+	_, err = show(sourcetest.File("a.xlsx", bytes.Replace(zipped, []byte("<v>1234"), []byte("<v>1235"), 1)), detect())
+	assert.ErrorContains(t, err, "checksum error")
+	_, err = show(sourcetest.File("a.xlsx", "id,v\n"), detect())
 	assert.ErrorContains(t, err, "not an Excel workbook")
 }
 
