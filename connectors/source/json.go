@@ -37,8 +37,13 @@ func AppendJSONString(dst, text []byte) []byte {
 
 // JSONValueEnd returns the end of the value at pos. In what is not JSON, that is some place up to the text's end.
 func JSONValueEnd(text []byte, pos int) int {
+	if pos < len(text) && text[pos] == '"' {
+		return closingQuote(text, pos) + 1
+	}
 	for depth := 0; pos < len(text); pos++ {
 		switch c := text[pos]; {
+		case '"' < c && c < '[' && c != ',': // most of a number
+			continue
 		case depth == 0 && (c == ',' || c == '}' || c == ']' || c <= ' '):
 			return pos
 		case c == '"':
@@ -59,15 +64,20 @@ func JSONValueEnd(text []byte, pos int) int {
 
 // closingQuote finds that of the string which opens at pos, or else the text's last byte.
 func closingQuote(text []byte, pos int) int {
-	for pos++; pos < len(text); pos++ {
-		switch text[pos] {
-		case '"':
+	for {
+		ahead := bytes.IndexByte(text[pos+1:], '"')
+		if ahead < 0 {
+			return len(text) - 1
+		}
+		pos += 1 + ahead
+		escapes := 0
+		for text[pos-1-escapes] == '\\' { // the opening quote stops this
+			escapes++
+		}
+		if escapes%2 == 0 {
 			return pos
-		case '\\':
-			pos++
 		}
 	}
-	return len(text) - 1
 }
 
 // UnquoteJSON returns the text of a valid JSON string.

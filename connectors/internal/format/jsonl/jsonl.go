@@ -11,6 +11,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/connectors/internal/format/header"
@@ -79,8 +80,7 @@ func (f *file) findFields() error {
 		return err
 	}
 	defer r.Close()
-	var members []member
-	var keys []string // of the last object
+	record := object{newKeys: true}
 	var cause error
 	var objects int64
 	var holders []int64 // by field, how many objects in a row have it, from the first
@@ -95,18 +95,17 @@ func (f *file) findFields() error {
 		if isBlank(line) {
 			continue
 		}
-		if members, err = cutMembers(members[:0], line); err == nil && keys != nil && slices.EqualFunc(members, keys, hasKey) {
+		if err := record.cut(line); err == nil && !record.newKeys {
 			continue // whether or not it is JSON, it tells nothing new
 		}
-		if members, err = appendMembers(members[:0], line); err != nil {
+		if err := record.read(line); err != nil {
 			if cause == nil {
 				cause = fmt.Errorf("%s: %w", f.place(r.last()), err)
 			}
 			continue
 		}
-		keys = keys[:0]
-		for _, m := range members {
-			keys = append(keys, string(m.key))
+		record.newKeys = false
+		for _, m := range record.members {
 			field, err := f.fieldOf(m.key)
 			if err != nil {
 				return fmt.Errorf("%s: %w", f.place(r.last()), err)
@@ -128,8 +127,6 @@ func (f *file) findFields() error {
 	}
 	return nil
 }
-
-func hasKey(m member, key string) bool { return string(m.key) == key }
 
 func (f *file) place(number int64) string {
 	if f.byLine {
@@ -186,13 +183,14 @@ func (r *reader) Next(b *source.Block) error {
 // decode cuts a block's lines into cells. Those that it has to respell go
 // after the lines, so that a flaw can show its line as it was sent.
 func (f *file) decode(b *source.Block) {
-	var members []member
+	b.UTF8 = f.Encoding == "" || utf8.Valid(b.Text) // without a name, charset has checked
+	var record object
 	for start, number := 0, b.FirstLine; number < b.FirstLine+b.LineCount; number++ {
 		line, _, _ := bytes.Cut(b.Text[start:], []byte("\n"))
 		if first := len(b.Cells); !isBlank(line) {
-			var err error
-			if members, err = appendMembers(members[:0], line); err == nil {
-				err = f.addRecord(b, start, members)
+			err := record.read(line)
+			if err == nil {
+				err = f.addRecord(b, start, record.members)
 			}
 			if err == nil {
 				b.Lines = append(b.Lines, number)
@@ -210,19 +208,24 @@ var errRepeated = catalog.Malformed.Errorf("its key appears twice")
 
 func (f *file) addRecord(b *source.Block, lineStart int, members []member) error {
 	first := len(b.Cells)
-	for range b.Width {
-		b.Cells = append(b.Cells, source.Absent())
-	}
+	b.Cells = slices.Grow(b.Cells, b.Width)[:first+b.Width]
 	record := b.Cells[first:]
-	for _, m := range members {
-		field, ok := f.index[string(m.key)]
-		switch start, end := lineStart+m.start, lineStart+m.end; {
-		case !ok:
-			return catalog.Malformed.Errorf("the key %q is new since the file was first read", m.key)
-		case record[field] != source.Absent():
-			record[field] = b.StoreBad(b.Text[start:end], errRepeated)
-		default:
-			record[field] = cell(b, start, end)
+	for i := range record {
+		record[i] = source.Absent()
+	}
+	for i := range members {
+		m := &members[i]
+		if m.field < 0 {
+			field, ok := f.index[string(m.key)]
+			if !ok {
+				return catalog.Malformed.Errorf("the key %q is new since the file was first read", m.key)
+			}
+			m.field = field
+		}
+		if start, end := lineStart+m.start, lineStart+m.end; record[m.field] == source.Absent() {
+			record[m.field] = cell(b, start, end)
+		} else {
+			record[m.field] = b.StoreBad(b.Text[start:end], errRepeated)
 		}
 	}
 	return nil

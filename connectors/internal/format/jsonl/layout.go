@@ -176,8 +176,9 @@ func (o *outline) addArray(at Path) error {
 		if items >= sampledItems {
 			continue
 		}
-		members, _ := appendMembers(nil, o.raw) // what is no object has none
-		for _, m := range members {
+		var item object
+		_ = item.read(o.raw) // what is no object has no members
+		for _, m := range item.members {
 			if o.known(string(m.key)) {
 				known[string(m.key)] = true
 			}
