@@ -22,6 +22,8 @@ type column struct {
 	formatted *value.Parser
 	// decodes says that the computed values are bytes, which stand for the text that they encode.
 	decodes bool
+	// respells says that they are text for a number, which may have been cut out of a cell.
+	respells bool
 	// sparse has the source fields that it reads and that some records leave out.
 	sparse []int
 	nulled atomic.Int64 // the bad values that a lenient reading has made NULL
@@ -59,6 +61,7 @@ func (v *Validator) newColumn(input Input) (c *column, err error) {
 			return nil, err
 		}
 	}
+	c.respells = c.Expr.Type.IsText() && input.Target.Type.IsNumber()
 	if c.convert, err = value.NewParser(input.Target.Type, notation); err != nil {
 		return nil, err
 	}
@@ -117,7 +120,7 @@ func (v *Validator) fill(c *column, b *source.Block, into *batch.Vector, bad fau
 // compute adds the expression's value for a row, or else nothing.
 func (c *column) compute(into *batch.Vector, row batch.Row) error {
 	text, err := c.Expr.Eval(row)
-	if err == nil && c.Expr.Type.IsText() && c.Target.Type.IsNumber() {
+	if err == nil && c.respells {
 		text, err = row.Respell(row.Index, text)
 	}
 	if err == nil && text != nil && c.decodes {

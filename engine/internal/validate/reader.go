@@ -17,6 +17,7 @@ type reader struct {
 	name      string
 	source    int
 	valueType catalog.Type
+	isTime    bool // as valueType says, which takes too long to ask for each cell
 	dialects  []source.Dialect
 	notations []value.Notation // of text, by dialect
 	parsers   []*value.Parser  // likewise
@@ -42,6 +43,7 @@ func (v *Validator) newReader(field int, target catalog.Field) (*reader, error) 
 	if declared.Type == sent.Type && declared.Format == "" && (!sent.Type.IsBytes() || target.Type.IsBytes()) {
 		r.valueType = target.Type
 	}
+	r.isTime = r.valueType.IsTime()
 	n := v.plan.Notation.For(sent.Name).Assuming(v.plan.Spellings[sent.Name])
 	switch {
 	case !sent.IsUntyped() && (!sent.Type.IsText() || declared.Type == sent.Type):
@@ -116,13 +118,13 @@ func (r *reader) append(into *batch.Vector, b *source.Block, cell source.Cell) e
 // isTyped reports whether a cell's kind says how to read it. As a date, the
 // number 31122024 is only its digits.
 func (r *reader) isTyped(kind source.Kind) bool {
-	return kind == source.Date || kind == source.Number && !r.valueType.IsTime()
+	return kind == source.Date || kind == source.Number && !r.isTime
 }
 
 func isText(b *source.Block, cell source.Cell) bool { return b.UTF8 || utf8.Valid(b.Bytes(cell)) }
 
 func (r *reader) mayHaveDateCells(b *source.Block) bool {
-	return r.valueType.IsTime() && len(r.dialects) > 0 && r.dialects[b.Dialect].Delimiter == ""
+	return r.isTime && len(r.dialects) > 0 && r.dialects[b.Dialect].Delimiter == ""
 }
 
 // watchDates asks for Settle once the column has had both date cells and text.

@@ -17,7 +17,12 @@ func (c *cursor) skip(choices ...string) (found bool) {
 
 func (c *cursor) skipSpaces() bool {
 	before := len(c.rest)
-	c.rest = bytes.TrimLeftFunc(c.rest, unicode.IsSpace)
+	for len(c.rest) > 0 && c.rest[0] == ' ' {
+		c.rest = c.rest[1:]
+	}
+	if len(c.rest) > 0 && !isGraphic(c.rest[0]) {
+		c.rest = bytes.TrimLeftFunc(c.rest, unicode.IsSpace)
+	}
 	return len(c.rest) < before
 }
 
@@ -34,16 +39,20 @@ func (c *cursor) skipWord(words ...string) bool {
 
 // number reads from least to most digits.
 func (c *cursor) number(dst *int, least, most int) bool {
-	size := min(countDigits(c.rest), most)
+	n, size := leadingNumber(c.rest, most)
 	if size < least {
 		return false
 	}
-	*dst = 0
-	for _, digit := range c.rest[:size] {
-		*dst = *dst*10 + int(digit-'0')
-	}
-	c.rest = c.rest[size:]
+	*dst, c.rest = n, c.rest[size:]
 	return true
+}
+
+// leadingNumber reads at most so many digits from the start of text.
+func leadingNumber(text []byte, most int) (n, size int) {
+	for ; size < min(len(text), most) && isDigit(text[size]); size++ {
+		n = n*10 + int(text[size]-'0')
+	}
+	return n, size
 }
 
 // fraction reads the digits of a second after the point.
@@ -89,6 +98,9 @@ func (c *cursor) zone(m *moment) bool {
 
 // meridiem reads AM or PM, and returns the hours that it adds.
 func (c *cursor) meridiem() (hours int, ok bool) {
+	if len(c.rest) == 0 {
+		return 0, false
+	}
 	if c.skipWord("pm", "p.m.", "p. m.") {
 		return 12, true
 	}
@@ -98,6 +110,9 @@ func (c *cursor) meridiem() (hours int, ok bool) {
 // name reads a name from the table, or its first three letters or more, as its
 // place from 1. A short form that fits two places is no name.
 func (c *cursor) name(dst *int, table []string) bool {
+	if len(c.rest) == 0 || isDigit(c.rest[0]) {
+		return false
+	}
 	size := len(c.rest) - len(bytes.TrimLeftFunc(c.rest, unicode.IsLetter))
 	if size < 3 {
 		return false

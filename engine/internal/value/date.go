@@ -30,27 +30,29 @@ type writtenDate struct {
 // A clock is how the time after a date is written.
 type clock struct{ present, seconds, fraction, meridiem, zone bool }
 
-// scanDate reads a date that has no pattern.
-func scanDate(text []byte) (w writtenDate, ok bool) {
-	w, ok = scanAnyDate(text)
-	return w, ok && !w.terse
-}
+// scan reads a date that has no pattern.
+func (w *writtenDate) scan(text []byte) bool { return w.scanAny(text) && !w.terse }
 
-// scanAnyDate also reads one that is terse.
-func scanAnyDate(text []byte) (w writtenDate, ok bool) {
-	c := cursor{text}
-	if c.name(&w.weekday, weekdayNames) {
+// scanAny also reads one that is terse.
+func (w *writtenDate) scanAny(text []byte) bool {
+	c, weekday := cursor{text}, 0
+	if c.name(&weekday, weekdayNames) {
 		c.skip(",", ".")
 		c.skipSpaces()
 	}
-	for _, scan := range [...]func(*writtenDate, []byte) ([]byte, bool){scanCompact, scanNumeric, scanNamed} {
-		attempt := w
-		if rest, ok := scan(&attempt, c.rest); ok {
-			ok = attempt.scanClock(rest)
-			return attempt, ok
-		}
+	afresh := func() *writtenDate {
+		*w = writtenDate{}
+		w.weekday = weekday
+		return w
 	}
-	return w, false
+	rest, ok := scanNumeric(afresh(), c.rest)
+	if !ok {
+		rest, ok = scanCompact(afresh(), c.rest)
+	}
+	if !ok {
+		rest, ok = scanNamed(afresh(), c.rest)
+	}
+	return ok && w.scanClock(rest)
 }
 
 // scanCompact reads 20241231, which may go on as 235959 or T235959.
@@ -73,21 +75,16 @@ func scanCompact(w *writtenDate, text []byte) (rest []byte, ok bool) {
 
 // scanNumeric reads three numbers with the same separator between them.
 func scanNumeric(w *writtenDate, text []byte) (rest []byte, ok bool) {
-	c := cursor{text}
-	first := countDigits(text)
-	if !c.number(&w.parts[0], 1, 4) {
+	leading, first := leadingNumber(text, 4)
+	if first == 0 || first == len(text) {
 		return nil, false
 	}
-	for _, separator := range [...]string{"/", "-", ". ", ".", "年"} {
-		if c.skip(separator) {
-			w.separator = separator
-			break
-		}
-	}
+	w.parts[0], w.separator = leading, dateSeparator(text[first:])
 	second := w.separator
 	if second == "年" {
 		second = "月"
 	}
+	c := cursor{text[first+len(w.separator):]}
 	if w.separator == "" || !c.number(&w.parts[1], 1, 2) || !c.skip(second) {
 		return nil, false
 	}
@@ -109,6 +106,23 @@ func scanNumeric(w *writtenDate, text []byte) (rest []byte, ok bool) {
 		return nil, false
 	}
 	return c.rest, true
+}
+
+// dateSeparator returns the one that text, which is not empty, starts with, if any.
+func dateSeparator(text []byte) string {
+	switch {
+	case text[0] == '/':
+		return "/"
+	case text[0] == '-':
+		return "-"
+	case text[0] == '.' && len(text) > 1 && text[1] == ' ':
+		return ". "
+	case text[0] == '.':
+		return "."
+	case bytes.HasPrefix(text, []byte("年")):
+		return "年"
+	}
+	return ""
 }
 
 // scanNamed reads 31 Dec 2024, 31-Dec-24, December 31st, 2024 and 2024-Dec-31.
@@ -201,29 +215,31 @@ func (w *writtenDate) isSQL() bool {
 	return w.candidates == 0 && !w.named && !w.zoned && w.weekday == 0 && !w.clock.meridiem
 }
 
-// in returns the moment that the parts make in one order.
-func (w *writtenDate) in(o order) moment {
-	m, p := w.moment, w.parts
-	switch o & w.candidates {
+// in returns the day that the parts make in one order.
+func (w *writtenDate) in(o order) (d calendarDay) {
+	switch p := &w.parts; o & w.candidates {
 	case dayFirst:
-		m.day, m.month, m.year = p[0], p[1], p[2]
+		d.day, d.month, d.year = p[0], p[1], p[2]
 	case monthFirst:
-		m.month, m.day, m.year = p[0], p[1], p[2]
+		d.month, d.day, d.year = p[0], p[1], p[2]
 	case yearFirst:
-		m.year, m.month, m.day = p[0], p[1], p[2]
+		d.year, d.month, d.day = p[0], p[1], p[2]
 	default:
-		return m
+		return w.calendarDay
 	}
 	if w.shortYear {
-		m.year = fullYear(m.year)
+		d.year = fullYear(d.year)
 	}
-	return m
+	return d
 }
 
 // orders returns those in which the date is real.
 func (w *writtenDate) orders() (valid order) {
+	if w.candidates == 0 && w.valid() {
+		return dayFirst | monthFirst | yearFirst
+	}
 	for o := dayFirst; o <= yearFirst; o <<= 1 {
-		if m := w.in(o); m.valid() {
+		if w.candidates&o != 0 && w.validOn(w.in(o)) {
 			valid |= o
 		}
 	}
@@ -232,23 +248,32 @@ func (w *writtenDate) orders() (valid order) {
 
 // read gives the date in its column's order. If the column has none, it gives
 // the date that every order agrees on.
-func (w *writtenDate) read(m *moment, column order) bool {
+func (w *writtenDate) read(m *moment, column order) (ok bool) {
+	*m = w.moment
 	if column != 0 || w.candidates == 0 {
-		*m = w.in(column)
+		m.calendarDay = w.in(column)
 		return true
 	}
-	return w.agreed(m, w.orders())
+	m.calendarDay, ok = w.agreed(w.orders())
+	return ok
 }
 
-func (w *writtenDate) agreed(m *moment, orders order) (ok bool) {
+// agreed returns the day that the parts make in each of some orders, if that is one and the same.
+func (w *writtenDate) agreed(orders order) (d calendarDay, ok bool) {
 	for o := dayFirst; o <= yearFirst; o <<= 1 {
 		if orders&o == 0 {
 			continue
 		}
-		if ok && *m != w.in(o) {
-			return false
+		if ok && d != w.in(o) {
+			return d, false
 		}
-		*m, ok = w.in(o), true
+		d, ok = w.in(o), true
 	}
-	return ok
+	return d, ok
+}
+
+// differs reports whether the parts make different days in some orders.
+func (w *writtenDate) differs(orders order) bool {
+	_, ok := w.agreed(orders)
+	return !ok
 }

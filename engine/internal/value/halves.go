@@ -32,9 +32,9 @@ func (h *Halves) AddDate(cell []byte) {
 
 // AddText takes note of a cell that is text.
 func (h *Halves) AddText(cell []byte) {
-	w, ok := scanDate(trim(cell))
+	var w writtenDate
 	switch {
-	case !ok || w.candidates == 0 || w.orders() == 0:
+	case !w.scan(trim(cell)) || w.candidates == 0 || w.orders() == 0:
 	case w.parts[0] <= months && w.parts[1] <= months:
 		h.refuted = true
 	default:

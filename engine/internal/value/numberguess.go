@@ -85,16 +85,19 @@ type numberGuess struct {
 
 func (g *numberGuess) takes(c *Cell) bool {
 	survey, text := g.surveys.of(c), c.Text
-	written, ok := survey.weigh(text)
+	var written numeral
+	ok := survey.weigh(&written, text)
 	if countDigits(text) == len(text) {
 		g.digitsOnly++
 	}
 	if !ok || c.Kind == source.Text && written.isCode(text) || written.symbol != nil || written.dressed && survey.reader.canonical {
 		return false
 	}
-	var buf [64]byte
-	digits, power := written.significand(buf[:0])
-	g.scientific, g.overlong = g.scientific || written.scientific, g.overlong || !survivesAsDouble(digits, power)
+	g.scientific = g.scientific || written.scientific
+	if !g.overlong && len(text) > floatDigits {
+		var buf [64]byte
+		g.overlong = !survivesAsDouble(written.significand(buf[:0]))
+	}
 	if places := len(written.fraction); c.Kind == source.Text && places <= maxScale {
 		g.padding[len(bytes.TrimRight(written.fraction, "0"))] |= 1 << places
 	}
@@ -233,8 +236,8 @@ func (g *currencyGuess) takes(c *Cell) bool {
 		return false
 	}
 	survey := g.surveys.of(c)
-	written, ok := survey.weigh(amount)
-	return ok && (!written.dressed || !survey.reader.canonical)
+	var written numeral
+	return survey.weigh(&written, amount) && (!written.dressed || !survey.reader.canonical)
 }
 
 func (g *currencyGuess) result() (found Inferred, d *doubt) {

@@ -19,7 +19,8 @@ type numberSurvey struct {
 
 // A reading is what a column looks like with one decimal separator.
 type reading struct {
-	point byte
+	point   byte
+	allowed bool // by the notation
 	// proof is the cells that only this reading takes, like 10.5 or 1,234,567.
 	proof witnesses
 	// open is the cells like 1.234, whose point may be a thousands separator.
@@ -48,6 +49,7 @@ func (w *witnesses) String() string { return quote([]byte(w.example)) }
 
 func newNumberSurvey(t catalog.Type, n Notation) *numberSurvey {
 	s := &numberSurvey{reader: newNumberReader(t, n), period: reading{point: '.'}, comma: reading{point: ','}}
+	s.period.allowed, s.comma.allowed = strings.Contains(n.points(), "."), strings.Contains(n.points(), ",")
 	if n.evidence != nil {
 		n.evidence.columns = append(n.evidence.columns, s)
 	}
@@ -58,12 +60,37 @@ func (s *numberSurvey) add(text []byte) {
 	if s.reader.typ.Kind == catalog.Currency {
 		text, _ = cutCurrency(text)
 	}
-	s.weigh(text)
+	s.weigh(new(numeral), text)
 }
 
-// weigh returns the numeral that text is, under some reading.
-func (s *numberSurvey) weigh(text []byte) (written numeral, ok bool) {
+// weigh reads into an empty numeral what text is, under some reading.
+func (s *numberSurvey) weigh(written *numeral, text []byte) (ok bool) {
 	s.cells++
+	if point, plain := written.scanPlain(text); plain {
+		return s.weighPlain(written, text, point)
+	}
+	*written, ok = s.weighBothWays(text)
+	return ok
+}
+
+// weighPlain is a short cut, for a number that only the reading with its point takes, or both if it has none.
+func (s *numberSurvey) weighPlain(written *numeral, text []byte, point byte) bool {
+	isPeriod := point != ',' && s.period.take(written)
+	isComma := point != '.' && s.comma.take(written)
+	switch {
+	case isPeriod && isComma:
+	case isPeriod:
+		s.period.proof.add(text)
+	case isComma:
+		s.comma.proof.add(text)
+	default:
+		return false
+	}
+	s.numerals++
+	return true
+}
+
+func (s *numberSurvey) weighBothWays(text []byte) (written numeral, ok bool) {
 	period, isPeriod := s.scan(text, &s.period)
 	comma, isComma := s.scan(text, &s.comma)
 	switch {
@@ -96,13 +123,18 @@ func (s *numberSurvey) weigh(text []byte) (written numeral, ok bool) {
 
 func (s *numberSurvey) scan(text []byte, r *reading) (numeral, bool) {
 	written, ok := s.reader.scanOpen(text, r.point)
-	if !ok || strings.IndexByte(s.reader.points(), r.point) < 0 {
-		return written, false
+	ok = ok && r.take(&written)
+	return written, ok
+}
+
+// take counts a numeral, unless the notation rules the reading out.
+func (r *reading) take(written *numeral) bool {
+	if !r.allowed {
+		return false
 	}
-	var buf [64]byte
-	digits, power := written.significand(buf[:0])
-	r.taken, r.whole, r.scale = r.taken+1, max(r.whole, len(digits)+power), max(r.scale, -power)
-	return written, true
+	whole, scale := written.extent()
+	r.taken, r.whole, r.scale = r.taken+1, max(r.whole, whole), max(r.scale, scale)
+	return true
 }
 
 func (s *numberSurvey) addOpen(r *reading, text []byte, here, grouped *numeral) {

@@ -44,6 +44,25 @@ func scanNumeral(text []byte, point byte) (n numeral, ok bool) {
 	return n, len(text) == 0 && len(n.whole)+len(n.fraction) > 0
 }
 
+// scanPlain reads into an empty n a number like -1234 or 12,50, which has no other reading, and returns its
+// decimal separator, or 0. Three digits after a separator could be thousands.
+func (n *numeral) scanPlain(text []byte) (point byte, ok bool) {
+	digits := bytes.TrimPrefix(text, []byte("-"))
+	whole := countDigits(digits)
+	if whole == 0 {
+		return 0, false
+	}
+	if rest := digits[whole:]; len(rest) > 0 {
+		point = rest[0]
+		if places := len(rest) - 1; point != '.' && point != ',' || places == 3 || countDigits(rest[1:]) < places {
+			return 0, false
+		}
+		n.fraction = rest[1:]
+	}
+	n.negative, n.whole = len(digits) < len(text), digits[:whole]
+	return point, true
+}
+
 // undress takes off one sign and one currency symbol, in either order.
 func (n *numeral) undress(text []byte) []byte {
 	text = n.cutSymbol(text)
@@ -124,6 +143,16 @@ func (n *numeral) significand(dst []byte) (digits []byte, power int) {
 	}
 	dst = append(dst, n.fraction...)
 	return bytes.TrimLeft(dst, "0"), n.exponent - len(n.fraction)
+}
+
+// extent returns how many digits the numeral has before its point, from the first that is not 0, and after it.
+func (n *numeral) extent() (whole, scale int) {
+	if n.group == 0 && len(n.whole) > 0 && n.whole[0] != '0' {
+		return len(n.whole) + n.exponent, len(n.fraction) - n.exponent
+	}
+	var buf [64]byte
+	digits, power := n.significand(buf[:0])
+	return len(digits) + power, -power
 }
 
 // A uint128 is the magnitude of an exact number.

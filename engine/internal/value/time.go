@@ -20,9 +20,12 @@ const (
 	lastDay  = 2_932_896 // 9999-12-31
 )
 
+// A calendarDay is a date as it is written, which may not exist.
+type calendarDay struct{ year, month, day int }
+
 // A moment is a date and time as they are written.
 type moment struct {
-	year, month, day     int
+	calendarDay
 	hour, minute, second int
 	nanos                int
 	offset               int // seconds east of UTC
@@ -31,10 +34,13 @@ type moment struct {
 }
 
 // valid reports whether the calendar and the clock have such a moment.
-func (m *moment) valid() bool {
-	return m.year >= 1 && m.month >= 1 && m.month <= 12 && m.day >= 1 && m.day <= daysIn(m.year, m.month) &&
+func (m *moment) valid() bool { return m.validOn(m.calendarDay) }
+
+// validOn is valid for the same time and weekday on another day.
+func (m *moment) validOn(d calendarDay) bool {
+	return d.year >= 1 && d.month >= 1 && d.month <= 12 && d.day >= 1 && d.day <= daysIn(d.year, d.month) &&
 		m.hour < 24 && m.minute < 60 && m.second < 60 &&
-		(m.weekday == 0 || (m.days()-firstDay)%7 == int64(m.weekday-1))
+		(m.weekday == 0 || (d.days()-firstDay)%7 == int64(m.weekday-1))
 }
 
 func daysIn(year, month int) int {
@@ -48,12 +54,12 @@ func daysIn(year, month int) int {
 }
 
 // days counts from 1970. Years start in March here, so that a leap day is last.
-func (m *moment) days() int64 {
-	year, month := m.year, m.month-3
+func (d calendarDay) days() int64 {
+	year, month := d.year, d.month-3
 	if month < 0 {
 		year, month = year-1, month+12
 	}
-	return int64(year*365 + year/4 - year/100 + year/400 + (153*month+2)/5 + m.day - 719_469)
+	return int64(year*365 + year/4 - year/100 + year/400 + (153*month+2)/5 + d.day - 719_469)
 }
 
 // A timeReader reads DATE, DATETIME and TIMESTAMP.
@@ -135,8 +141,8 @@ func (r *timeReader) read(m *moment, text []byte) error {
 		return nil
 	}
 	problem := "is not a date, like 2024-12-31"
-	written, ok := scanAnyDate(text)
-	switch {
+	var written writtenDate
+	switch ok := written.scanAny(text); {
 	case !ok, written.terse && !r.insert, r.canonical && !written.isSQL():
 	case !r.settled && written.orders() != 0:
 		return ErrUnsettled
@@ -170,7 +176,8 @@ func readISO(m *moment, text []byte) bool {
 		return false
 	}
 	century, year := twoDigits(text), twoDigits(text[2:])
-	*m = moment{year: century*100 + year, month: twoDigits(text[5:]), day: twoDigits(text[8:])}
+	*m = moment{}
+	m.year, m.month, m.day = century*100+year, twoDigits(text[5:]), twoDigits(text[8:])
 	if century|year|m.month|m.day < 0 {
 		return false
 	}

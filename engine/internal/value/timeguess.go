@@ -45,8 +45,8 @@ func (g *timeGuess) takes(c *Cell) bool {
 		g.zeros = true
 		return countDigits(c.Text) < len(c.Text) || g.given != nil // 00000000 is likelier a code
 	}
-	w, ok := g.read(c)
-	if !ok {
+	var w writtenDate
+	if !g.read(&w, c) {
 		return false
 	}
 	g.dates++
@@ -67,17 +67,15 @@ func (g *timeGuess) takes(c *Cell) bool {
 	return true
 }
 
-func (g *timeGuess) read(c *Cell) (w writtenDate, ok bool) {
+func (g *timeGuess) read(w *writtenDate, c *Cell) bool {
 	switch {
 	case c.Kind == source.Date:
 		w.clock.present = len(c.Text) > len(time.DateOnly)
-		ok = readISO(&w.moment, c.Text) && w.valid()
+		return readISO(&w.moment, c.Text) && w.valid()
 	case g.given != nil:
-		ok = g.given.pattern.read(&w.moment, c.Text) && w.valid()
-	default:
-		return g.surveys[c.Dialect].weigh(c.Text)
+		return g.given.pattern.read(&w.moment, c.Text) && w.valid()
 	}
-	return w, ok
+	return g.surveys[c.Dialect].weigh(w, c.Text)
 }
 
 // isOutline reports whether the date is like 1.2.10, and so as likely a version

@@ -33,35 +33,32 @@ type dateStyle struct {
 	leadingAndLastValues [2][2]uint64             // the sets of the numbers seen in those places
 }
 
-func (s *timeSurvey) add(text []byte) { s.weigh(text) }
+func (s *timeSurvey) add(text []byte) { s.weigh(new(writtenDate), text) }
 
-// weigh returns the date that text is, in some order.
-func (s *timeSurvey) weigh(text []byte) (w writtenDate, ok bool) {
+// weigh reads into an empty w the date that text is, in some order.
+func (s *timeSurvey) weigh(w *writtenDate, text []byte) bool {
 	w.clock.present = len(text) > len(time.DateOnly)
-	if !readISO(&w.moment, text) {
-		if w, ok = scanDate(text); !ok {
-			return w, false
-		}
+	if !readISO(&w.moment, text) && !w.scan(text) {
+		return false
 	}
 	orders := w.orders()
 	if orders == 0 {
-		return w, false
+		return false
 	}
 	s.named, s.shortYear = s.named || w.named, s.shortYear || w.shortYear
 	if w.candidates == 0 {
 		s.clear++
-		return w, true
+		return true
 	}
 	i := slices.IndexFunc(s.styles, func(style *dateStyle) bool { return style.first.separator == w.separator })
 	if i < 0 {
-		i, s.styles = len(s.styles), append(s.styles, &dateStyle{first: w})
+		i, s.styles = len(s.styles), append(s.styles, &dateStyle{first: *w})
 	}
-	s.styles[i].add(text, &w, orders)
-	return w, true
+	s.styles[i].add(text, w, orders)
+	return true
 }
 
 func (s *dateStyle) add(text []byte, w *writtenDate, orders order) {
-	var m moment
 	s.cells++
 	for o := dayFirst; o <= yearFirst; o <<= 1 {
 		if orders&o == 0 {
@@ -75,13 +72,13 @@ func (s *dateStyle) add(text []byte, w *writtenDate, orders order) {
 		s.day.add(text)
 	case yearLast == monthFirst:
 		s.month.add(text)
-	case !w.agreed(&m, yearLast):
+	case w.differs(yearLast):
 		s.open.add(text)
 	}
 	if orders&yearFirst == 0 {
 		return
 	}
-	if !w.agreed(&m, orders) {
+	if w.differs(orders) {
 		s.shifty.add(text)
 	}
 	for i, n := range [...]int{w.parts[0], w.parts[2]} {
@@ -106,8 +103,9 @@ func (s *dateStyle) settle() (order, *doubt) {
 	case s.day.count > 0 && s.month.count > 0:
 		return 0, s.doubt(fmt.Sprintf("%s has the day first but %s the month", &s.day, &s.month), monthFirst, dayFirst)
 	case s.day.count+s.month.count == 0 && s.open.count > 0:
-		w, _ := scanDate([]byte(s.open.example))
-		show := func(m moment) string { return fmt.Sprint(m.day, " ", time.Month(m.month)) }
+		var w writtenDate
+		w.scan([]byte(s.open.example))
+		show := func(d calendarDay) string { return fmt.Sprint(d.day, " ", time.Month(d.month)) }
 		return 0, s.doubt(fmt.Sprintf("%s could be %s or %s", &s.open, show(w.in(monthFirst)), show(w.in(dayFirst))), monthFirst, dayFirst)
 	case s.mayBeYearFirst():
 		return 0, s.doubt(fmt.Sprintf("%s could start or end with its year", &s.shifty), yearFirst, dayFirst)

@@ -238,7 +238,10 @@ func countDigits(text []byte) int {
 // cutAny removes the first of the prefixes that text starts with.
 func cutAny(text []byte, prefixes ...string) (rest []byte, found bool) {
 	for _, prefix := range prefixes {
-		if len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix {
+		if len(text) < len(prefix) || prefix != "" && text[0] != prefix[0] {
+			continue
+		}
+		if len(prefix) <= 1 || string(text[:len(prefix)]) == prefix { // most are one byte, and are spared a call
 			return text[len(prefix):], true
 		}
 	}

@@ -115,19 +115,20 @@ func (s *scanner) plainCells(pos int) int {
 	if s.Quote != "" {
 		quote = s.Quote[0]
 	}
-	delimiters, newlines := spread(s.Delimiter[0]), spread(s.newline)
+	cells, delimiters, newlines := s.cells, spread(s.Delimiter[0]), spread(s.newline)
 	for at, last := pos, min(len(text)-8, pos+maxCells); at <= last; at += 8 {
 		word := binary.LittleEndian.Uint64(text[at:])
 		ends := zeroBytes(word ^ newlines)
 		for found := zeroBytes(word^delimiters) & (ends ^ (ends - 1)); found != 0; found &= found - 1 { // up to the line's end
 			stop := at + bits.TrailingZeros64(found)>>3
 			if stop == pos {
-				s.cells = append(s.cells, source.Null())
+				cells = append(cells, source.Null())
 			} else {
-				s.cells = append(s.cells, source.Cell{Start: int32(pos), End: int32(stop)})
+				cells = append(cells, source.Cell{Start: int32(pos), End: int32(stop)})
 			}
 			pos = stop + 1
 			if text[pos] == quote {
+				s.cells = cells
 				return pos
 			}
 		}
@@ -135,6 +136,7 @@ func (s *scanner) plainCells(pos int) int {
 			break
 		}
 	}
+	s.cells = cells
 	return pos
 }
 
