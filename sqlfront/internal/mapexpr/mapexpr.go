@@ -65,8 +65,8 @@ func Compile(ctx *sql.Context, p planner.Planner, formula job.Formula, release f
 		return nil, err
 	}
 	eval := e.eval
-	if len(inputs) == 0 && c.isSteady() {
-		eval = oncePerFile(eval)
+	if len(c.excerpted) == 0 && c.isSteady() { // an excerpt is respelled by more of its row than the inputs
+		eval = newMemo(eval).eval
 	}
 	return &batch.Expression{Inputs: inputs, Type: sqltype.Nearest(e.formula.Type), Eval: eval}, nil
 }
