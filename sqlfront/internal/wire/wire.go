@@ -21,6 +21,9 @@ import (
 	"github.com/prism/prism/sqlfront/internal/session"
 )
 
+// readSize is the most that is read from a client at once: several packets of an upload.
+const readSize = 64 << 10
+
 // Config is what a Server serves.
 type Config struct {
 	SQL *sqle.Engine
@@ -60,6 +63,7 @@ func Start(config Config) (s *Server, err error) {
 		Listener: s.listener, Version: config.Version, DisableConnectionWatcher: true, TLSConfig: config.TLS,
 		ProtocolListenerFactory: func(c server.Config, l mysql.ListenerConfig, events server.ServerEventListener) (server.ProtocolListener, error) {
 			l.AuthServer = s.handler.logins
+			l.ConnReadBufferSize = readSize
 			return server.MySQLProtocolListenerFactory(c, l, events)
 		},
 	}, config.SQL, sql.NewContext, newSession, nil, func(h mysql.Handler) (mysql.Handler, error) {
