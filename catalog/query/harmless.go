@@ -6,6 +6,9 @@ import (
 	"github.com/prism/prism/catalog"
 )
 
+// IsHarmless reports whether no part of an expression can make a store fail.
+func IsHarmless(e Expr) bool { return !has(e, mayFail) }
+
 // mayFail reports whether a store may refuse some values of an expression's own
 // arguments. It is true of every operator that is not known to be harmless.
 func mayFail(e Expr) bool {

@@ -62,6 +62,9 @@ type Edit struct {
 	// row's fields, and then the WPA_RowID and fields of the stored row with the
 	// same external ID, equal IDs together. It returns Rows for all the fields.
 	OnDuplicate func(pairs batch.Reader) *source.Stream
+	// Assign, unless nil, is OnDuplicate for a stored row that only one new row meets. From the
+	// columns of a pair it makes each field's new value, or returns nil if a store cannot compute those.
+	Assign func(pair []query.Expr) []query.Expr
 
 	// Carried is those of the fields that a row which is updated may have only as they are stored, since the statement does not set them.
 	Carried []catalog.Field

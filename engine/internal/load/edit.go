@@ -76,7 +76,7 @@ func (e *Edit) Read(ctx context.Context, l *Load) (plan *validate.Plan, err erro
 	if err := e.numberRows(l); err != nil {
 		return nil, errors.Join(err, e.Rows.Close())
 	}
-	if e.Query != nil && e.Ignore == nil && e.OnDuplicate == nil {
+	if e.Query != nil && e.Ignore == nil {
 		if adopted, err := l.adopt(ctx, e.Query, e.Fields); err != nil || adopted {
 			return nil, errors.Join(err, e.Rows.Close())
 		}
@@ -122,7 +122,7 @@ func (e *Edit) write(ctx context.Context, l *Load) error {
 		return err
 	}
 	if folds {
-		return e.fold(ctx, l, staged)
+		return e.foldAll(ctx, l, staged, n)
 	}
 	defer l.reserve()
 	if !e.byRowID() {
@@ -153,28 +153,4 @@ func (e *Edit) stage(ctx context.Context, l *Load, matches bool) (staged apply.S
 	}
 	staged, err = l.validator.Attach(ctx, l.tx.Store())
 	return staged, 0, err
-}
-
-// fold is ON DUPLICATE KEY UPDATE: the statement makes new rows of the staged
-// ones and their matches, and those are upserted.
-func (e *Edit) fold(ctx context.Context, l *Load, staged apply.Staged) error {
-	pairs, err := l.target.Pairs(ctx, staged)
-	if err != nil {
-		return err
-	}
-	first := l.validator // which has counted the statement's rows
-	l.validator = nil
-	defer func() {
-		l.closeValidator()
-		l.validator = first
-	}()
-	upsert := &Edit{Edit: &job.Edit{Operation: catalog.Upsert, Now: e.Now, Fields: l.table.Fields, Rows: e.OnDuplicate(pairs), Ignore: e.Ignore, Carried: e.Carried}}
-	plan, err := upsert.Read(ctx, l)
-	if err != nil {
-		return err
-	}
-	if err := l.validate(plan); err != nil {
-		return err
-	}
-	return upsert.Apply(ctx, l)
 }

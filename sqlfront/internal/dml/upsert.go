@@ -12,6 +12,7 @@ import (
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/batch"
+	"github.com/prism/prism/catalog/query"
 	"github.com/prism/prism/connectors/source"
 	"github.com/prism/prism/engine"
 	"github.com/prism/prism/engine/job"
@@ -73,7 +74,25 @@ func (l Lowerer) onDuplicate(edit *job.Edit, table *catalog.Table, given ast.Ali
 		rows.Next, rows.Close = u.next, u.close
 		return rows
 	}
+	edit.Assign = u.inStore
 	return nil
+}
+
+// inStore is job.Edit's Assign. An assignment that reads an earlier one's field is
+// left to update, since it must see that value as the field would hold it.
+func (u *upsert) inStore(pair []query.Expr) []query.Expr {
+	readable := slices.Clone(pair)
+	current := readable[len(u.table.Fields)+1:]
+	values := slices.Clone(current)
+	for i, formula := range u.formulas {
+		target := u.targets[i]
+		values[target] = formula.InStore(u.columns, readable)
+		if values[target] == nil || !u.clock.copiesValue(u.table.Fields[target], formula.Type) {
+			return nil
+		}
+		current[target] = nil
+	}
+	return values
 }
 
 // dropDatabase respells db.table.field as table.field, by which a formula knows it.

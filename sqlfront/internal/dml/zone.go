@@ -55,15 +55,17 @@ func (c clock) append(b *source.Block, f catalog.Field, t sql.Type, value functi
 
 // copies reports whether the store may give fields the values of some columns as they are. A column of -1 is NULL.
 func (c clock) copies(fields []catalog.Field, schema sql.Schema, columns []int) bool {
-	if c.now.Location() == time.UTC {
-		return true
-	}
 	for i, column := range columns {
-		if column >= 0 && (fields[i].Type.Kind == catalog.Timestamp) != types.IsTimestampType(schema[column].Type) {
+		if column >= 0 && !c.copiesValue(fields[i], schema[column].Type) {
 			return false
 		}
 	}
 	return true
+}
+
+// copiesValue reports whether a value of type t needs no change of zone to become a field's.
+func (c clock) copiesValue(f catalog.Field, t sql.Type) bool {
+	return c.now.Location() == time.UTC || (f.Type.Kind == catalog.Timestamp) == types.IsTimestampType(t)
 }
 
 // stored is a constant for a value of type t, which is spelled as it is stored.

@@ -20,12 +20,17 @@ func Push(ctx *sql.Context, root sql.Node) (sql.Node, error) {
 	if !ok || !rewrite.IsQuery(root) {
 		return root, nil
 	}
-	if on, err := ctx.GetSessionVariable(ctx, variable); err != nil || on != int8(1) {
+	if on, err := isOn(ctx); err != nil || !on {
 		return root, err
 	}
 	p := planner{ctx: ctx, session: session}
 	p.noteReferences(root)
 	return p.place(root, position{whole: true})
+}
+
+func isOn(ctx *sql.Context) (bool, error) {
+	on, err := ctx.GetSessionVariable(ctx, variable)
+	return on == int8(1), err
 }
 
 // A planner decides where each part of a statement runs.
