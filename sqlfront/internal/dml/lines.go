@@ -18,6 +18,7 @@ const maxLine = 32 << 20
 // escapes, \N for NULL, and any text for a terminator.
 type lineReader struct {
 	r                         *bufio.Reader
+	ahead                     []byte // what r has buffered, and has not yet been taken
 	delimiter, terminator     string
 	prefix, enclosure, escape string
 
@@ -62,35 +63,44 @@ func (r *lineReader) punctuate(s *ast.Load, mode syntax.Mode) error {
 	return nil
 }
 
-// sees reports whether text comes next.
-func (r *lineReader) sees(text string) bool {
-	ahead, err := r.r.Peek(len(text))
+// has reports whether there are n bytes more, and has them ahead if so.
+func (r *lineReader) has(n int) bool { return len(r.ahead) >= n || r.readAhead(n) }
+
+func (r *lineReader) readAhead(n int) bool {
+	_, _ = r.r.Discard(r.r.Buffered() - len(r.ahead)) // which are there
+	_, err := r.r.Peek(n)
 	if err != nil && err != io.EOF {
 		r.err = err
 	}
-	return text != "" && string(ahead) == text
+	r.ahead, _ = r.r.Peek(r.r.Buffered())
+	return err == nil
+}
+
+// take passes the next byte, which must be ahead.
+func (r *lineReader) take() (c byte) {
+	c, r.ahead = r.ahead[0], r.ahead[1:]
+	return c
+}
+
+// sees reports whether text comes next.
+func (r *lineReader) sees(text string) bool {
+	return text != "" && r.has(len(text)) && r.ahead[0] == text[0] && (len(text) == 1 || string(r.ahead[:len(text)]) == text)
 }
 
 func (r *lineReader) accept(text string) bool {
 	if !r.sees(text) {
 		return false
 	}
-	_, _ = r.r.Discard(len(text)) // it has been seen
+	r.ahead = r.ahead[len(text):]
 	return true
 }
 
-func (r *lineReader) ended() bool {
-	_, err := r.r.Peek(1)
-	if err != nil && err != io.EOF {
-		r.err = err
-	}
-	return err != nil || r.err != nil
-}
+func (r *lineReader) ended() bool { return !r.has(1) || r.err != nil }
 
 // next returns the cells of a line, in which NULL is nil, or io.EOF.
 func (r *lineReader) next() ([][]byte, error) {
 	for r.prefix != "" && !r.ended() && !r.accept(r.prefix) {
-		_, _ = r.r.Discard(1)
+		r.take()
 	}
 	if r.ended() && r.err == nil {
 		return nil, io.EOF
@@ -106,18 +116,16 @@ func (r *lineReader) next() ([][]byte, error) {
 }
 
 func (r *lineReader) atBoundary() bool {
-	return r.sees(r.terminator) || r.sees(r.delimiter) || r.ended()
+	return r.sees(r.delimiter) || r.sees(r.terminator) || r.ended()
 }
 
 // takePlain adds to the text all that has been read ahead, up to a byte that is special.
 func (r *lineReader) takePlain() {
-	ahead, _ := r.r.Peek(r.r.Buffered()) // which are there
-	n := 0
+	ahead, n := r.ahead, 0
 	for n < len(ahead) && !r.special[ahead[n]] {
 		n++
 	}
-	r.text = append(r.text, ahead[:n]...)
-	_, _ = r.r.Discard(n)
+	r.text, r.ahead = append(r.text, ahead[:n]...), ahead[n:]
 }
 
 func (r *lineReader) cell() []byte {
@@ -130,12 +138,12 @@ func (r *lineReader) cell() []byte {
 		if r.err != nil || !enclosed && r.atBoundary() {
 			break
 		}
-		c, _ := r.r.ReadByte() // it has been seen
+		c := r.take()
 		if enclosed && c == r.enclosure[0] && !r.accept(r.enclosure) && r.atBoundary() {
 			break
 		}
 		if r.escape != "" && c == r.escape[0] && !r.ended() {
-			c, _ = r.r.ReadByte()
+			c = r.take()
 			null = c == 'N'
 			if at := strings.IndexByte("0bnrtZ", c); at >= 0 {
 				c = "\x00\b\n\r\t\x1a"[at]

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,12 +25,19 @@ import (
 // A fileLoad is LOAD DATA LOCAL. As in MySQL it passes over duplicates, unless
 // told to replace; unlike MySQL it rejects a row that it would have to bend.
 type fileLoad struct {
-	clock    clock
-	fields   []catalog.Field // of the edit
-	lines    lineReader
-	columns  sql.Schema // one for each of the file's fields
-	picks    []int      // by field of the edit, the file's field, or -1
-	formulas map[int]*planner.Formula
+	clock   clock
+	lines   lineReader
+	columns sql.Schema // one for each of the file's fields
+	fills   []fill     // one for each of the edit's fields
+	read    []int      // the file's fields that SET reads
+	row     sql.Row    // which has only those
+}
+
+// A fill is where a field gets its values: from a formula, or else from one of the file's fields.
+type fill struct {
+	field   catalog.Field
+	formula *planner.Formula
+	pick    int // or -1
 }
 
 // LoadData lowers LOAD DATA LOCAL. The file is fetched once the rows are read.
@@ -41,7 +49,7 @@ func (l Lowerer) LoadData(s *ast.Load, fetch job.Upload) (*job.Edit, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &fileLoad{clock: l.clock, formulas: map[int]*planner.Formula{}}
+	f := &fileLoad{clock: l.clock}
 	fields, err := f.bind(l, table, s)
 	if err != nil {
 		return nil, err
@@ -56,7 +64,6 @@ func (l Lowerer) LoadData(s *ast.Load, fetch job.Upload) (*job.Edit, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.fields = fields
 	edit := l.newEdit(table, catalog.Insert, fields)
 	if edit.Source, edit.Ignore = "LOAD DATA", l.warn; strings.TrimSpace(s.IgnoreOrReplace) == ast.ReplaceStr {
 		replacing(edit)
@@ -75,8 +82,10 @@ func (l Lowerer) LoadData(s *ast.Load, fetch job.Upload) (*job.Edit, error) {
 		return f.next(b)
 	}
 	edit.Rows.Close = func() (err error) {
-		for _, formula := range f.formulas {
-			err = errors.Join(err, formula.Close())
+		for _, fill := range f.fills {
+			if fill.formula != nil {
+				err = errors.Join(err, fill.formula.Close())
+			}
 		}
 		if file != nil {
 			err = errors.Join(err, file.Close())
@@ -105,7 +114,7 @@ func (f *fileLoad) bind(l Lowerer, table *catalog.Table, s *ast.Load) (fields []
 	set := func(name string, pick int) (int, error) {
 		target, err := field(table, name)
 		if indexOf(fields, target) < 0 {
-			fields, f.picks = append(fields, target), append(f.picks, pick)
+			fields, f.fills = append(fields, target), append(f.fills, fill{field: target, pick: pick})
 		}
 		return indexOf(fields, target), err
 	}
@@ -132,8 +141,14 @@ func (f *fileLoad) bind(l Lowerer, table *catalog.Table, s *ast.Load) (fields []
 			}
 			return nil
 		})
-		if f.formulas[i], err = l.Formula(l.Ctx, e, table.Name.Name, f.columns); err != nil {
+		if f.fills[i].formula, err = l.Formula(l.Ctx, e, table.Name.Name, f.columns); err != nil {
 			return nil, err
+		}
+	}
+	f.row = make(sql.Row, len(f.columns))
+	for i, c := range f.columns {
+		if slices.ContainsFunc(f.fills, func(fill fill) bool { return fill.formula != nil && fill.formula.MayRead(c.Name) }) {
+			f.read = append(f.read, i)
 		}
 	}
 	return fields, nil
@@ -157,33 +172,33 @@ func (f *fileLoad) next(b *source.Block) error {
 		flaw = catalog.FieldCount.Errorf("expected %d fields, found %d", len(f.columns), len(cells))
 		cells = append(cells, make([][]byte, len(f.columns))...)[:len(f.columns)]
 	}
-	for i, pick := range f.picks {
-		switch formula := f.formulas[i]; {
-		case formula != nil && flaw == nil:
-			if err := f.compute(b, f.fields[i], formula, cells); err != nil {
+	for _, i := range f.read {
+		f.row[i] = nil
+		if cells[i] != nil {
+			f.row[i] = string(cells[i])
+		}
+	}
+	for i := range f.fills {
+		switch fill := &f.fills[i]; {
+		case fill.formula != nil && flaw == nil:
+			if err := f.compute(b, fill); err != nil {
 				return err
 			}
-		case pick < 0 || cells[pick] == nil:
+		case fill.pick < 0 || cells[fill.pick] == nil:
 			b.AppendNull()
 		default:
-			b.AppendCell(f.fields[i].Type.FromString(cells[pick]))
+			b.AppendCell(fill.field.Type.FromString(cells[fill.pick]))
 		}
 	}
 	return flaw
 }
 
-func (f *fileLoad) compute(b *source.Block, field catalog.Field, formula *planner.Formula, cells [][]byte) error {
-	row := make(sql.Row, len(cells))
-	for i, cell := range cells {
-		if cell != nil {
-			row[i] = string(cell)
-		}
-	}
-	v, err := formula.Eval(row)
+func (f *fileLoad) compute(b *source.Block, fill *fill) error {
+	v, err := fill.formula.Eval(f.row)
 	if err != nil {
 		return err
 	}
-	return f.clock.append(b, field, formula.Type, v)
+	return f.clock.append(b, fill.field, fill.formula.Type, v)
 }
 
 func (r *lineReader) skip(lines *ast.SQLVal) error {
