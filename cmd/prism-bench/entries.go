@@ -16,6 +16,9 @@ import (
 const (
 	entryFields = "entry BIGINT EXTERNAL ID, period CHAR(7), account VARCHAR(12), memo TEXT, amount DECIMAL(14,2), rate DOUBLE, booked DATE, seen DATETIME"
 	entryNames  = "entry,period,account,memo,amount,rate,booked,seen"
+	// entriesWithJSON selects them with some values of the rarer types.
+	entriesWithJSON = `SELECT *, CONCAT('{"account": "', account, '", "lines": [', entry, ', ', amount, ']}') AS details,
+		RIGHT(seen, 8) AS clock, IF(amount < 0, 'credit', 'debit') AS side FROM first`
 )
 
 // writeEntries writes entries.csv, the same rows as other people would save them, and in later.csv the same keys with one amount in ten changed.

@@ -15,8 +15,6 @@ import (
 	"strings"
 )
 
-var restTask = []string{"CREATE DATA CHANGE TASK k INSERT INTO t SOURCE UPLOAD"}
-
 // A reply has what the benchmark needs of any of the REST API's answers.
 type reply struct {
 	ID    string  `json:"id"`
@@ -58,8 +56,8 @@ func (c *restClient) exchange(ctx context.Context, method, path, kind string, bo
 	return json.NewDecoder(response.Body).Decode(r)
 }
 
-// byREST signs in, uploads the entries, runs a task with them and waits for it.
-func byREST(ctx context.Context, s *site) error {
+// runByREST signs in, uploads the file, and runs the task with it.
+func runByREST(ctx context.Context, s *site, w *way) error {
 	const api, asJSON = "/api/prismAnalytics/v3/bench", "application/json"
 	var id, secret, refresh string
 	if err := s.QueryRowContext(ctx, "CREATE API CLIENT bench FOR root").Scan(&id, &secret, &refresh); err != nil {
@@ -68,27 +66,35 @@ func byREST(ctx context.Context, s *site) error {
 	form := url.Values{"grant_type": {"refresh_token"}, "client_id": {id}, "client_secret": {secret}, "refresh_token": {refresh}}
 	c := &restClient{url: s.url}
 	c.token = c.send(ctx, http.MethodPost, "/ccx/oauth2/bench/token", "application/x-www-form-urlencoded", strings.NewReader(form.Encode())).Token
-	tasks := c.send(ctx, http.MethodGet, api+"/dataChanges", asJSON, nil).Data
+	tasks := c.send(ctx, http.MethodGet, api+"/dataChanges?name=k", asJSON, nil).Data
 	container := c.send(ctx, http.MethodPost, api+"/fileContainers", asJSON, nil).ID
-	file, err := os.Open(filepath.Join(s.dir, "entries.csv"))
+	file, err := os.Open(filepath.Join(s.dir, w.file))
 	if err = errors.Join(err, c.err); err != nil {
 		return err
 	}
 	defer file.Close()
 	kind, body := asPart(file)
 	c.send(ctx, http.MethodPost, api+"/fileContainers/"+container+"/files", kind, body)
-	run := c.send(ctx, http.MethodPost, api+"/dataChanges/"+tasks[0].ID+"/activities", asJSON, strings.NewReader(`{"fileContainerWid": "`+container+`"}`))
+	parameters := "{}"
+	if w.parameter != "" {
+		parameters = fmt.Sprintf("{%q: %q}", parameterName, w.parameter)
+	}
+	request := fmt.Sprintf(`{"fileContainerWid": %q, "parameters": %s}`, container, parameters)
+	run := c.send(ctx, http.MethodPost, api+"/dataChanges/"+tasks[0].ID+"/activities", asJSON, strings.NewReader(request))
 	if c.err != nil {
 		return c.err
 	}
-	return step(ctx, s.DB, "WAIT FOR ACTIVITY "+run.ID, "DROP API CLIENT bench")()
+	return step(ctx, s.DB, "WAIT FOR PIPELINE "+run.ID, "DROP API CLIENT bench")()
 }
 
-// asPart wraps a file as the one part of a form.
-func asPart(file *os.File) (kind string, body io.Reader) {
+// asPart wraps a file as the last part of a form, after some names with their values.
+func asPart(file *os.File, values ...[2]string) (kind string, body io.Reader) {
 	var frame bytes.Buffer
 	form := multipart.NewWriter(&frame)
-	_, _ = form.CreateFormFile("file", filepath.Base(file.Name())) // a buffer does not fail
+	for _, v := range values {
+		_ = form.WriteField(v[0], v[1]) // a buffer does not fail
+	}
+	_, _ = form.CreateFormFile("file", filepath.Base(file.Name()))
 	head := frame.Len()
 	_ = form.Close()
 	return form.FormDataContentType(), io.MultiReader(bytes.NewReader(frame.Bytes()[:head]), file, bytes.NewReader(frame.Bytes()[head:]))

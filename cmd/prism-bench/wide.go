@@ -1,28 +1,26 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
-	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
+
+	"github.com/go-sql-driver/mysql"
 )
 
-// A way is one way to get a file's rows into the table t, or out of it.
-type way struct {
-	name string
-	// setUp makes t, and is not timed.
-	setUp []string
-	work  func(context.Context, *site) error
-	// later says that t is to end with the rows of later.csv.
-	later bool
+// A route is a way through a channel.
+type route struct {
+	way     *way
+	channel *channel
 }
+
+func (r route) String() string { return r.way.name + " by " + r.channel.name }
 
 // A site is a server with all of its interfaces.
 type site struct {
@@ -31,49 +29,77 @@ type site struct {
 	url string
 }
 
-// wide times every way in, with few rows and with many, beside a plain load of the same rows.
+// wide times every way in through each channel, with few rows and with many, beside a plain load of the same rows.
 func wide(ctx context.Context, c config) error {
 	only, err := regexp.Compile(c.only)
 	if err != nil {
 		return err
 	}
-	all := ways()
-	all = append(all[:1], slices.DeleteFunc(all[1:], func(w way) bool { return !only.MatchString(w.name) })...)
-	sizes := []int{smallRows, c.rows / 5}
-	times := make([][]float64, len(sizes))
-	for i, rows := range sizes {
-		if times[i], err = timeWays(ctx, c, all, rows); err != nil {
-			return err
+	var routes []route // of which the first is the plain load
+	all := channels()
+	for _, w := range ways() {
+		for i := range all {
+			r := route{&w, &all[i]}
+			if len(routes) == 0 || r.channel.has(r.way) && (only.MatchString(w.name) || only.MatchString(r.String())) {
+				routes = append(routes, r)
+			}
 		}
 	}
-	fmt.Printf("%-36s %17d %17d rows\n", "", sizes[0], sizes[1])
-	for i, w := range all {
-		fmt.Printf("%-36s %7.3f s %7.2f %7.2f s %7.2f\n", w.name, times[0][i], times[0][i]/times[0][0], times[1][i], times[1][i]/times[1][0])
+	for _, rows := range []int{smallRows, c.rows / 5} {
+		times, err := timeRoutes(ctx, c, routes, rows)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("With %d rows the plain load takes %.3f s. As multiples of that:\n", rows, times[routes[0]])
+		printRatios(routes, all, times)
 	}
-	fmt.Println("Each time is followed by its ratio to the first. All rows agree.")
+	fmt.Println("All rows agree.")
 	return nil
 }
 
-func timeWays(ctx context.Context, c config, all []way, rows int) (medians []float64, err error) {
+// printRatios prints a line for each way, with a column for each channel.
+func printRatios(routes []route, all []channel, times map[route]float64) {
+	fmt.Printf("%-36s", "")
+	for _, c := range all {
+		fmt.Printf("%9s", c.name)
+	}
+	for i, r := range routes {
+		if i > 0 && routes[i-1].way == r.way {
+			continue
+		}
+		fmt.Printf("\n%-36s", r.way.name)
+		for j := range all {
+			if seconds, timed := times[route{r.way, &all[j]}]; timed {
+				fmt.Printf("%9.2f", seconds/times[routes[0]])
+			} else {
+				fmt.Printf("%9s", "-")
+			}
+		}
+	}
+	fmt.Print("\n\n")
+}
+
+func timeRoutes(ctx context.Context, c config, routes []route, rows int) (medians map[route]float64, err error) {
 	s, err := startSite(ctx, c, rows)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, s.stop(), os.RemoveAll(filepath.Join(c.dir, "prism"))) }()
-	times := make([][]float64, len(all))
+	times := map[route][]float64{}
 	for range c.rounds {
-		for i, w := range all {
+		for _, r := range routes {
 			var watch stopwatch
-			watch.time(step(ctx, s.DB, w.setUp...))
-			times[i] = append(times[i], watch.time(func() error { return w.work(ctx, s) }))
-			watch.time(func() error { return s.checkAndClear(ctx, w) })
+			watch.time(step(ctx, s.DB, r.setUp()...))
+			times[r] = append(times[r], watch.time(func() error { return r.work(ctx, s) }))
+			watch.time(func() error { return s.checkAndClear(ctx, r.way) })
 			if watch.err != nil {
-				return nil, fmt.Errorf("%s, with %d rows: %w", w.name, rows, watch.err)
+				return nil, fmt.Errorf("%s, with %d rows: %w", r, rows, watch.err)
 			}
 		}
 	}
-	for _, t := range times {
-		medians = append(medians, median(t))
+	medians = map[route]float64{}
+	for r, seconds := range times {
+		medians[r] = median(seconds)
 	}
 	return medians, nil
 }
@@ -91,6 +117,8 @@ func startSite(ctx context.Context, c config, rows int) (*site, error) {
 	statements := []string{
 		"CREATE TABLE first (" + entryFields + ")", "RUN DATA CHANGE INSERT INTO first SOURCE FILE 'entries.csv'",
 		"CREATE TABLE later LIKE first", "RUN DATA CHANGE INSERT INTO later SOURCE FILE 'later.csv'",
+		"CREATE USER " + clerk + " IDENTIFIED BY '" + s.login.Passwd + "'",
+		"RUN EXPORT (" + entriesWithJSON + ") TO FILE 'documents.csv' OPTIONS (overwrite = true)",
 	}
 	for _, format := range []string{"csv.gz", "jsonl", "parquet", "xlsx"} {
 		statements = append(statements, "RUN EXPORT TABLE first TO FILE 'entries."+format+"' OPTIONS (overwrite = true)")
@@ -101,51 +129,67 @@ func startSite(ctx context.Context, c config, rows int) (*site, error) {
 	return &site{s, c, "http://" + free.Addr}, nil
 }
 
-// checkAndClear compares t with the rows that it is to have, and drops it.
-func (s *site) checkAndClear(ctx context.Context, w way) error {
-	const summary = "(SELECT CONCAT_WS(' ', COUNT(*), SUM(entry), SUM(amount), SUM(CHAR_LENGTH(memo)), MIN(booked), MAX(seen)) FROM %s)"
-	model := "first"
-	if w.later {
-		model = "later"
+// setUp returns the statements that come before the work, and are not timed.
+func (r route) setUp() []string {
+	w := r.way
+	statements := append([]string{}, w.setUp...)
+	if w.task != "" {
+		source := "SOURCE UPLOAD"
+		if !r.channel.uploads {
+			source = "SOURCE FILE '" + w.file + "'"
+		}
+		statements = append(statements, "CREATE DATA CHANGE TASK k "+strings.ReplaceAll(w.task, "{source}", source))
 	}
+	if w.follower != "" {
+		statements = append(statements, "CREATE DATA CHANGE TASK follower "+w.follower+" AFTER k")
+	}
+	return statements
+}
+
+func (r route) work(ctx context.Context, s *site) error {
+	w := r.way
+	if w.command != nil {
+		return s.command(ctx, w, w.command...)
+	}
+	if w.task != "" {
+		if err := r.channel.run(ctx, s, w); err != nil && (!w.held || !isHeld(err)) {
+			return err
+		}
+	}
+	if w.statement == "" {
+		return nil
+	}
+	var run string
+	if w.task != "" {
+		if err := s.QueryRowContext(ctx, "SELECT MAX(activity_id) FROM prism_system.activities").Scan(&run); err != nil {
+			return err
+		}
+	}
+	return r.channel.send(ctx, s, w, strings.NewReplacer("{dir}", s.dir, "{run}", run).Replace(w.statement))
+}
+
+// loginFor is that of the user who takes a way.
+func (s *site) loginFor(w *way) *mysql.Config {
+	login := s.login.Clone()
+	login.User = cmp.Or(w.user, login.User)
+	return login
+}
+
+// checkAndClear compares the rows that a way has left with those that it is to leave, and drops what it has made.
+func (s *site) checkAndClear(ctx context.Context, w *way) error {
+	const summary = "(SELECT CONCAT_WS(' ', COUNT(*), SUM(entry), SUM(amount), SUM(CHAR_LENGTH(memo)), MIN(booked), MAX(seen)) FROM %s)"
 	var got, want sql.NullString
-	if err := s.QueryRowContext(ctx, fmt.Sprintf("SELECT "+summary+", "+summary, "t", model)).Scan(&got, &want); err != nil {
+	if err := s.QueryRowContext(ctx, fmt.Sprintf("SELECT "+summary+", "+summary, cmp.Or(w.got, "t"), cmp.Or(w.want, "first"))).Scan(&got, &want); err != nil {
 		return err
 	}
 	if got != want {
 		return fmt.Errorf("the rows come to %s, and not to %s", got.String, want.String)
 	}
+	if err := step(ctx, s.DB, "DROP DATA CHANGE TASK IF EXISTS follower", "DROP DATA CHANGE TASK IF EXISTS k")(); err != nil {
+		return err
+	}
 	if step(ctx, s.DB, "DROP DATASET t")() == nil {
 		return nil
 	}
-	return step(ctx, s.DB, "DROP DATA CHANGE TASK IF EXISTS k", "DROP TABLE t PURGE")()
-}
-
-// byWire is work that is some statements, in which {dir} is the folder of the files.
-func byWire(statements ...string) func(context.Context, *site) error {
-	return func(ctx context.Context, s *site) error {
-		for _, statement := range statements {
-			if err := step(ctx, s.DB, strings.ReplaceAll(statement, "{dir}", s.dir))(); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-}
-
-// byCommand is work that is a run of the program, in the folder of the files.
-func byCommand(arguments ...string) func(context.Context, *site) error {
-	return func(ctx context.Context, s *site) error {
-		_, port, _ := net.SplitHostPort(s.login.Addr)
-		program, err := filepath.Abs(s.prism)
-		if err != nil {
-			return err
-		}
-		command := exec.CommandContext(ctx, program, append([]string{"--port", port}, arguments...)...)
-		command.Dir, command.Env = s.dir, append(os.Environ(), "PRISM_PASSWORD="+s.login.Passwd)
-		if out, err := command.CombinedOutput(); err != nil {
-			return fmt.Errorf("%w: %s", err, out)
-		}
-		return nil
-	}
+	return step(ctx, s.DB, "DROP TABLE IF EXISTS t, u PURGE")()
 }
