@@ -26,7 +26,6 @@ import (
 	"github.com/prism/prism/engine/internal/datadir"
 	"github.com/prism/prism/engine/internal/duckdb"
 	"github.com/prism/prism/engine/internal/event"
-	"github.com/prism/prism/engine/internal/keys"
 	"github.com/prism/prism/engine/internal/run"
 	"github.com/prism/prism/engine/internal/schedule"
 	"github.com/prism/prism/engine/internal/state"
@@ -58,13 +57,16 @@ type Config struct {
 	Log *slog.Logger
 }
 
+// leastMapped is the size of table from which DuckDB takes longer to scan the keys than to keep a map of them current.
+const leastMapped = 50_000
+
 // An Engine is an open data directory.
 type Engine struct {
 	db      *txn.DB
 	store   store.Store
 	tracker activity.Tracker
-	keys    keys.Cache
-	logins  event.Logins
+
+	logins event.Logins
 
 	noSchedules bool
 }
@@ -102,7 +104,8 @@ func (e *Engine) open(ctx context.Context, config Config, move bool) (err error)
 	total := cmp.Or(config.Memory, DefaultMemory)
 	e.tracker.Budget(total)
 	memory := total / 4 * 3 // the rest is for blocks, batches and the SQL layer
-	e.keys.Budget = memory / 16
+	db.Keys.Budget = total / 16
+	db.Keys.LeastRows = leastMapped
 	duck, err := duckdb.Open(ctx, duckdb.Config{Path: db.Dir.Store(), TempDir: db.Dir.Temp(), Memory: memory, Log: db.Log})
 	if err != nil {
 		return err

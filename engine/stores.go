@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"math"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/query"
@@ -98,6 +99,7 @@ func (e *Engine) openStore(ctx context.Context, local *duckdb.Store, config Conf
 		return err
 	}
 	e.store = both
+	e.db.Keys.LeastRows = math.MaxInt64 // one more query of Trino takes longer than any scan that it spares
 	e.db.State, err = state.Open(ctx, both, e.db.Now)
 	return err
 }

@@ -115,7 +115,7 @@ func (t *Tx) Containers() files.Containers { return files.In(t.tx) }
 func (t *Tx) Activities() activity.Handle { return activity.In(t.tx, &t.engine.tracker) }
 
 // Load changes rows within this transaction.
-func (t *Tx) Load() load.Handle { return load.In(t.tx, &t.engine.keys) }
+func (t *Tx) Load() load.Handle { return load.In(t.tx) }
 
 // Requests runs, explains and saves changes, and reads their sources.
 func (t *Tx) Requests(resolver Resolver) run.Handle {

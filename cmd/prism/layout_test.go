@@ -78,7 +78,7 @@ func TestImportsPointDown(t *testing.T) {
 // TestTheEngineHasLevels lets one of its packages import only those of lower levels. Any that is not listed is at the bottom.
 func TestTheEngineHasLevels(t *testing.T) {
 	levels := [][]string{
-		{"txn"}, {"access"}, {"activity", "connection", "files", "keys"}, {"read", "event", "input", "task", "account", "constraint"},
+		{"txn"}, {"access"}, {"activity", "connection", "files"}, {"read", "event", "input", "task", "account", "constraint"},
 		{"define", "export", "erase"}, {"load"}, {"run", "dataset", "upkeep"}, {"schedule"},
 	}
 	level := func(path string) int {

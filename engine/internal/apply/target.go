@@ -34,6 +34,7 @@ type Target struct {
 	retired []*query.Select // the stored rows that have been taken out, over staged relations
 	deletes []*query.Select // the source's rows that delete, in a table with a sequence
 	marked  bool            // markers have been added or removed
+	written bool            // rows have been added or removed
 	undoing bool
 }
 
@@ -79,6 +80,7 @@ func Columns(table *catalog.Table, rows query.Rows) []query.Ref {
 func (t *Target) Truncate(ctx context.Context, generation int64) (int64, error) {
 	s := t.Storage
 	removed := s.Rows
+	t.written = true
 	s.Eras, s.Rows = append(s.Eras, state.Era{From: s.Version, Generation: generation}), 0
 	return removed, Create(ctx, t.tx, t.table, generation)
 }
@@ -123,6 +125,9 @@ func (t *Target) Reserve(positions int64) { t.Storage.LastRowID += positions }
 
 // Retired reports whether stored rows have been touched, which only a rollback takes back.
 func (t *Target) Retired() bool { return len(t.retired) > 0 }
+
+// HasWritten reports whether the table may differ from what it was before this version.
+func (t *Target) HasWritten() bool { return t.written || t.undoing }
 
 // earlier is the rows that the table had before this version.
 func (t *Target) earlier() *query.Select {
@@ -172,6 +177,7 @@ func (t *Target) add(ctx context.Context, from query.Relation, where query.Expr,
 	}
 	n, err := t.tx.Insert(ctx, t.Storage.Current(), s)
 	t.Storage.Rows += n
+	t.written = true
 	return n, err
 }
 
@@ -191,6 +197,7 @@ func (t *Target) retire(ctx context.Context, rows *query.Select) error {
 func (t *Target) remove(ctx context.Context, ids *query.Select) error {
 	n, err := t.tx.Delete(ctx, t.Storage.Current(), rowID.Name, ids)
 	t.Storage.Rows -= n
+	t.written = true
 	return err
 }
 

@@ -11,10 +11,10 @@ import (
 )
 
 // A connection keeps some statements, since parsing one costs more than
-// inserting a row. DuckDB plans anew each time those that read a table, and for
+// running it on a few rows. DuckDB plans anew each time those that read a table, and for
 // good those from before any table was made or changed, so that drops them all.
 const (
-	maxPrepared     = 32
+	maxPrepared     = 64
 	maxPreparedSize = 16 << 10
 )
 
@@ -82,8 +82,8 @@ func (c *conn) run(ctx context.Context, execute func(duck.PreparedStatement, *du
 			c.forget()
 		}
 		failed := duck.Prepare(c.handle, sql, &statement) == duck.StateError
-		// A temporary table's name is never used again.
-		if failed || len(sql) > maxPreparedSize || strings.Contains(sql, "temp.") {
+		// A view of a feed is never made twice.
+		if failed || len(sql) > maxPreparedSize || strings.HasPrefix(sql, "CREATE TEMP VIEW") {
 			defer duck.DestroyPrepare(&statement)
 		} else {
 			c.prepared[sql] = statement

@@ -45,7 +45,11 @@ func (t *tx) Export(ctx context.Context, path string) error {
 
 func (t *tx) Rewrite(ctx context.Context, rows query.Rows) error {
 	name := standard.Rows(rows)
-	if err := t.reshape(ctx, "CREATE TABLE %[1]s_new AS FROM %[1]s WITH NO DATA", name); err != nil {
+	columns, err := t.definition(ctx, rows)
+	if err != nil {
+		return err
+	}
+	if err := t.reshape(ctx, "CREATE TABLE %s_new %s", name, columns); err != nil {
 		return err
 	}
 	if err := t.copyRows(ctx, name, name+"_new"); err != nil {

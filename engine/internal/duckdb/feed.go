@@ -13,6 +13,7 @@ void prismFeedFree(void *box);
 import "C"
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"log/slog"
@@ -38,6 +39,23 @@ type feed struct {
 	log *slog.Logger
 	fed *atomic.Int64 // counts the bytes of text
 	err atomic.Pointer[error]
+	// begun is the scan that peek has started, until a thread takes it over.
+	begun atomic.Pointer[scan]
+}
+
+// peek returns the first batch, which is still to be given to DuckDB. It is empty after a failure, which is
+// likewise left for the statement that reads the feed.
+func (f *feed) peek() batch.Batch {
+	s := &scan{feed: f}
+	s.err = s.advance()
+	f.begun.Store(s)
+	return s.batch
+}
+
+// release lets go of the source, since a statement that is kept for later keeps the feed that it first read.
+func (f *feed) release() {
+	f.Cursor = nil
+	f.begun.Store(nil)
 }
 
 // takeError returns, once, the failure that ended the feed early. DuckDB is
@@ -54,10 +72,12 @@ type scan struct {
 	feed  *feed
 	next  store.Cursor
 	batch batch.Batch
-	row   int // the first of batch that DuckDB has not had
+	row   int   // the first of batch that DuckDB has not had
+	err   error // that has ended it
 }
 
-func (s *scan) fill(chunk duck.DataChunk) (err error) {
+// advance reads until the scan has a row to give.
+func (s *scan) advance() (err error) {
 	defer func() { // a panic must not unwind through C
 		if p := recover(); p != nil {
 			err = catalog.Recovered(s.feed.log, fmt.Sprint(p))
@@ -76,13 +96,16 @@ func (s *scan) fill(chunk duck.DataChunk) (err error) {
 			s.feed.fed.Add(int64(len(s.batch[i].Bytes)))
 		}
 	}
+	return nil
+}
+
+func (s *scan) fill(chunk duck.DataChunk) {
 	end := min(s.batch.Len(), s.row+int(duck.VectorSize()))
 	for i := range s.batch {
 		writeVector(duck.DataChunkGetVector(chunk, duck.IdxT(i)), &s.batch[i], s.row, end)
 	}
 	duck.DataChunkSetSize(chunk, duck.IdxT(end-s.row))
 	s.row = end
-	return nil
 }
 
 func registerFeed(c *conn) error {
@@ -143,7 +166,7 @@ func prismFeedInit(p unsafe.Pointer) {
 func prismFeedInitThread(p unsafe.Pointer) {
 	info := duck.InitInfo{Ptr: p}
 	f := unbox[feed](*(*cgo.Handle)(duck.InitGetBindData(info)))
-	duck.InitSetInitData(info, box(&scan{feed: f}), C.prismFeedFree)
+	duck.InitSetInitData(info, box(cmp.Or(f.begun.Swap(nil), &scan{feed: f})), C.prismFeedFree)
 }
 
 //export prismFeedScan
@@ -152,7 +175,13 @@ func prismFeedScan(info, chunk unsafe.Pointer) {
 	if s.feed.err.Load() != nil {
 		return
 	}
-	if err := s.fill(duck.DataChunk{Ptr: chunk}); err != nil && err != io.EOF {
-		s.feed.err.CompareAndSwap(nil, &err)
+	if s.err == nil {
+		s.err = s.advance()
+	}
+	switch {
+	case s.err == nil:
+		s.fill(duck.DataChunk{Ptr: chunk})
+	case s.err != io.EOF:
+		s.feed.err.CompareAndSwap(nil, &s.err)
 	}
 }

@@ -4,6 +4,9 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"unicode/utf8"
+
+	duck "github.com/duckdb/duckdb-go-bindings"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/batch"
@@ -51,6 +54,9 @@ func (t *tx) weighQuery(ctx context.Context, s *query.Select) (weights, error) {
 	r := newReach()
 	r.selection(s)
 	if len(r.texts) < 2 { // of which no smaller groups can be made
+		return nil, nil
+	}
+	if int64(len(r.texts)*r.longest*utf8.UTFMax)*int64(duck.VectorSize()) <= t.store.maxWeight() {
 		return nil, nil
 	}
 	read := weights{}

@@ -1,14 +1,18 @@
 package duckdb
 
 import (
+	"cmp"
+
+	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/batch"
 	"github.com/prism/prism/catalog/query"
 )
 
 // A reach is what some parts of a query read and do.
 type reach struct {
-	rows  map[query.Rows]bool
-	texts map[string]bool // the names of the columns of text
+	rows    map[query.Rows]bool
+	texts   map[string]bool // the names of the columns of text
+	longest int             // the most characters that any of them may have, by its type
 	// spansRows says that some expression has an aggregate, a window or a subquery.
 	spansRows bool
 }
@@ -64,6 +68,7 @@ func (r *reach) exprs(exprs ...query.Expr) {
 		case query.Ref:
 			if batch.LayoutOf(e.Type) == batch.Texts {
 				r.texts[e.Name] = true
+				r.longest = max(r.longest, cmp.Or(e.Type.MaxLength(), catalog.MaxRowLength))
 			}
 		case query.Call:
 			r.spansRows = r.spansRows || e.Op >= query.Count // the first of the aggregates

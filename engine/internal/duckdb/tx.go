@@ -32,7 +32,10 @@ type tx struct {
 	feeds     []*feed      // attached since the last Release
 	handles   []cgo.Handle // lent since then
 	temps     []string     // statements that drop what was made since then
+	made      int64        // how many temporary relations it has made; every transaction names them alike
+	varied    []string     // the columns of a feed in bulk, since the last Release, that are not worth compressing
 	fed       atomic.Int64 // the bytes of text that its feeds have given
+	inserted  bool         // it has added more than constants to a table
 
 	weights     map[string]weights // of the tables that it has weighed, by name
 	weightsAsOf int64              // the cache's time when it began
@@ -80,7 +83,7 @@ func (t *tx) Create(ctx context.Context, rows query.Rows, columns []query.Ref, u
 		list[i] = standard.Quote(c.Name) + " " + dialect.Type(c.Type)
 		// A dictionary of keys saves little room, and slows both the load and each join.
 		if c.Type.IsText() && slices.Contains(unique, c.Name) {
-			list[i] += " USING COMPRESSION uncompressed"
+			list[i] += uncompressed
 		}
 	}
 	return t.reshape(ctx, "CREATE TABLE %s (%s)", standard.Rows(rows), strings.Join(list, ", "))
@@ -108,8 +111,11 @@ func (t *tx) DropColumn(ctx context.Context, rows query.Rows, name string) error
 func (*tx) Tidy(context.Context, query.Rows) (bool, error) { return false, nil }
 
 func (t *tx) Attach(ctx context.Context, source store.Feed) (query.Temp, error) {
-	t.bulk = t.bulk || source.Bulk
 	f := &feed{Feed: source, log: t.store.config.Log, fed: &t.fed}
+	if source.Bulk {
+		t.bulk = true
+		t.varied = variedTexts(source.Columns, f.peek())
+	}
 	t.feeds = append(t.feeds, f)
 	return t.view(ctx, source.Columns, fmt.Sprintf("FROM %s(%d)", feedFunction, lend(t, f)))
 }
@@ -121,14 +127,19 @@ func lend[T any](t *tx, v *T) cgo.Handle {
 	return handle
 }
 
+func (t *tx) newTemp(columns []query.Ref) query.Temp {
+	t.made++
+	return query.Temp{ID: t.made, Columns: columns}
+}
+
 func (t *tx) view(ctx context.Context, columns []query.Ref, sql string) (query.Temp, error) {
-	temp := query.Temp{ID: t.store.temps.Add(1), Columns: columns}
+	temp := t.newTemp(columns)
 	t.temps = append(t.temps, "DROP VIEW IF EXISTS "+dialect.Temp(temp))
 	return temp, t.execf(ctx, "CREATE TEMP VIEW %s AS %s", dialect.Temp(temp), sql)
 }
 
 func (t *tx) Stage(ctx context.Context, s *query.Select) (query.Temp, int64, error) {
-	temp := query.Temp{ID: t.store.temps.Add(1), Columns: s.Refs()}
+	temp := t.newTemp(s.Refs())
 	t.temps = append(t.temps, "DROP TABLE IF EXISTS "+dialect.Temp(temp))
 	n, err := t.write(ctx, "CREATE TEMP TABLE "+dialect.Temp(temp)+" AS %s", s)
 	return temp, n, err
@@ -141,10 +152,16 @@ func (t *tx) Number(ctx context.Context, s *query.Select, column query.Ref) (que
 	if err != nil {
 		return nil, 0, err
 	}
-	id := query.Ref{Name: "rowid", Type: column.Type}
-	first, err := store.Int(ctx, t, query.Apply(query.Min, id), staged, nil)
-	number := query.Column{Name: column.Name, Expr: query.Apply(query.Add, id, query.Int(-first))}
-	return &query.Select{Columns: append(query.Pick(staged.Columns...), number), From: staged}, n, err
+	number := query.Column{Name: column.Name, Expr: query.Int(0)}
+	if n > 1 {
+		id := query.Ref{Name: "rowid", Type: column.Type}
+		first, err := store.Int(ctx, t, query.Apply(query.Min, id), staged, nil)
+		if err != nil {
+			return nil, 0, err
+		}
+		number.Expr = query.Apply(query.Add, id, query.Int(-first))
+	}
+	return &query.Select{Columns: append(query.Pick(staged.Columns...), number), From: staged}, n, nil
 }
 
 func (t *tx) Release(ctx context.Context) error {
@@ -156,7 +173,7 @@ func (t *tx) Release(ctx context.Context) error {
 		t.temps = t.temps[:last]
 	}
 	t.freeHandles()
-	t.bulk = false
+	t.bulk, t.varied = false, nil
 	return t.keepOrder(ctx, true)
 }
 
@@ -174,6 +191,9 @@ func (t *tx) freeHandles() {
 	for _, handle := range t.handles {
 		handle.Delete()
 	}
+	for _, f := range t.feeds {
+		f.release()
+	}
 	t.feeds, t.handles = nil, nil
 }
 
@@ -190,8 +210,13 @@ func (t *tx) Insert(ctx context.Context, rows query.Rows, s *query.Select) (int6
 		}
 		return t.exec(ctx, insert+sql, args...)
 	}
+	if err := t.suit(ctx, rows); err != nil {
+		return 0, err
+	}
 	t.reweigh(rows)
-	return t.write(ctx, insert+"%s", s)
+	n, err := t.write(ctx, insert+"%s", s)
+	t.inserted = t.inserted || n > 0 && (rows.Table >= store.FirstTable || len(t.feeds) > 0)
+	return n, err
 }
 
 func (t *tx) Delete(ctx context.Context, rows query.Rows, column string, values *query.Select) (int64, error) {
@@ -239,7 +264,7 @@ func (t *tx) commit(ctx context.Context) error {
 	if t.conn != nil && t.store.isReplaced(t.conn) {
 		return errReplaced
 	}
-	if t.fed.Load() >= longLog && t.store.Full() == nil {
+	if t.inserted && t.fed.Load() >= longLog && t.store.Full() == nil {
 		return t.commitLong(ctx)
 	}
 	return t.execf(ctx, "COMMIT")

@@ -3,7 +3,6 @@ package load
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/engine/internal/activity"
@@ -30,7 +29,7 @@ func (h Handle) Edit(ctx context.Context, edit *job.Edit) (*catalog.Activity, er
 	}
 	l := New(h.tx, table, activity.New(h.tx, edit.Operation, table.Name, edit.Source))
 	defer l.Close()
-	op, start := &Edit{Edit: edit, cache: h.keys}, time.Now()
+	op := &Edit{Edit: edit}
 	if err := l.Do(ctx, op); err != nil {
 		l.abandon(ctx)
 		return nil, err
@@ -38,8 +37,8 @@ func (h Handle) Edit(ctx context.Context, edit *job.Edit) (*catalog.Activity, er
 	if l.rejects.Count() > 0 {
 		l.NoteOrigin(nil)
 	}
-	if op.keys != nil {
-		op.keys.Inserted(h.tx.Storage(table).Activity, time.Since(start))
+	if op.screened != nil {
+		h.tx.DB.Keys.Inserted(h.tx.Keyed(table), op.screened, l.activity.ID)
 	}
 	return l.activity, nil
 }
@@ -60,9 +59,8 @@ func (l *Load) abandon(ctx context.Context) {
 type Edit struct {
 	*job.Edit
 
-	cache *keys.Cache // may be nil
-	keys  *keys.Entry
-	rows  *spool.Rows
+	rows     *spool.Rows
+	screened *keys.Map // unless nil, has been given all the rows that are inserted
 
 	numbering *numbering // nil unless it inserts into a table that has an AUTO_INCREMENT field
 }
@@ -137,13 +135,10 @@ func (e *Edit) stage(ctx context.Context, l *Load, matches bool) (staged apply.S
 	if l.adopted != nil {
 		return l.stage(ctx)
 	}
-	if !matches && e.cache != nil {
-		if e.keys, err = e.cache.ForInsert(ctx, l.tx.Tx, l.table, e.Fields, e.rows.Count); err != nil {
+	if !matches {
+		if e.screened, err = l.screenKeys(ctx, e.Fields, e.rows.Count); err != nil {
 			return staged, 0, err
 		}
-	}
-	if e.keys != nil && e.keys.Keys != nil {
-		l.validator.Screen(e.keys.Keys, l.table.Key())
 	}
 	switch {
 	case e.rows.Count > 0 && e.rows.Count*int64(len(e.rows.Fields)) <= fewValues:

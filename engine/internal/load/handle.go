@@ -1,15 +1,9 @@
 package load
 
-import (
-	"github.com/prism/prism/engine/internal/access"
-	"github.com/prism/prism/engine/internal/keys"
-)
+import "github.com/prism/prism/engine/internal/access"
 
 // A Handle is a user's way to change rows within their own transaction.
-type Handle struct {
-	tx   *access.Tx
-	keys *keys.Cache
-}
+type Handle struct{ tx *access.Tx }
 
 // In returns the handle of a transaction.
-func In(tx *access.Tx, cache *keys.Cache) Handle { return Handle{tx, cache} }
+func In(tx *access.Tx) Handle { return Handle{tx} }

@@ -35,7 +35,7 @@ func TestEachOperationAccountsForEveryRow(t *testing.T) {
 			assert.Equal(t, want.rows, f.Contents(table))
 
 			f.Do(catalog.Root, func(tx *access.Tx) error {
-				_, err := load.In(tx, nil).Undo(t.Context(), a.ID)
+				_, err := load.In(tx).Undo(t.Context(), a.ID)
 				return err
 			})
 			assert.Equal(t, "1a 2b", f.Contents(table))

@@ -12,9 +12,12 @@ import (
 
 // merge matches n staged rows with the table's by a rule, and writes what differs.
 func (l *Load) merge(ctx context.Context, staged apply.Staged, n int64, rule apply.Rule) error {
+	var err error
+	if rule.Among, err = l.locate(ctx, staged, n, rule.Key); err != nil {
+		return err
+	}
 	s := l.screen()
-	staged, n, err := s.distinct(ctx, staged, n, rule)
-	if err != nil {
+	if staged, n, err = s.distinct(ctx, staged, n, rule); err != nil {
 		return err
 	}
 	m, _, _, err := s.match(ctx, staged, n, rule, constraint.Stages()...)

@@ -25,7 +25,12 @@ type adopted struct {
 // adopt has the store stage the rows of a query, and reports whether it could:
 // it cannot if a value needs converting or refusing.
 func (l *Load) adopt(ctx context.Context, rows *query.Changes, fields []catalog.Field) (bool, error) {
-	staged, n, err := l.target.Adopt(ctx, rows, fields)
+	narrowed := *rows
+	var err error
+	if narrowed.Rows, err = l.tx.Narrow(ctx, rows.Rows, l.target.HasWritten()); err != nil {
+		return false, err
+	}
+	staged, n, err := l.target.Adopt(ctx, &narrowed, fields)
 	if err != nil || n < 0 {
 		return false, err
 	}

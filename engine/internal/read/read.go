@@ -147,7 +147,11 @@ func (g Gate) Query(ctx context.Context, s *query.Select) (batch.Reader, error) 
 	if err := g.tx.Open(ctx); err != nil {
 		return nil, err
 	}
-	rows, err := g.tx.Store().Query(ctx, s.WithoutIdleFences())
+	narrowed, err := g.tx.Narrow(ctx, s.WithoutIdleFences(), g.tx.State.IsWriter())
+	if err != nil {
+		return nil, err
+	}
+	rows, err := g.tx.Store().Query(ctx, narrowed)
 	switch {
 	case !s.MayQuoteHidden():
 		return rows, err

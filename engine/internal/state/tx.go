@@ -166,6 +166,9 @@ func (db *DB) lastWrite(name string) int64 {
 // Holds reports whether the transaction is open under a lock.
 func (t *Tx) Holds(name string) bool { return t.Rows != nil && slices.Contains(t.held, name) }
 
+// IsWriter reports whether the transaction has taken a lock, and so may have written rows.
+func (t *Tx) IsWriter() bool { return t.writes }
+
 // Touch notes that the transaction writes rows.
 func (t *Tx) Touch() { t.touched = true }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/engine/internal/datadir"
 	"github.com/prism/prism/engine/internal/duckdb"
+	"github.com/prism/prism/engine/internal/keys"
 	"github.com/prism/prism/engine/internal/state"
 	"github.com/prism/prism/engine/internal/store"
 	"github.com/prism/prism/engine/job"
@@ -35,6 +36,8 @@ type DB struct {
 	Exports *os.Root // the only place that an export to a FILE writes to; nil for none
 	Now     func() time.Time
 	Log     *slog.Logger
+	// Keys has the maps by which a few rows are found without a scan.
+	Keys keys.Cache
 	// Issued has, by table ID, the last number that AUTO_INCREMENT has given a statement, even one that was rolled back.
 	Issued sync.Map
 	// CompileCheck is the SQL layer's, and is set before any table with a CHECK is written.

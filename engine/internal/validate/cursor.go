@@ -104,7 +104,7 @@ func (c *cursor) next(ctx context.Context) (batch.Batch, error) {
 		c.hashes, err = c.keys.add(c.out, c.hashes)
 	}
 	if err == nil && c.screen != nil {
-		c.screen.add(c.out)
+		c.screen.add(c.out, positions.Ints)
 	}
 	return c.out, err
 }

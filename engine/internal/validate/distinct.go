@@ -14,6 +14,7 @@ import (
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/batch"
+	"github.com/prism/prism/engine/internal/keys"
 	"github.com/prism/prism/engine/internal/spool"
 )
 
@@ -76,7 +77,7 @@ func (v *Validator) closeHashes() {
 
 // add notes a batch's keys. It takes and returns a slice to work in.
 func (s *keyHashes) add(b batch.Batch, hashes []uint64) ([]uint64, error) {
-	hashes = hashKeys(s.seed, pick(b, s.columns), hashes)
+	hashes = keys.Hash(s.seed, pick(b, s.columns), hashes)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for row, hash := range hashes {

@@ -1,4 +1,4 @@
-package validate
+package keys
 
 import (
 	"hash/maphash"
@@ -9,17 +9,9 @@ import (
 	"github.com/prism/prism/catalog/batch"
 )
 
-func pick(b batch.Batch, columns []int) batch.Batch {
-	picked := make(batch.Batch, len(columns))
-	for i, c := range columns {
-		picked[i] = b[c]
-	}
-	return picked
-}
-
-// hashKeys hashes each row of a batch, in the memory of hashes. Rows that a
+// Hash hashes each row of a batch, in the memory of hashes. Rows that a
 // store finds equal have one hash.
-func hashKeys(seed maphash.Seed, keys batch.Batch, hashes []uint64) []uint64 {
+func Hash(seed maphash.Seed, keys batch.Batch, hashes []uint64) []uint64 {
 	hashes = slices.Grow(hashes[:0], keys.Len())[:keys.Len()]
 	clear(hashes)
 	for i := range keys {
