@@ -4,6 +4,7 @@ package batch
 
 import (
 	"math/big"
+	"slices"
 	"time"
 
 	"github.com/prism/prism/catalog"
@@ -33,6 +34,25 @@ func (b Batch) Len() int {
 func (b Batch) Reset() {
 	for i := range b {
 		b[i].Reset()
+	}
+}
+
+// Pick returns some of the columns, which share their memory with the batch.
+func (b Batch) Pick(columns []int) Batch {
+	picked := make(Batch, len(columns))
+	for i, c := range columns {
+		picked[i] = b[c]
+	}
+	return picked
+}
+
+// Remove takes out the rows that are marked in drop.
+func (b Batch) Remove(drop []bool) {
+	if !slices.Contains(drop, true) {
+		return
+	}
+	for i := range b {
+		b[i].Remove(drop)
 	}
 }
 

@@ -52,7 +52,7 @@ func run(c config, name string) (err error) {
 		"": loads, "loads": loads, "rejects": rejects, "serving": serving, "changes": changes, "scale": scale,
 		"age": age, "exports": exports, "inserts": multiRowInserts, "snapshots": snapshots, "sources": sources, "tpch": tpch, "trino": onTrino,
 		"documents": withOrders(documents), "collations": withOrders(collations), "policies": withOrders(policies),
-		"clickhouse": besideClickHouse, "wide": wide,
+		"clickhouse": besideClickHouse, "daily": daily, "wide": wide,
 	}[name]
 	if benchmark == nil {
 		return fmt.Errorf("there is no benchmark %q", name)

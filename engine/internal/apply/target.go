@@ -202,8 +202,13 @@ func (t *Target) remove(ctx context.Context, ids *query.Select) error {
 }
 
 // Missing finds the stored rows within a scope whose external ID is not among the staged.
-func (t *Target) Missing(ctx context.Context, staged Staged, scope *Scope) (query.Temp, int64, error) {
-	return t.tx.Stage(ctx, filter(query.Anti, scope.limit(t.earlier()), stored(t.table), staged.Relation, refs(t.table.Key())))
+// Among, unless nil, has all that can be.
+func (t *Target) Missing(ctx context.Context, staged Staged, scope *Scope, among query.Relation) (query.Temp, int64, error) {
+	rows := t.earlier()
+	if among != nil {
+		rows.From = among
+	}
+	return t.tx.Stage(ctx, filter(query.Anti, scope.limit(rows), stored(t.table), staged.Relation, refs(t.table.Key())))
 }
 
 // Delete removes rows that have been staged with all their columns, as by Missing.

@@ -76,7 +76,7 @@ type scan struct {
 	err   error // that has ended it
 }
 
-// advance reads until the scan has a row to give.
+// advance reads the next batch, which may be empty.
 func (s *scan) advance() (err error) {
 	defer func() { // a panic must not unwind through C
 		if p := recover(); p != nil {
@@ -86,15 +86,13 @@ func (s *scan) advance() (err error) {
 	if s.next == nil {
 		s.next = s.feed.Cursor()
 	}
-	for s.row == s.batch.Len() {
-		s.row = 0
-		if s.batch, err = s.next(); err != nil {
-			s.batch = nil
-			return err
-		}
-		for i := range s.batch {
-			s.feed.fed.Add(int64(len(s.batch[i].Bytes)))
-		}
+	s.row = 0
+	if s.batch, err = s.next(); err != nil {
+		s.batch = nil
+		return err
+	}
+	for i := range s.batch {
+		s.feed.fed.Add(int64(len(s.batch[i].Bytes)))
 	}
 	return nil
 }
@@ -175,7 +173,7 @@ func prismFeedScan(info, chunk unsafe.Pointer) {
 	if s.feed.err.Load() != nil {
 		return
 	}
-	if s.err == nil {
+	for s.err == nil && s.row == s.batch.Len() {
 		s.err = s.advance()
 	}
 	switch {

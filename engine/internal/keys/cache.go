@@ -12,13 +12,26 @@ const maxIndexes = 64
 
 // A Cache keeps the maps of the tables that were asked for keys last, within a budget.
 type Cache struct {
-	Budget int64 // bytes
+	// Budget is the bytes for maps. The digests of the runs in progress may take twice as many beside them.
+	Budget int64
 	// LeastRows is the size of table from which finding a row in a map is quicker than a scan.
 	// To prove a key new, a map of any size is of use.
 	LeastRows int64
 
 	mu     sync.Mutex
 	recent []*index
+	lent   int64 // to digests
+}
+
+// lend reports whether there is room for a digest, and takes it. A negative size gives room back.
+func (c *Cache) lend(size int64) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.lent+size > 2*c.Budget {
+		return false
+	}
+	c.lent += size
+	return true
 }
 
 // index returns that of some rows under one definition of their table. Any other of the table's is dropped.

@@ -6,8 +6,26 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/batch"
 	"github.com/prism/prism/catalog/query"
 )
+
+func TestAMapFindsEachRowOfAKeyUntilItIsFull(t *testing.T) {
+	keys := func(values ...int64) batch.Batch {
+		b := batch.New(catalog.Type{Kind: catalog.Int})
+		for _, n := range values {
+			b[0].AppendInt(n)
+		}
+		return b
+	}
+	m := newMap(4)
+	assert.True(t, m.Add(keys(10, 20, 30), []int64{1, 2, 3}))
+	assert.False(t, m.Add(keys(20), []int64{4}), "the key has had a row")
+	assert.Equal(t, []int64{1, 2, 4}, m.Find(keys(20, 10, 99)))
+	assert.True(t, m.isWhole())
+	assert.False(t, m.Add(keys(40), []int64{5}))
+	assert.False(t, m.isWhole())
+}
 
 func TestMapsStayWithinTheirBudget(t *testing.T) {
 	all := Cache{Budget: 100}

@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"encoding/binary"
 	"hash/maphash"
 	"math"
 	"slices"
@@ -9,42 +10,69 @@ import (
 	"github.com/prism/prism/catalog/batch"
 )
 
-// Hash hashes each row of a batch, in the memory of hashes. Rows that a
-// store finds equal have one hash.
-func Hash(seed maphash.Seed, keys batch.Batch, hashes []uint64) []uint64 {
-	hashes = slices.Grow(hashes[:0], keys.Len())[:keys.Len()]
-	clear(hashes)
-	for i := range keys {
-		v := &keys[i]
-		if v.Type.Collation != catalog.ByBytes {
-			hashCollated(seed, v, hashes)
-			continue
-		}
-		layout := batch.LayoutOf(v.Type)
-		for row, hash := range hashes {
-			var value uint64
-			switch layout {
-			case batch.Texts:
-				value = maphash.Bytes(seed, v.Text(row))
-			case batch.Ints:
-				value = uint64(v.Ints[row])
-			case batch.Wides:
-				value = maphash.Comparable(seed, v.Wides[row])
-			case batch.Floats:
-				value = math.Float64bits(v.Floats[row] + 0) // which drops the sign of a zero
-			}
-			hashes[row] = maphash.Comparable(seed, [2]uint64{hash, value})
-		}
-	}
-	return hashes
+const wordSize = 8
+
+// A Hasher hashes each row of a batch. It is one thread's, and its result is valid until its next call.
+type Hasher struct {
+	words  []byte // a word for each value, row after row
+	hashes []uint64
+	key    []byte
 }
 
-// hashCollated mixes the key of each text into its row's hash.
-func hashCollated(seed maphash.Seed, texts *batch.Vector, hashes []uint64) {
-	collator := texts.Type.Collation.Collator()
-	var key []byte
-	for row, hash := range hashes {
-		key = collator.AppendKey(key[:0], texts.Text(row))
-		hashes[row] = maphash.Comparable(seed, [2]uint64{hash, maphash.Bytes(seed, key)})
+// Keys gives one hash to the rows that a store finds equal, as it does texts by their collation.
+func (h *Hasher) Keys(seed maphash.Seed, b batch.Batch) []uint64 { return h.rows(seed, b, true) }
+
+// Values also tells apart the spellings of a text.
+func (h *Hasher) Values(seed maphash.Seed, b batch.Batch) []uint64 { return h.rows(seed, b, false) }
+
+func (h *Hasher) rows(seed maphash.Seed, b batch.Batch, collated bool) []uint64 {
+	width := len(b) * wordSize
+	h.words = slices.Grow(h.words[:0], b.Len()*width)[:b.Len()*width]
+	h.hashes = h.hashes[:0]
+	if b.Len() == 0 {
+		return nil
+	}
+	for c := range b {
+		h.column(seed, &b[c], h.words[c*wordSize:], width, collated)
+	}
+	for row := range slices.Chunk(h.words, width) {
+		h.hashes = append(h.hashes, maphash.Bytes(seed, row))
+	}
+	return h.hashes
+}
+
+// column writes a word for each of a vector's values, stride bytes apart.
+func (h *Hasher) column(seed maphash.Seed, v *batch.Vector, words []byte, stride int, collated bool) {
+	put := func(row int, word uint64) { binary.LittleEndian.PutUint64(words[row*stride:], word) }
+	switch layout := batch.LayoutOf(v.Type); {
+	case collated && v.Type.Collation != catalog.ByBytes:
+		collator := v.Type.Collation.Collator()
+		for row := range v.Ends {
+			h.key = collator.AppendKey(h.key[:0], v.Text(row))
+			put(row, maphash.Bytes(seed, h.key))
+		}
+	case layout == batch.Texts:
+		for row := range v.Ends {
+			put(row, maphash.Bytes(seed, v.Text(row)))
+		}
+	case layout == batch.Ints:
+		for row, n := range v.Ints {
+			put(row, uint64(n))
+		}
+	case layout == batch.Wides:
+		for row, n := range v.Wides {
+			put(row, maphash.Comparable(seed, n))
+		}
+	case layout == batch.Floats:
+		for row, f := range v.Floats {
+			put(row, math.Float64bits(f+0)) // which drops the sign of a zero
+		}
+	}
+	// The word of a NULL is as secret as the seed, and is the hash of no text, since texts are UTF-8.
+	null := maphash.String(seed, "\xffNULL")
+	for row, isNull := range v.Nulls {
+		if isNull {
+			put(row, null)
+		}
 	}
 }

@@ -36,7 +36,7 @@ type Map struct {
 	slots  []uint64
 	room   int64
 	lacks  bool // an entry did not fit
-	hashes []uint64
+	hasher Hasher
 }
 
 func newMap(room int64) *Map {
@@ -47,8 +47,8 @@ func newMap(room int64) *Map {
 func (m *Map) Add(keys batch.Batch, ids []int64) (allNew bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.hashes, allNew = Hash(m.seed, keys, m.hashes), true
-	for row, hash := range m.hashes {
+	allNew = true
+	for row, hash := range m.hasher.Keys(m.seed, keys) {
 		if !m.add(hash, uint64(ids[row])) {
 			allNew = false
 		}
@@ -61,8 +61,8 @@ func (m *Map) add(hash, id uint64) (isNew bool) {
 		m.lacks = true
 		return false
 	}
-	entry, slot, isNew := hash<<idBits|id, m.home(hash), true
-	for ; m.slots[slot] != 0; slot = m.after(slot) {
+	entry, slot, isNew := hash<<idBits|id, home(hash, len(m.slots)), true
+	for ; m.slots[slot] != 0; slot = after(slot, len(m.slots)) {
 		if m.slots[slot] == entry {
 			return false
 		}
@@ -79,9 +79,8 @@ func (m *Map) add(hash, id uint64) (isNew bool) {
 func (m *Map) Find(keys batch.Batch) (ids []int64) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.hashes = Hash(m.seed, keys, m.hashes)
-	for _, hash := range m.hashes {
-		for slot := m.home(hash); m.slots[slot] != 0; slot = m.after(slot) {
+	for _, hash := range m.hasher.Keys(m.seed, keys) {
+		for slot := home(hash, len(m.slots)); m.slots[slot] != 0; slot = after(slot, len(m.slots)) {
 			if id := m.slots[slot] ^ hash<<idBits; id <= maxID {
 				ids = append(ids, int64(id))
 			}
@@ -98,14 +97,14 @@ func (m *Map) isWhole() bool {
 	return !m.lacks
 }
 
-// home is the first slot that a hash may be in. It depends on the high bits, which its entry does not keep.
-func (m *Map) home(hash uint64) int {
-	slot, _ := bits.Mul64(hash, uint64(len(m.slots)))
+// home is the first of some slots that a hash may be in. It depends on the high bits, which its entry does not keep.
+func home(hash uint64, slots int) int {
+	slot, _ := bits.Mul64(hash, uint64(slots))
 	return int(slot)
 }
 
-func (m *Map) after(slot int) int {
-	if slot+1 == len(m.slots) {
+func after(slot, slots int) int {
+	if slot+1 == slots {
 		return 0
 	}
 	return slot + 1

@@ -16,8 +16,9 @@ import (
 
 // A memory is what a load knows of the runs before it. A load that has one adds to it.
 type memory struct {
-	feed  *catalog.Feed // may be nil
-	first bool          // no run of its task stands
+	feed   *catalog.Feed  // may be nil
+	first  bool           // no run of its task stands
+	counts catalog.Counts // of the last that does
 }
 
 // LastLearned returns the activity that has the latest Feed of a lineage, or nil.
@@ -48,6 +49,9 @@ func (l *Load) Remember(ctx context.Context) error {
 		last, err = l.tx.State.Last(ctx, l.earlierRuns())
 	}
 	l.memory.first = last == nil
+	if last != nil {
+		l.memory.counts = last.Counts
+	}
 	return err
 }
 

@@ -116,6 +116,10 @@ func (l *Load) arrived(c *catalog.Change) (staged apply.Staged, matchable bool) 
 // rejected, or lie before a mark, DELETE MISSING still needs the keys, and nothing needs more.
 func (l *Load) spoolSource(ctx context.Context, c *catalog.Change, kept *catalog.HeldSource, into *spool.List[batch.Batch]) error {
 	staged, _ := l.arrived(c)
+	staged, err := l.withUnchanged(ctx, staged)
+	if err != nil {
+		return err
+	}
 	locate, sent, err := l.provenance(staged)
 	if err != nil {
 		return err

@@ -38,6 +38,7 @@ type Load struct {
 
 	validator *validate.Validator // nil where the store has the source's rows
 	adopted   *adopted
+	unchanged unchanged
 	cells     map[int]int // by source field, the ID of the one that it fills unchanged
 	spools    []io.Closer
 	rejects   *state.Rejects
@@ -98,6 +99,8 @@ func New(tx *access.Tx, table *catalog.Table, a *catalog.Activity) *Load {
 
 func (l *Load) start() {
 	l.activity.Counts, l.adopted, l.scope = catalog.Counts{}, nil, nil
+	l.unchanged.digest.Close()
+	l.unchanged = unchanged{}
 	l.aim()
 	l.rejects, l.rejected.positions = state.NewRejects(l.activity.ID, l.tx.DB.Dir.Temp()), nil
 	l.example.Store(nil)
@@ -157,6 +160,7 @@ func (l *Load) Rejects() *state.Rejects { return l.rejects }
 // Close frees the source and the rejects.
 func (l *Load) Close() {
 	l.closeValidator()
+	l.unchanged.digest.Close()
 	for _, s := range l.spools {
 		_ = s.Close() // it is temporary
 	}

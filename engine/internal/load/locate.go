@@ -14,8 +14,10 @@ import (
 
 // locate returns all the stored rows that n staged ones can match by a key, or nil if those take a scan to find.
 func (l *Load) locate(ctx context.Context, staged apply.Staged, n int64, key []catalog.Field) (query.Relation, error) {
-	sameField := func(a, b catalog.Field) bool { return a.ID == b.ID }
-	if n > keys.Few || l.target.HasWritten() || !slices.EqualFunc(key, l.table.Key(), sameField) {
+	if l.unchanged.rest != nil {
+		return l.unchanged.rest, nil
+	}
+	if n > keys.Few || l.target.HasWritten() || !l.isTableKey(key) {
 		return nil, nil
 	}
 	return l.tx.DB.Keys.Matching(ctx, l.tx.Keyed(l.table), staged.Relation)

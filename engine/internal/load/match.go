@@ -31,7 +31,7 @@ func (l *Load) merge(ctx context.Context, staged apply.Staged, n int64, rule app
 		}
 	}
 	c := &l.activity.Counts
-	c.Inserted, c.Updated, c.Unchanged = m.Counts.Inserted, m.Counts.Updated, m.Counts.Unchanged
+	c.Inserted, c.Updated, c.Unchanged = m.Counts.Inserted, m.Counts.Updated, m.Counts.Unchanged+l.unchanged.count
 	c.Deleted, c.Skipped = c.Deleted+m.Counts.Deleted, c.Skipped+m.Counts.Skipped
 	l.judged = rule.IsOneToOne()
 	return l.target.Apply(ctx, m)

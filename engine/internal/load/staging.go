@@ -19,7 +19,7 @@ type staging struct {
 
 // stage validates the source, and keeps its rows apart from the table.
 func (c *Change) stage(ctx context.Context, l *Load) (*staging, error) {
-	sent, sentCount, err := l.stage(ctx)
+	sent, sentCount, err := c.stageChanged(ctx, l)
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +32,7 @@ func (c *Change) stage(ctx context.Context, l *Load) (*staging, error) {
 	}
 	valid, n := sent, sentCount
 	if c.DeleteMissing && l.adopted == nil {
-		valid, n = sent.Accepted(), l.validator.Read()-l.validator.Spared()-l.rejects.Count()
+		valid, n = sent.Accepted(), l.validator.Read()-l.validator.Spared()-l.rejects.Count()-l.unchanged.count
 	}
 	if valid, err = c.generate(ctx, l, c.ignoreNulls(l.table, valid)); err != nil {
 		return nil, err

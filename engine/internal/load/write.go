@@ -85,7 +85,7 @@ func (c *Change) deleteMissing(ctx context.Context, l *Load, sent apply.Staged, 
 			return err
 		}
 	}
-	missing, n, err := l.target.Missing(ctx, sent, scope)
+	missing, n, err := l.target.Missing(ctx, sent, scope, l.unchanged.rest)
 	if err != nil || n == 0 {
 		return err
 	}

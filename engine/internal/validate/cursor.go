@@ -11,6 +11,7 @@ import (
 	"github.com/prism/prism/catalog/batch"
 	"github.com/prism/prism/catalog/query"
 	"github.com/prism/prism/connectors/source"
+	"github.com/prism/prism/engine/internal/keys"
 )
 
 // maxFaults is how many of a row's bad values its message names.
@@ -30,11 +31,12 @@ var ErrRequired = catalog.Required.Errorf("a value is required")
 // A cursor is one thread's share of the work.
 type cursor struct {
 	*Validator
-	block    source.Block
-	out      batch.Batch
-	verdicts []verdict // by row
-	drop     []bool
-	hashes   []uint64
+	block     source.Block
+	out       batch.Batch
+	verdicts  []verdict // by row
+	drop      []bool
+	hasher    keys.Hasher
+	digesting keys.Hashers
 	// failure ends the reading. It is no fault of any one row.
 	failure error
 }
@@ -100,13 +102,19 @@ func (c *cursor) next(ctx context.Context) (batch.Batch, error) {
 	}
 	c.checkLengths()
 	c.measure()
-	if err = c.sort(positions); err == nil && c.keys != nil {
-		c.hashes, err = c.keys.add(c.out, c.hashes)
+	if err := c.sort(positions); err != nil {
+		return nil, err
 	}
-	if err == nil && c.screen != nil {
+	if c.digest != nil {
+		c.leaveOutUnchanged()
+	}
+	if c.screen != nil {
 		c.screen.add(c.out, positions.Ints)
 	}
-	return c.out, err
+	if c.keys != nil {
+		return c.out, c.keys.add(c.out, &c.hasher)
+	}
+	return c.out, nil
 }
 
 // admitFlaws makes records of the block's flaws, already judged, so that they
@@ -223,11 +231,7 @@ func (c *cursor) sort(positions *batch.Vector) error {
 		c.drop = append(c.drop, v.passed || unloaded && !keepsKey)
 	}
 	c.read.Add(read)
-	if slices.Contains(c.drop, true) {
-		for i := range c.out {
-			c.out[i].Remove(c.drop)
-		}
-	}
+	c.out.Remove(c.drop)
 	return nil
 }
 

@@ -42,7 +42,7 @@ type part struct {
 
 // NoteKeys makes the next reading note the keys of its rows, for Distinct.
 func (v *Validator) NoteKeys(tempDir string) {
-	v.closeHashes()
+	v.ForgetKeys()
 	s := &keyHashes{seed: maphash.MakeSeed(), chunks: spool.NewBuffer(tempDir)}
 	for i, input := range v.plan.Inputs {
 		if input.Key {
@@ -59,7 +59,7 @@ func (v *Validator) Distinct(key []catalog.Field) (bool, error) {
 	if v == nil || v.keys == nil {
 		return false, nil
 	}
-	defer v.closeHashes()
+	defer v.ForgetKeys()
 	for _, c := range v.keys.columns {
 		if !slices.ContainsFunc(key, func(f catalog.Field) bool { return f.ID == v.plan.Inputs[c].Target.ID }) {
 			return false, nil
@@ -68,16 +68,17 @@ func (v *Validator) Distinct(key []catalog.Field) (bool, error) {
 	return v.keys.distinct()
 }
 
-func (v *Validator) closeHashes() {
+// ForgetKeys is for when rows have been staged beside the reading's. Distinct then knows nothing.
+func (v *Validator) ForgetKeys() {
 	if v.keys != nil {
 		_ = v.keys.chunks.Close() // it is temporary
 		v.keys = nil
 	}
 }
 
-// add notes a batch's keys. It takes and returns a slice to work in.
-func (s *keyHashes) add(b batch.Batch, hashes []uint64) ([]uint64, error) {
-	hashes = keys.Hash(s.seed, pick(b, s.columns), hashes)
+// add notes a batch's keys.
+func (s *keyHashes) add(b batch.Batch, hasher *keys.Hasher) error {
+	hashes := hasher.Keys(s.seed, b.Pick(s.columns))
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for row, hash := range hashes {
@@ -88,12 +89,12 @@ func (s *keyHashes) add(b batch.Batch, hashes []uint64) ([]uint64, error) {
 		if p.last = binary.LittleEndian.AppendUint64(p.last, hash); len(p.last) == chunkSize {
 			p.chunks = append(p.chunks, s.chunks.Size())
 			if _, err := s.chunks.Write(p.last); err != nil {
-				return hashes, err
+				return err
 			}
 			p.last = p.last[:0]
 		}
 	}
-	return hashes, nil
+	return nil
 }
 
 // distinct checks a few parts at a time, each of which it holds in memory.

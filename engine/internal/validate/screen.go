@@ -35,15 +35,7 @@ func (s *screen) add(b batch.Batch, positions []int64) {
 	for i, position := range positions {
 		ids[i] = s.firstID + position
 	}
-	if !s.known.Add(pick(b, s.columns), ids) {
+	if !s.known.Add(b.Pick(s.columns), ids) {
 		s.repeated.Store(true)
 	}
-}
-
-func pick(b batch.Batch, columns []int) batch.Batch {
-	picked := make(batch.Batch, len(columns))
-	for i, c := range columns {
-		picked[i] = b[c]
-	}
-	return picked
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/prism/prism/catalog/query"
 	"github.com/prism/prism/connectors/source"
 	"github.com/prism/prism/engine/internal/apply"
+	"github.com/prism/prism/engine/internal/keys"
 	"github.com/prism/prism/engine/internal/store"
 	"github.com/prism/prism/engine/internal/value"
 )
@@ -55,6 +56,15 @@ type Plan struct {
 	Reject func(catalog.Reject) error
 }
 
+// Targets lists the fields that the inputs fill.
+func (p *Plan) Targets() []catalog.Field {
+	fields := make([]catalog.Field, len(p.Inputs))
+	for i, input := range p.Inputs {
+		fields[i] = input.Target
+	}
+	return fields
+}
+
 // An Input is where one field's values come from: Expr, or else a source field.
 type Input struct {
 	Target catalog.Field
@@ -77,6 +87,7 @@ type Validator struct {
 	window    *window
 	keys      *keyHashes
 	screen    *screen
+	digest    *keys.Digest
 	spellings map[string]string
 	read      atomic.Int64
 	spared    atomic.Int64
@@ -172,9 +183,9 @@ func (v *Validator) start() (staged apply.Staged, columns []query.Ref, err error
 	v.skips.reset()
 	v.spared.Store(0)
 	v.window.reset()
-	for _, input := range v.plan.Inputs {
-		staged.Fields = append(staged.Fields, input.Target)
-		columns = append(columns, query.FieldRef("", input.Target))
+	staged.Fields = v.plan.Targets()
+	for _, f := range staged.Fields {
+		columns = append(columns, query.FieldRef("", f))
 	}
 	columns = append(columns, apply.Position)
 	if staged.HasGone = v.gone != nil; staged.HasGone {
@@ -227,7 +238,7 @@ func (v *Validator) Spellings() map[string]string { return v.spellings }
 
 // Close ends the reading.
 func (v *Validator) Close() error {
-	v.closeHashes()
+	v.ForgetKeys()
 	return v.closeBlocks()
 }
 
