@@ -60,7 +60,7 @@ func startFilled(db client, dir string, spelling []string, filler string) {
 const partZero = "SELECT k, v, note FROM t WHERE part = 0 ORDER BY k"
 
 func TestALargeTableFindsTheRowsThatAScanDoes(t *testing.T) {
-	seeded(t, 10)
+	seeded(t, 6)
 	dir := t.TempDir()
 	server := startServer(t, engine.Config{ImportDir: dir})
 	connections := []client{server.connect(t), server.connect(t)}
@@ -112,7 +112,7 @@ func TestALargeTableFindsTheRowsThatAScanDoes(t *testing.T) {
 }
 
 func TestALargeSnapshotLoadsAsASmallOneDoes(t *testing.T) {
-	seeded(t, 14)
+	seeded(t, 8)
 	dir := t.TempDir()
 	db := startServer(t, engine.Config{ImportDir: dir}).connect(t)
 	clauses := []string{

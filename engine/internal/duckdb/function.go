@@ -9,13 +9,20 @@ import (
 )
 
 // registerFunction gives DuckDB a scalar function, whose body is an exported one of this package.
+// One whose last parameter is TypeAny takes any number of those, NULLs too, and is called for every row.
 func registerFunction(c *conn, name string, body unsafe.Pointer, result duck.Type, parameters ...duck.Type) error {
 	f := duck.CreateScalarFunction()
 	defer duck.DestroyScalarFunction(&f)
 	duck.ScalarFunctionSetName(f, name)
 	for _, t := range parameters {
 		parameter := duck.CreateLogicalType(t)
-		duck.ScalarFunctionAddParameter(f, parameter)
+		if t == duck.TypeAny {
+			duck.ScalarFunctionSetVarargs(f, parameter)
+			duck.ScalarFunctionSetSpecialHandling(f)
+			duck.ScalarFunctionSetVolatile(f)
+		} else {
+			duck.ScalarFunctionAddParameter(f, parameter)
+		}
 		duck.DestroyLogicalType(&parameter)
 	}
 	returned := duck.CreateLogicalType(result)

@@ -41,7 +41,7 @@ func (s *Store) open(ctx context.Context) error {
 		return err
 	}
 	s.idle = []*conn{c}
-	if err := errors.Join(registerFeed(c), registerSift(c), registerCollations(c), registerDocuments(c), lockDown(ctx, c, s.config.TempDir)); err != nil {
+	if err := errors.Join(registerFeed(c), registerSift(c), registerVisit(c), registerCollations(c), registerDocuments(c), lockDown(ctx, c, s.config.TempDir)); err != nil {
 		s.shut()
 		return err
 	}

@@ -20,13 +20,15 @@ import (
 // source row with the same key contests the claim, and both must then be matched in the usual way.
 // The hash of a key is short, so now and then a claim is contested in vain, which does no harm.
 type Digest struct {
-	seed  maphash.Seed
-	key   []int // its columns, among the fields
-	cache *Cache
-	size  int64
+	seed    maphash.Seed
+	key     []int // its columns, among the fields
+	hashers sync.Pool
+	cache   *Cache
+	size    int64
 
 	mu      sync.Mutex
 	slots   []digested
+	room    int64  // how many of the table's rows are still to come
 	fetched uint64 // only keeps the compiler from dropping prefetch's work
 }
 
@@ -41,8 +43,9 @@ const (
 	claimed   = 1 << idBits
 	contested = claimed << 1
 	tagShift  = idBits + 2
-	// digestedSize is the bytes that a digest takes for each row, with a fifth of its slots left free.
-	digestedSize = 20
+	// digestedSize is the bytes that a digest takes for each row, with a third of its slots left free.
+	digestedSize = 24
+	prefetched   = 128
 )
 
 // Digest reads some fields of a table, which must include its external ID. It returns
@@ -52,7 +55,8 @@ func (c *Cache) Digest(ctx context.Context, t Table, fields []catalog.Field) (*D
 	if rows < c.LeastRows || t.Storage.LastRowID > maxID || !c.lend(rows*digestedSize) {
 		return nil, nil
 	}
-	d := &Digest{seed: maphash.MakeSeed(), cache: c, size: rows * digestedSize, slots: make([]digested, rows+rows/4+1)}
+	d := &Digest{seed: maphash.MakeSeed(), cache: c, size: rows * digestedSize, room: rows, slots: make([]digested, rows+rows/2+1)}
+	d.hashers.New = func() any { return new(hashers) }
 	s := &query.Select{Columns: query.Pick(rowID), From: t.Storage.Current()}
 	for i, f := range fields {
 		s.Columns = append(s.Columns, query.Pick(query.FieldRef("", f))...)
@@ -60,15 +64,8 @@ func (c *Cache) Digest(ctx context.Context, t Table, fields []catalog.Field) (*D
 			d.key = append(d.key, i)
 		}
 	}
-	var h Hashers
-	err := store.EachBatch(ctx, t.Store, s, func(b batch.Batch) error {
-		if rows -= int64(b.Len()); rows < 0 {
-			return catalog.StoreFailed.Errorf("%s has more rows than it is recorded to have", t.Name)
-		}
-		d.add(&h, b[1:], b[0].Ints)
-		return nil
-	})
-	if err != nil {
+	err := t.Store.Spread(ctx, s, func(b batch.Batch) { d.add(b[1:], b[0].Ints) })
+	if err != nil || d.room < 0 {
 		d.Close()
 		return nil, err
 	}
@@ -83,48 +80,58 @@ func (d *Digest) Close() {
 	}
 }
 
-// Hashers is the memory that one thread needs to work with a digest.
-type Hashers struct{ keys, values Hasher }
+// hashers is the memory that one thread needs to hash a batch.
+type hashers struct{ keys, values Hasher }
 
-func (d *Digest) hash(h *Hashers, rows batch.Batch) (keys, values []uint64) {
-	return h.keys.Keys(d.seed, rows.Pick(d.key)), h.values.Values(d.seed, rows)
-}
-
-// prefetch reads the slots that some keys start at. The processor waits for many of them
-// at once here, which it cannot do in a loop whose branches depend on them.
-func (d *Digest) prefetch(keys []uint64) {
-	for _, key := range keys {
-		d.fetched += d.slots[home(key, len(d.slots))].entry
+// each calls work, under the digest's lock, with the hashes of each row's key and of all its values.
+func (d *Digest) each(rows batch.Batch, work func(row int, key, value uint64)) {
+	h, _ := d.hashers.Get().(*hashers)
+	defer d.hashers.Put(h)
+	keys, values := h.keys.Keys(d.seed, rows.Pick(d.key)), h.values.Values(d.seed, rows)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for row, key := range keys {
+		if row%prefetched == 0 {
+			d.prefetch(keys[row:min(row+prefetched, len(keys))])
+		}
+		work(row, key, values[row])
 	}
 }
 
-func (d *Digest) add(h *Hashers, rows batch.Batch, ids []int64) {
-	keys, values := d.hash(h, rows)
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.prefetch(keys)
-	for row, key := range keys {
+// prefetch reads the first two cache lines that each of some keys may be in. The processor waits
+// for many of them at once here, which it cannot do in a loop whose branches depend on them.
+func (d *Digest) prefetch(keys []uint64) {
+	const slotsInLine = 4
+	var sum uint64
+	for _, key := range keys {
+		slot := home(key, len(d.slots))
+		sum += d.slots[slot].entry + d.slots[min(slot+slotsInLine, len(d.slots)-1)].entry
+	}
+	d.fetched = sum
+}
+
+func (d *Digest) add(rows batch.Batch, ids []int64) {
+	d.each(rows, func(row int, key, value uint64) {
+		if d.room--; d.room < 0 {
+			return
+		}
 		slot := home(key, len(d.slots))
 		for d.slots[slot].entry != 0 {
 			slot = after(slot, len(d.slots))
 		}
-		d.slots[slot] = digested{key<<tagShift | uint64(ids[row]), values[row]}
-	}
+		d.slots[slot] = digested{key<<tagShift | uint64(ids[row]), value}
+	})
 }
 
 // Claim takes a batch of the source's rows, with the digest's fields. Claims says which of them
 // may claim a stored row, and is left saying which have.
-func (d *Digest) Claim(h *Hashers, rows batch.Batch, positions []int64, claims []bool) {
-	keys, values := d.hash(h, rows)
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.prefetch(keys)
-	for row, key := range keys {
-		claims[row] = claims[row] && d.claim(key, values[row], positions[row])
+func (d *Digest) Claim(rows batch.Batch, positions []int64, claims []bool) {
+	d.each(rows, func(row int, key, value uint64) {
+		claims[row] = claims[row] && d.claim(key, value, positions[row])
 		if !claims[row] {
 			d.contest(key)
 		}
-	}
+	})
 }
 
 func (d *Digest) claim(key, value uint64, position int64) bool {

@@ -55,7 +55,7 @@ func TestOnlyARowThatIsAsStoredAndAloneIsSettled(t *testing.T) {
 	assert.Nil(t, digest(), "a second is past the budget")
 
 	claims := []bool{true, true, true, true, true, true, false, true, true}
-	d.Claim(new(keys.Hashers), rowsOf("1a 2x 3c 3c 4x 4d 5e 7- 8h"), []int64{0, 1, 2, 3, 4, 5, 6, 7, 8}, claims)
+	d.Claim(rowsOf("1a 2x 3c 3c 4x 4d 5e 7- 8h"), []int64{0, 1, 2, 3, 4, 5, 6, 7, 8}, claims)
 	assert.Equal(t, []bool{true, false, true, false, false, true, false, true, false}, claims)
 	assert.EqualValues(t, 2, d.Count(keys.Settled), "1 and 7")
 	assert.EqualValues(t, 2, d.Count(keys.Contested), "3 and 4")

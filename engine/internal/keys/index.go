@@ -144,8 +144,5 @@ func read(ctx context.Context, t Table, into *Map, condition query.Expr) error {
 	for _, f := range t.Key() {
 		s.Columns = append(s.Columns, query.Pick(query.FieldRef("", f))...)
 	}
-	return store.EachBatch(ctx, t.Store, s, func(b batch.Batch) error {
-		into.Add(b[1:], b[0].Ints)
-		return nil
-	})
+	return t.Store.Spread(ctx, s, func(b batch.Batch) { into.Add(b[1:], b[0].Ints) })
 }

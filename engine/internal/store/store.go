@@ -63,6 +63,8 @@ type Tx interface {
 	Check(ctx context.Context, s *query.Select) error
 	// Query streams a result. Later calls on the Tx do not change it.
 	Query(ctx context.Context, s *query.Select) (batch.Reader, error)
+	// Spread gives visit the batches of a result in no order, and on several threads at once if it can.
+	Spread(ctx context.Context, s *query.Select, visit func(batch.Batch)) error
 
 	// Export copies all that the transaction sees to a new file, and ends it.
 	Export(ctx context.Context, path string) error
@@ -105,6 +107,14 @@ func EachBatch(ctx context.Context, tx Tx, s *query.Select, visit func(batch.Bat
 		return err
 	}
 	return Drain(r, visit)
+}
+
+// InTurn is Spread on one thread.
+func InTurn(ctx context.Context, tx Tx, s *query.Select, visit func(batch.Batch)) error {
+	return EachBatch(ctx, tx, s, func(b batch.Batch) error {
+		visit(b)
+		return nil
+	})
 }
 
 // Drain calls visit for every batch of a reader, and closes that.

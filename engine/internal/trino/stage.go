@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/prism/prism/catalog/batch"
 	"github.com/prism/prism/catalog/query"
 	"github.com/prism/prism/engine/internal/standard"
 	"github.com/prism/prism/engine/internal/store"
@@ -113,4 +114,8 @@ func (t *tx) Release(ctx context.Context) error {
 	clear(t.temps)
 	t.mu.Unlock()
 	return t.local.Release(ctx)
+}
+
+func (t *tx) Spread(ctx context.Context, s *query.Select, visit func(batch.Batch)) error {
+	return store.InTurn(ctx, t, s, visit)
 }

@@ -31,12 +31,11 @@ var ErrRequired = catalog.Required.Errorf("a value is required")
 // A cursor is one thread's share of the work.
 type cursor struct {
 	*Validator
-	block     source.Block
-	out       batch.Batch
-	verdicts  []verdict // by row
-	drop      []bool
-	hasher    keys.Hasher
-	digesting keys.Hashers
+	block    source.Block
+	out      batch.Batch
+	verdicts []verdict // by row
+	drop     []bool
+	hasher   keys.Hasher
 	// failure ends the reading. It is no fault of any one row.
 	failure error
 }

@@ -21,7 +21,7 @@ func (c *cursor) leaveOutUnchanged() {
 		}
 		c.drop = append(c.drop, !marked)
 	}
-	c.digest.Claim(&c.digesting, fields, positions, c.drop)
+	c.digest.Claim(fields, positions, c.drop)
 	if !slices.Contains(c.drop, false) {
 		c.out.Reset()
 		return

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -35,6 +36,7 @@ func Run(t *testing.T, s store.Store) {
 		{"a result outlives later statements", resultOutlivesLaterStatements},
 		{"staged rows are numbered in order", stagedRowsAreNumberedInOrder},
 		{"sifting keeps every match", siftingKeepsEveryMatch},
+		{"spreading visits each row once", spreadingVisitsEachRowOnce},
 		{"a feed's failure spares the transaction", feedFailureSparesTransaction},
 		{"an aborted transaction does not claim to commit", abortedTransactionDoesNotCommit},
 		{"a cancel changes nothing", cancelChangesNothing},
@@ -88,6 +90,23 @@ func siftingKeepsEveryMatch(f Fixture) {
 	kept, err := store.Int(f.Context(), tx, query.CountRows(), sifted, wanted)
 	require.NoError(f, errors.Join(err, tx.Release(f.Context())))
 	assert.EqualValues(f, 3000, kept)
+}
+
+func spreadingVisitsEachRowOnce(f Fixture) {
+	tx := f.Begin()
+	require.NoError(f, f.Insert(tx, 0, 5000))
+	var sum, nulls atomic.Int64
+	null := query.Column{Name: "nothing", Expr: query.Literal{Null: true, Type: N.Type}}
+	require.NoError(f, tx.Spread(f.Context(), &query.Select{Columns: append(query.Pick(N), null), From: f.Rows}, func(b batch.Batch) {
+		for row, n := range b[0].Ints {
+			sum.Add(n)
+			if b[1].Nulls[row] {
+				nulls.Add(1)
+			}
+		}
+	}))
+	assert.EqualValues(f, 5000*4999/2, sum.Load())
+	assert.EqualValues(f, 5000, nulls.Load())
 }
 
 func rollbackLeavesNothing(f Fixture) {
