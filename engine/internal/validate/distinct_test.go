@@ -10,6 +10,7 @@ import (
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/batch"
+	"github.com/prism/prism/engine/internal/keys"
 )
 
 func TestKeyHashesFindOneRepeatAmongMany(t *testing.T) {
@@ -27,8 +28,7 @@ func TestKeyHashesFindOneRepeatAmongMany(t *testing.T) {
 		one[0].AppendText([]byte(text))
 		one[1].AppendFloat(number)
 		for _, b := range []batch.Batch{many, one} {
-			_, err := v.keys.add(b, nil)
-			require.NoError(t, err)
+			require.NoError(t, v.keys.add(b, new(keys.Hasher)))
 		}
 		known, err := v.Distinct(key)
 		require.NoError(t, err)
