@@ -90,7 +90,8 @@ func TestSyntaxThatVitessLacksCanBePrepared(t *testing.T) {
 
 func TestOnlyAWholeLineIsACommentWithoutASpace(t *testing.T) {
 	db := startServer(t, engine.Config{}).connect(t)
-	assert.Equal(t, [][]string{{"2", "3"}}, db.rows("--it's a note; no more\nSELECT 1\n  --1,\n  --old,\n//and another\n-----\n3"))
+	assert.Equal(t, [][]string{{"2", "3"}}, db.rows("--it's a note; no more\nSELECT 1\n  --1,\n  -- old,\n//and another\n-----\n3"))
+	assert.Contains(t, db.fails("SELECT 1,\n  --old,\n3"), "could be a comment or a subtraction")
 	assert.Equal(t, [][]string{{"7", "1"}}, db.rows(`SELECT 2--?, ? LIKE 'a\_b'`, 5, "a_b"))
 }
 

@@ -50,14 +50,28 @@ func fileSize(path string) int64 {
 	return info.Size()
 }
 
-// commitLong commits a transaction that has been fed much text. DuckDB counts a text
-// of any length as 16 bytes. It would copy them all to the log, 2,048 rows at a time
-// in memory, and leave the checkpoint to the next commit, however small.
-func (t *tx) commitLong(ctx context.Context) error {
-	if err := t.execf(ctx, "SET checkpoint_threshold = '1B'"); err != nil {
-		return err
+// A checkpoint also vacuums: it copies rows into fewer groups, without those that were deleted. That can take
+// longer than the load which it follows, and is better done once for several. Most bulk loads therefore
+// leave it to a later checkpoint, such as that of the hourly upkeep.
+const loadsPerVacuum = 4
+
+// commitBulk commits a transaction that has loaded many rows, or much text.
+func (t *tx) commitBulk(ctx context.Context) error {
+	settings := map[string]string{}
+	if t.store.bulkLoads.Add(1)%loadsPerVacuum != 0 {
+		settings["max_vacuum_tasks"] = "0"
 	}
-	defer t.store.exec(ctx, "RESET checkpoint_threshold") //nolint:errcheck // it fails only on a store that must be opened again
+	// DuckDB counts a text of any length as 16 bytes. It would copy them all to the log,
+	// 2,048 rows at a time in memory, and leave the checkpoint to the next commit, however small.
+	if t.fed.Load() >= longLog && t.store.Full() == nil {
+		settings["checkpoint_threshold"] = "1B"
+	}
+	for name, value := range settings {
+		if err := t.execf(ctx, "SET %s = '%s'", name, value); err != nil {
+			return err
+		}
+		defer t.store.exec(ctx, "RESET "+name) //nolint:errcheck // it fails only on a store that must be opened again
+	}
 	return t.execf(ctx, "COMMIT")
 }
 

@@ -38,10 +38,11 @@ type Config struct {
 
 // A Store is an open DuckDB file.
 type Store struct {
-	config   Config
-	temps    atomic.Int64
-	reshapes atomic.Int64 // how many transactions have made, changed or dropped a table
-	weights  weightCache
+	config    Config
+	temps     atomic.Int64
+	reshapes  atomic.Int64 // how many transactions have made, changed or dropped a table
+	bulkLoads atomic.Int64 // how many have been committed
+	weights   weightCache
 
 	// replacing is held by Compact, and keeps checkpoints from a file whose log is about to be another's.
 	replacing sync.RWMutex

@@ -72,7 +72,7 @@ func lockDown(ctx context.Context, c *conn, tempDir string) error {
 		"PRAGMA disable_checkpoint_on_shutdown",
 		"SET allowed_directories = [" + quoteText(tempDir) + "]",
 		"SET enable_external_access = false",
-		"SET allowed_configs = ['preserve_insertion_order', 'checkpoint_threshold', 'memory_limit']",
+		"SET allowed_configs = ['preserve_insertion_order', 'checkpoint_threshold', 'max_vacuum_tasks', 'memory_limit']",
 		"SET lock_configuration = true",
 	} {
 		if _, err := c.exec(context.WithoutCancel(ctx), sql); err != nil {

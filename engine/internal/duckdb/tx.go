@@ -35,7 +35,7 @@ type tx struct {
 	made      int64        // how many temporary relations it has made; every transaction names them alike
 	varied    []string     // the columns of a feed in bulk, since the last Release, that are not worth compressing
 	fed       atomic.Int64 // the bytes of text that its feeds have given
-	inserted  bool         // it has added more than constants to a table
+	loaded    bool         // it has added rows to a table in bulk, or much text
 
 	weights     map[string]weights // of the tables that it has weighed, by name
 	weightsAsOf int64              // the cache's time when it began
@@ -215,7 +215,9 @@ func (t *tx) Insert(ctx context.Context, rows query.Rows, s *query.Select) (int6
 	}
 	t.reweigh(rows)
 	n, err := t.write(ctx, insert+"%s", s)
-	t.inserted = t.inserted || n > 0 && (rows.Table >= store.FirstTable || len(t.feeds) > 0)
+	if n > 0 && (rows.Table >= store.FirstTable || len(t.feeds) > 0) {
+		t.loaded = t.loaded || t.bulk || t.fed.Load() >= longLog
+	}
 	return n, err
 }
 
@@ -264,8 +266,8 @@ func (t *tx) commit(ctx context.Context) error {
 	if t.conn != nil && t.store.isReplaced(t.conn) {
 		return errReplaced
 	}
-	if t.inserted && t.fed.Load() >= longLog && t.store.Full() == nil {
-		return t.commitLong(ctx)
+	if t.loaded {
+		return t.commitBulk(ctx)
 	}
 	return t.execf(ctx, "COMMIT")
 }
