@@ -29,7 +29,7 @@ func serving(ctx context.Context, c config) error {
 	if err := errors.Join(writeForAll(c, w, workload.write), writeForAll(c, w, writeSmall)); err != nil {
 		return err
 	}
-	var exports, lookups, updates, first, last [2]float64
+	var exports, fewer, lookups, updates, first, last [2]float64
 	for i, start := range []func(context.Context, config, workload) (peer, error){prismPeer, mysqlPeer} {
 		p, err := start(ctx, c, w)
 		if err != nil {
@@ -42,14 +42,16 @@ func serving(ctx context.Context, c config) error {
 			times = append(times, watch.time(func() error { return export(ctx, c, p.server) }))
 		}
 		exports[i], times = median(times), nil
-		byKey := func(statement string) float64 {
+		byKey := func(statement string, rows int) float64 {
 			var times []float64
 			for n := range sample {
-				times = append(times, watch.time(step(ctx, p.DB, fmt.Sprintf("%s WHERE order_id = 'ORD-%09d'", statement, n*(c.rows/sample)))))
+				times = append(times, watch.time(step(ctx, p.DB, fmt.Sprintf("%s WHERE order_id = 'ORD-%09d'", statement, n*(rows/sample)))))
 			}
 			return median(times)
 		}
-		lookups[i], updates[i] = byKey("SELECT * FROM orders"), byKey("UPDATE orders SET quantity = quantity + 1")
+		watch.time(step(ctx, p.DB, "CREATE TABLE fewer LIKE orders", fmt.Sprintf("INSERT INTO fewer SELECT * FROM orders WHERE order_id < 'ORD-%09d'", c.rows/10)))
+		fewer[i], lookups[i] = byKey("SELECT * FROM fewer", c.rows/10), byKey("SELECT * FROM orders", c.rows)
+		updates[i] = byKey("UPDATE orders SET quantity = quantity + 1", c.rows)
 		for n := range smallUpserts {
 			times = append(times, watch.time(step(ctx, p.DB, p.upsert(smallFile(n))...)))
 		}
@@ -61,6 +63,7 @@ func serving(ctx context.Context, c config) error {
 	printBesideMySQL("")
 	printTimes(fmt.Sprint("SELECT * of ", c.rows, " rows"), exports)
 	printTimes("SELECT of one row by key", lookups)
+	printTimes("the same in a tenth of the rows", fewer)
 	printTimes("UPDATE of one row by key", updates)
 	printTimes(fmt.Sprint("upsert of ", smallRows, " rows"), first)
 	printTimes(fmt.Sprint("the same after ", smallUpserts, " of them"), last)
