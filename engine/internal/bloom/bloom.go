@@ -12,19 +12,22 @@ type Filter [][8]uint64
 // New returns an empty filter of about some bytes.
 func New(size int64) Filter { return make(Filter, size/64+1) }
 
-// Add reports whether a hash is certain to be new.
-func (f Filter) Add(hash uint64) bool {
-	line, unset := f.line(hash), uint64(0)
-	for i := range line {
-		unset |= bit(hash, i) &^ line[i]
-		line[i] |= bit(hash, i)
+// Add enters some hashes.
+func (f Filter) Add(hashes []int64) {
+	// So short a loop lets the processor wait for many lines at once.
+	for _, hash := range hashes {
+		f.line(hash)[0] |= bit(hash, 0)
 	}
-	return unset != 0
+	for _, hash := range hashes {
+		line := f.line(hash)
+		for i := range line {
+			line[i] |= bit(hash, i)
+		}
+	}
 }
 
 // Test tells, for each hash, whether it may have been added.
-func (f Filter) Test(hashes []uint64, has []bool) {
-	// So short a loop lets the processor wait for many lines at once.
+func (f Filter) Test(hashes []int64, has []bool) {
 	for row, hash := range hashes {
 		has[row] = f.line(hash)[0]&bit(hash, 0) != 0
 	}
@@ -39,9 +42,9 @@ func (f Filter) Test(hashes []uint64, has []bool) {
 	}
 }
 
-func (f Filter) line(hash uint64) *[8]uint64 {
-	at, _ := bits.Mul64(hash*0x9e3779b97f4a7c15, uint64(len(f))) // which depends on all the bits
+func (f Filter) line(hash int64) *[8]uint64 {
+	at, _ := bits.Mul64(uint64(hash)*0x9e3779b97f4a7c15, uint64(len(f))) // which depends on all the bits
 	return &f[at]
 }
 
-func bit(hash uint64, word int) uint64 { return 1 << (hash >> (6 * word & 63) & 63) }
+func bit(hash int64, word int) uint64 { return 1 << (hash >> (6 * word & 63) & 63) }

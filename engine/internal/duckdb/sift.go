@@ -29,10 +29,7 @@ const siftFunction = "prism_sift"
 func (t *tx) Sift(ctx context.Context, rows query.Rows, key []query.Ref, among query.Relation, count int64) (query.Relation, error) {
 	hash := store.Hash(key)
 	filter := bloom.New(min(2*count, t.store.config.Memory/16))
-	err := store.Each(ctx, t, &query.Select{Columns: []query.Column{{Expr: hash}}, From: among}, func(b batch.Batch, i int) error {
-		filter.Add(uint64(b[0].Ints[i]))
-		return nil
-	})
+	err := store.InTurn(ctx, t, &query.Select{Columns: []query.Column{{Expr: hash}}, From: among}, func(b batch.Batch) { filter.Add(b[0].Ints) })
 	if err != nil {
 		return nil, err
 	}
@@ -51,5 +48,5 @@ func prismSift(_, input, output unsafe.Pointer) {
 		return
 	}
 	filter := *unbox[bloom.Filter](cgo.Handle(values[int64](duck.DataChunkGetVector(chunk, 0), 1)[0]))
-	filter.Test(values[uint64](duck.DataChunkGetVector(chunk, 1), n), values[bool](duck.Vector{Ptr: output}, n))
+	filter.Test(values[int64](duck.DataChunkGetVector(chunk, 1), n), values[bool](duck.Vector{Ptr: output}, n))
 }

@@ -156,11 +156,7 @@ func (l *Load) spoolSource(ctx context.Context, c *catalog.Change, kept *catalog
 			}
 		}
 		whole := slices.Concat(b, extra)
-		if slices.Contains(drop, true) {
-			for i := range whole {
-				whole[i].Remove(drop)
-			}
-		}
+		whole.Remove(drop)
 		return into.Add(whole)
 	})
 	if err != nil || l.allKeys == nil {
