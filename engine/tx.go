@@ -44,6 +44,9 @@ func (t *Tx) SetConnection(id uint32) { t.tx.State.Owner().SetParty(lock.Party{C
 // Beside returns a new transaction that has the same rights.
 func (t *Tx) Beside() *Tx { return &Tx{t.engine, t.tx.Beside()} }
 
+// Is reports whether another Tx is the same transaction, with whatever rights.
+func (t *Tx) Is(other *Tx) bool { return t.tx.Tx == other.tx.Tx }
+
 // AsAuthor returns the same transaction as a view reads in it: with the rights of whoever saved it last.
 func (t *Tx) AsAuthor(view *catalog.View) *Tx { return &Tx{t.engine, t.tx.AsAuthor(view)} }
 

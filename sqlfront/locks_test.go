@@ -175,8 +175,9 @@ func TestReadLocksKeepTheTablesAsTheyWere(t *testing.T) {
 	assert.Contains(t, reader.fails("LOCK TABLES u WRITE, t READ"), "Error 1235")
 }
 
-// TestAnIdleHolderLosesItsConnection runs on synctest's clock.
-func TestAnIdleHolderLosesItsConnection(t *testing.T) {
+// onFakeClock runs a test with the tables of startCounters, on synctest's clock. The option connects to its server.
+func onFakeClock(t *testing.T, test func(t *testing.T, s *testServer, server *sqlfront.Server, inProcess func(*mysql.Config))) {
+	t.Helper()
 	s, _, _ := startCounters(t)
 	s.stop()
 	e, err := engine.Open(t.Context(), s.config)
@@ -186,9 +187,58 @@ func TestAnIdleHolderLosesItsConnection(t *testing.T) {
 		server, err := sqlfront.New(t.Context(), sqlfront.Config{Engine: e})
 		require.NoError(t, err)
 		defer func() { assert.NoError(t, server.Close(t.Context())) }()
-		inProcess := func(c *mysql.Config) {
+		test(t, s, server, func(c *mysql.Config) {
 			c.DialFunc = func(context.Context, string, string) (net.Conn, error) { return server.Dial(), nil }
-		}
+		})
+	})
+}
+
+func TestAFailedQueryLetsNoTransactionSeeTwoStates(t *testing.T) {
+	const overflow = "SELECT n + 9223372036854775807 FROM u"
+	for _, begin := range []string{"BEGIN", "START TRANSACTION READ ONLY", "SET autocommit = 0"} {
+		_, a, b := startCounters(t)
+		b.run("INSERT INTO u VALUES (1)", "CREATE TABLE other (n INT)")
+		a.run(begin, "SELECT * FROM v")
+		a.fails(overflow)
+		b.run("INSERT INTO other VALUES (1)")
+		assert.Equal(t, "1", a.value("SELECT SUM(n) FROM u"), "nothing that it has read has changed")
+
+		a.fails(overflow)
+		b.run("INSERT INTO t VALUES (1)")
+		assert.Regexp(t, "1213.*t has changed.*rolled back", a.fails("SELECT COUNT(*) FROM other"), begin)
+		assert.Equal(t, b.value("SELECT COUNT(*) FROM t"), a.value("SELECT COUNT(*) FROM t"))
+	}
+
+	_, a, b := startCounters(t)
+	b.run("INSERT INTO u VALUES (1)")
+	a.run("BEGIN")
+	a.fails(overflow)
+	a.run("UPDATE u SET n = 2")
+	assert.Equal(t, "2", a.value("SELECT n FROM u"), "its own change is no conflict")
+	a.run("COMMIT", "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", "BEGIN")
+	a.fails(overflow)
+	b.run("UPDATE u SET n = 3")
+	assert.Equal(t, "3", a.value("SELECT n FROM u"))
+}
+
+func TestAnIdleReaderGoesOnOnlyWhereThatIsSafe(t *testing.T) {
+	onFakeClock(t, func(t *testing.T, s *testServer, _ *sqlfront.Server, inProcess func(*mysql.Config)) {
+		explicit, implicit, unaffected := s.connect(t, inProcess), s.connect(t, inProcess), s.connect(t, inProcess)
+		explicit.run("BEGIN", "SELECT * FROM u")
+		implicit.run("SET autocommit = 0", "SELECT * FROM u")
+		unaffected.run("BEGIN", "SELECT * FROM t")
+		s.connect(t, inProcess).run("INSERT INTO u VALUES (7)")
+		time.Sleep(11 * time.Minute)
+
+		assert.Regexp(t, "1213.*u has changed.*rolled back", explicit.fails("SELECT * FROM t"))
+		assert.Equal(t, "7", implicit.value("SELECT n FROM u"))
+		assert.Contains(t, implicit.rows("SHOW WARNINGS")[0][2], "left open")
+		assert.Equal(t, "7", unaffected.value("SELECT n FROM u"))
+	})
+}
+
+func TestAnIdleHolderLosesItsConnection(t *testing.T) {
+	onFakeClock(t, func(t *testing.T, s *testServer, server *sqlfront.Server, inProcess func(*mysql.Config)) {
 		b := s.connect(t, inProcess)
 		for _, statements := range [][]string{{"LOCK TABLES t WRITE"}, {"BEGIN", "SELECT * FROM t FOR UPDATE"}} {
 			a := s.connect(t, inProcess)

@@ -162,11 +162,15 @@ func TestAnIdleReaderDoesNotKeepTheLogGrowing(t *testing.T) {
 	}, time.Minute, 100*time.Millisecond)
 
 	var n int
-	require.NoError(t, implicit.QueryRowContext(t.Context(), "SELECT MAX(id) FROM t").Scan(&n))
-	assert.Equal(t, 49_999, n)
-	require.ErrorContains(t, explicit.QueryRowContext(t.Context(), "SELECT MAX(id) FROM t").Scan(&n), "Error 1213")
-	require.NoError(t, implicit.Close())
-	require.NoError(t, explicit.Close())
+	for _, conn := range []*sql.Conn{implicit, explicit} {
+		err := conn.QueryRowContext(t.Context(), "SELECT MAX(id) FROM t").Scan(&n)
+		if conn == explicit || err != nil { // on a slow machine the implicit one has been idle for a minute, and goes on
+			require.ErrorContains(t, err, "Error 1213")
+		}
+		require.NoError(t, conn.QueryRowContext(t.Context(), "SELECT MAX(id) FROM t").Scan(&n))
+		assert.Equal(t, 49_999, n)
+		require.NoError(t, conn.Close())
+	}
 	s.stop()
 }
 

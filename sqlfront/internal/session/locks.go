@@ -37,6 +37,9 @@ func (s *Session) await(ctx context.Context, name catalog.Name, lock func(contex
 			catalog.LockTimeout.Errorf("Lock wait timeout exceeded for %s; try restarting transaction", name))
 		defer cancel()
 	}
+	if !name.IsTemporary() {
+		s.loss.forget()
+	}
 	err := lock(ctx)
 	s.conflict = errors.Is(err, catalog.Conflict)
 	return err

@@ -50,7 +50,7 @@ type Session struct {
 	locks      locks
 	charsets   charsets
 	usedRows   *atomic.Bool // the transaction, or a fork in it, has read or locked a table
-	outdated   *atomic.Bool // the transaction has lost its snapshot while it was idle
+	loss       *snapshotLoss
 }
 
 // New returns the session of a connection, or with a nil one of unattended work.
@@ -60,7 +60,7 @@ func New(base *sql.BaseSession, e *engine.Engine, conn *mysql.Conn) *Session {
 	tx := e.Begin(base.Client().User)
 	tx.SetConnection(base.ID())
 	return &Session{
-		BaseSession: base, Engine: e, Tx: tx, conn: conn, idle: new(idleTimer), usedRows: new(atomic.Bool), outdated: new(atomic.Bool),
+		BaseSession: base, Engine: e, Tx: tx, conn: conn, idle: new(idleTimer), usedRows: new(atomic.Bool), loss: new(snapshotLoss),
 		locks:     locks{forUpdate: tx.NewLease(), tables: tx.NewLease()},
 		temporary: map[string]catalog.Name{}, savepoint: map[string]int{}, PreparedIn: map[string]string{},
 	}
@@ -83,6 +83,9 @@ func (s *Session) User() string { return s.Client().User }
 func (s *Session) Fork(ctx context.Context, tx *engine.Tx, database string) *sql.Context {
 	fork := *s
 	fork.Tx, fork.database, fork.views, fork.plain = tx, &database, expansions{}, s.conn == nil
+	if !tx.Is(s.Tx) {
+		fork.loss = new(snapshotLoss)
+	}
 	return sql.NewContext(ctx, sql.WithSession(&fork))
 }
 
@@ -128,7 +131,7 @@ func (s *Session) GetSessionVariable(ctx *sql.Context, name string) (any, error)
 
 // Query streams a result from the session's transaction.
 func (s *Session) Query(ctx *sql.Context, q *query.Select) (batch.Reader, error) {
-	if err := s.checkCurrent(); err != nil {
+	if err := s.checkSnapshot(ctx); err != nil {
 		return nil, sqlerr.Of(err)
 	}
 	s.usedRows.Store(true)

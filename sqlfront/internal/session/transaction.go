@@ -83,7 +83,7 @@ func (s *Session) Chain(ctx *sql.Context, commit bool) error {
 func (s *Session) reset() {
 	s.locks.forUpdate.Release()
 	s.usedRows.Store(false)
-	s.outdated.Store(false)
+	s.loss.forget()
 	s.edits = 0
 	clear(s.savepoint)
 }
@@ -189,20 +189,27 @@ func (s *Session) CommandEnd() {
 	if s.Affected != nil {
 		s.GetLastQueryInfo().RowCount.Store(*s.Affected)
 	}
+	refused := s.loss.endStatement()
 	if s.locks.snapshot {
-		s.watchSnapshot()
+		if s.Tx.Aborted() {
+			s.loseSnapshot()
+		}
+		s.idle.start(s.checkIdle)
 		return
 	}
 	autocommit, err := plan.IsSessionAutocommit(sql.NewContext(context.Background(), sql.WithSession(s)))
-	lost := s.conflict || s.edits > 0 && (s.Tx.Aborted() || !s.Tx.Changed())
+	lost := refused || s.conflict || s.edits > 0 && (s.Tx.Aborted() || !s.Tx.Changed())
 	switch {
 	case lost, (autocommit || err != nil) && !s.GetIgnoreAutoCommit():
 		s.RolledBack = lost && cmp.Or(s.GetIgnoreAutoCommit(), !autocommit)
 		s.Tx.Rollback()
 		s.reset()
 		s.leave()
-	case s.Tx.Aborted(), !s.State().InTransaction, s.readsLatest(): // the next statement then sees the latest data
+	case !s.State().InTransaction, s.readsLatest(): // the next statement then sees the latest data
 		s.Tx.Rollback()
+		s.loss.forget()
+	case s.Tx.Aborted():
+		s.loseSnapshot()
 	default:
 		s.Tx.Unlock() // what a statement took and then did not use
 		s.idle.start(s.checkIdle)
