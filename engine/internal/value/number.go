@@ -69,8 +69,9 @@ func (r *numberReader) holdsThousandths() bool {
 }
 
 // doubtsThousandths reports whether neither the file's delimiter nor the field's type speaks for reading 1.200 as 1.2.
+// Only a type of exactly three decimals does: one that has more, or a DOUBLE, is as likely to hold whole amounts.
 func (r *numberReader) doubtsThousandths() bool {
-	return r.evidence.isNeutral() && !r.holdsThousandths()
+	return r.evidence.isNeutral() && r.scale != 3
 }
 
 // points returns the decimal separators that n allows, the plain one first.

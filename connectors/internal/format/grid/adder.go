@@ -79,8 +79,9 @@ type match struct {
 	rows int64
 	// A number that only repeats the one above, as a year does, is none of these.
 	hits, misses int
-	zeros        int // under nothing but zeros
-	threes       int // of the hits, those that only go on counting, like the 3 after 1 and 2
+	terms        int64 // the numbers that the hits add up
+	zeros        int   // under nothing but zeros
+	threes       int   // of the hits, those that only go on counting, like the 3 after 1 and 2
 }
 
 func (m match) rank() []int {
@@ -105,6 +106,7 @@ func (a *adder) match(row *Row, hollow bool) (best match) {
 			switch equal := s.equals(n); {
 			case equal && s.terms > 0:
 				m.hits++
+				m.terms += s.terms
 				if follows(row.trimmed(i), a.last[i]) {
 					m.threes++
 				}

@@ -42,7 +42,11 @@ type candidate struct {
 	proof proof
 	label label
 	empty []int // the keys that it leaves empty
+	terms int64 // how many numbers it adds up
 }
+
+// manyTerms is how many numbers are too many to add up by chance, as 10 and 20 may to 30.
+const manyTerms = 5
 
 // totals finds the rows that add up those above them.
 type totals struct {
@@ -129,6 +133,7 @@ func (t *totals) consider(row *Row, at place) bool {
 	}
 	hollow := len(c.empty) > 0
 	m := t.match(row, hollow)
+	c.terms = m.terms
 	switch own := t.hasOwn(row); {
 	case t.data[row.Line]:
 		if c.label == loose {
@@ -239,6 +244,12 @@ func (t *totals) byChance(lastData int64) map[int64]bool {
 	return lines
 }
 
+// isBeyondChance reports whether more speaks for a total without a label than one small sum and one empty cell, which data may have too.
+func (t *totals) isBeyondChance(c candidate) bool {
+	isEmptyInOtherSums := func(i int) bool { return t.emptyInSums[i] > 1 }
+	return c.terms >= manyTerms || len(c.empty) > 1 || t.anyProven || slices.ContainsFunc(c.empty, isEmptyInOtherSums)
+}
+
 // verdict judges a candidate by the whole table, whose last row of data is given.
 func (t *totals) verdict(c candidate, lastData int64) verdict {
 	// A column that data leaves empty too is no key, so that a sum there may be chance.
@@ -247,7 +258,7 @@ func (t *totals) verdict(c candidate, lastData int64) verdict {
 	hasSums := func(i int) bool { return t.emptyInSums[i] > 0 && isKey(i) }
 	labelled, last := c.label >= loose, c.line >= lastData
 	switch {
-	case c.proof == proven, c.proof == blank && slices.ContainsFunc(c.empty, isKey):
+	case c.proof == proven, c.proof == blank && slices.ContainsFunc(c.empty, isKey) && t.isBeyondChance(c):
 		return total
 	case c.proof == alike && t.alikeData == 0:
 		return total
