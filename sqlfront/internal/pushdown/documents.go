@@ -1,6 +1,9 @@
 package pushdown
 
 import (
+	"slices"
+
+	"github.com/dolthub/go-mysql-server/sql"
 	"github.com/dolthub/go-mysql-server/sql/expression"
 
 	"github.com/prism/prism/catalog"
@@ -10,6 +13,13 @@ import (
 )
 
 // The only JSON that reaches a store is that of a field, or a part of that. It is held as MySQL spells it.
+
+// compareWithoutJSON refuses to have whole rows compared if they hold JSON, since the store would tell 1 from 1.0.
+func (t *translator) compareWithoutJSON(schema sql.Schema) {
+	if slices.ContainsFunc(schema, func(c *sql.Column) bool { return functions.Describe(c.Type).IsJSON() }) {
+		t.refuse("a comparison of rows that hold JSON")
+	}
+}
 
 // extract translates JSON_EXTRACT with one constant path, which names members and counts cells.
 func (t *translator) extract(c *functions.Call) query.Expr {

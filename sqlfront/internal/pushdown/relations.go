@@ -185,6 +185,7 @@ func (t *translator) distinct(b *block, schema sql.Schema) *block {
 		b.OrderBy = nil
 	}
 	t.nest(b)
+	t.compareWithoutJSON(schema)
 	if anyCollated(schema) {
 		return t.distinctInCollations(b, schema)
 	}

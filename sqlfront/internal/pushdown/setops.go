@@ -27,7 +27,11 @@ func (t *translator) setOperation(n *plan.SetOp) *block {
 	if n.SetOpType != plan.UnionType {
 		rows = query.Overlap{Left: first, Right: second, Except: n.SetOpType == plan.ExceptType, All: !n.Distinct}
 	}
-	if (n.Distinct || n.SetOpType != plan.UnionType) && anyCollated(n.Schema(t.ctx)) {
+	compares := n.Distinct || n.SetOpType != plan.UnionType
+	if compares {
+		t.compareWithoutJSON(n.Schema(t.ctx))
+	}
+	if compares && anyCollated(n.Schema(t.ctx)) {
 		// Of equal texts the first side's is kept, and a store reads the sides at once.
 		t.refuse("a set operation that compares text in a collation")
 	}

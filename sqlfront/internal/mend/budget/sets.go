@@ -16,7 +16,7 @@ import (
 // DISTINCT and the set operations run here, since go-mysql-server's ignore
 // collations, and take NULL for the text <nil>.
 
-// A rowSet counts the rows that are equal in the collations of their columns.
+// A rowSet counts the rows that are equal, as text is in its collation and JSON is by its values.
 type rowSet struct {
 	columns []functions.Type
 	counts  map[uint64]int
@@ -42,6 +42,11 @@ func (s *rowSet) hash(ctx *sql.Context, row sql.Row) (uint64, error) {
 			v = notText
 		case isText && s.columns[i].IsCollated():
 			v = s.columns[i].Key(text)
+		case s.columns[i].IsJSON():
+			var err error
+			if v, err = functions.JSONKey(ctx, v); err != nil {
+				return 0, err
+			}
 		}
 		s.key[i] = v
 	}
@@ -164,10 +169,10 @@ type unseen struct {
 	first bool // it starts the recursion
 }
 
-// distinctRounds makes the parts of a recursion heed the collations of its columns.
+// distinctRounds makes the parts of a recursion heed the collations and the JSON of its columns.
 func distinctRounds(schema sql.Schema, first, next sql.Node) (_, _ sql.Node) {
 	seen := newRowSet(schema)
-	if !slices.ContainsFunc(seen.columns, functions.Type.IsCollated) {
+	if !slices.ContainsFunc(seen.columns, functions.Type.IsCollated) && !slices.ContainsFunc(seen.columns, functions.Type.IsJSON) {
 		return first, next
 	}
 	return &unseen{through{first}, seen, true}, &unseen{through{next}, seen, false}

@@ -123,16 +123,26 @@ func (o Operand) Editable() Operand {
 
 // jsonKey is JSON in which equal numbers are spelled alike, as 10 and 10.0 are not.
 func (o Operand) jsonKey() Operand {
-	return o.ofDocument("as key", jsonType(), func(document jsonpath.Node) (Value, error) {
-		return types.JSONDocument{Val: mapScalars(document, func(scalar jsonpath.Node) jsonpath.Node {
-			if d := exactNumber(scalar); d != nil {
-				if n, err := d.Int64(); err == nil {
-					return n
-				}
-			}
+	return derive("as key", jsonType(), func(ctx *sql.Context, _ *Call, v []Value) (Value, error) { return JSONKey(ctx, v[0]) }, o)
+}
+
+// JSONKey returns a document that is the same for all JSON values that are equal.
+func JSONKey(ctx *sql.Context, v Value) (Value, error) {
+	document, err := nodeOf(ctx, v)
+	if err != nil {
+		return nil, err
+	}
+	return types.JSONDocument{Val: mapScalars(document, func(scalar jsonpath.Node) jsonpath.Node {
+		d := exactNumber(scalar)
+		if d == nil {
 			return scalar
-		})}, nil
-	})
+		}
+		if n, err := d.Int64(); err == nil {
+			return n
+		}
+		shortest, _ := new(apd.Decimal).Reduce(d)
+		return shortest
+	})}, nil
 }
 
 // AsExact is JSON as it compares with an exact number, which go-mysql-server
