@@ -41,6 +41,17 @@ func TestFilesAreDeletedOnlyOnceLoaded(t *testing.T) {
 	assert.Equal(t, "4", db.value("SELECT COUNT(*) FROM t"))
 }
 
+func TestAFileThatIsRewrittenAtOnceIsSeenToChange(t *testing.T) {
+	dir, db := t.TempDir(), startServer(t, engine.Config{}).connect(t)
+	db.run(createSFTP(t, "box", filestoretest.SFTPServer{Dir: dir}), "CREATE TABLE t (id INT EXTERNAL ID, pay INT)",
+		"CREATE DATA CHANGE TASK k UPSERT INTO t SOURCE CONNECTION box OPTIONS (delete_after_load = false) INCREMENTAL")
+	for _, pay := range []string{"10", "20"} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "a.csv"), []byte("id,pay\n1,"+pay+"\n"), 0o600))
+		db.run("RUN DATA CHANGE TASK k")
+		assert.Equal(t, pay, db.value("SELECT pay FROM t"))
+	}
+}
+
 func TestAHeldRunsFilesAreDeletedOnceItIsApproved(t *testing.T) {
 	dir, db := t.TempDir(), startServer(t, engine.Config{}).connect(t)
 	path := filepath.Join(dir, "a.csv")

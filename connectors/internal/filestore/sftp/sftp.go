@@ -9,9 +9,11 @@ import (
 	"net"
 	"path"
 	"strings"
+	"time"
 
 	"github.com/pkg/sftp"
 
+	"github.com/prism/prism/connectors/internal/link"
 	"github.com/prism/prism/connectors/internal/remote"
 )
 
@@ -55,13 +57,28 @@ func (s *server) Close() error {
 	return err
 }
 
+// tick is the second in which SFTP gives times, and a little more for a file system's clock that lags.
+const tick = 1100 * time.Millisecond
+
+// List returns once the newest file's second has passed. A write after the file was read could otherwise leave its version as it was.
 func (s *server) List(ctx context.Context, prefix string, deep bool, visit func(remote.Object) error) error {
 	defer s.watch(ctx)()
 	directory, start := path.Split(prefix)
+	depth := 0
 	if deep {
-		return s.walk(directory, start, maxDepth, visit)
+		depth = maxDepth
 	}
-	return s.walk(directory, start, 0, visit)
+	var newest time.Time
+	err := s.walk(directory, start, depth, func(o remote.Object) error {
+		if o.Modified.After(newest) {
+			newest = o.Modified
+		}
+		return visit(o)
+	})
+	if wait := time.Until(newest.Add(tick)); err == nil && wait > 0 {
+		return link.Sleep(ctx, min(wait, tick))
+	}
+	return err
 }
 
 // walk follows a link to a file, but not one to a directory, which may be a cycle.
