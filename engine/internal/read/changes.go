@@ -131,13 +131,15 @@ func (g Gate) rows(ctx context.Context, s *query.Select) iter.Seq2[row, error] {
 	}
 }
 
-// text returns a value as a SELECT would show it, or nil for NULL.
+// text returns a value as a client shows it, or nil for NULL.
 func (r row) text(column int, zone *time.Location) *string {
 	switch values := &r.Batch[column]; {
 	case values.Nulls[r.at]:
 		return nil
 	case values.Type.Kind == catalog.Timestamp:
 		return new(catalog.Type{Kind: catalog.DateTime, Scale: values.Type.Scale}.SpellLocal(values.Time(r.at).In(zone)))
+	case values.Type.IsBytes():
+		return new(string(values.Format([]byte("0x"), r.at)))
 	default:
 		return new(string(values.Format(nil, r.at)))
 	}

@@ -87,6 +87,8 @@ func TestRowsOfTypesThatAreNotText(t *testing.T) {
 	}
 	assert.Contains(t, p.query("SELECT flags, raw FROM t ORDER BY mark; SHOW COLUMNS FROM t").text(), "65 0xff00 0 0x78")
 	assert.Contains(t, p.query("SHOW COLUMNS FROM t").text(), "flags bit(8)")
+	assert.Contains(t, p.get(filtered("/tables/t?tab=history", "mark", "is", "r1")).text(), "raw 0xff00")
+	assert.Contains(t, p.get("/activities/1/changes").text(), "0xff00")
 }
 
 func TestNoRowFallsBetweenPages(t *testing.T) {
@@ -104,6 +106,20 @@ func TestNoRowFallsBetweenPages(t *testing.T) {
 	}
 	history := p.get(filtered("/tables/t?tab=history", "tie", "is", "0"))
 	assert.Contains(t, p.follow(p.follow(history, "Next"), "Next").text(), "101 to 120 Previous")
+}
+
+func TestAViewsPagesHaveOneOrderWhateverTies(t *testing.T) {
+	s := newSite(t)
+	s.sql("CREATE TABLE t (i INT, tie INT, word VARCHAR(9) COLLATE utf8mb4_0900_ai_ci)",
+		"INSERT INTO t WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100) SELECT 200 - i, 0, IF(i % 2, 'qq', 'QQ') FROM n",
+		"CREATE VIEW unshown AS SELECT CONCAT('r', i) AS mark FROM t ORDER BY tie", "CREATE VIEW cased AS SELECT word FROM t")
+	p := s.person("root")
+	first := p.get("/views/unshown")
+	assert.Regexp(t, "^r100 r101 .* r149$", marks(first))
+	assert.Regexp(t, "^r150 r151 .* r199$", marks(p.follow(first, "Next")))
+	first = p.get("/views/cased")
+	assert.Equal(t, 50, strings.Count(first.text(), "QQ"))
+	assert.Equal(t, 50, strings.Count(p.follow(first, "Next").text(), "qq"))
 }
 
 func TestAViewsRowsKeepItsOwnOrder(t *testing.T) {

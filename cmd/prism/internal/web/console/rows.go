@@ -158,7 +158,7 @@ func (v *visit) historyTab(s subject) (t historyTab, err error) {
 		return v.db.History(v.Context(), t.Filter.Selection, skip, limit)
 	})
 	for i, r := range t.Items {
-		t.Items[i].Kind = sentence(strings.ToLower(r.Kind))
+		t.Items[i].Type = sentence(strings.ToLower(r.Type))
 	}
 	if err != nil {
 		t.Filter.Problem = v.explain(err).Message

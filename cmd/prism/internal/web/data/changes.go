@@ -6,10 +6,14 @@ import (
 	"net/http"
 )
 
-// A CellChange is a row of SHOW CHANGES.
+// A CellChange is a field's value before and after, in one row. Nil is NULL.
 type CellChange struct {
 	Type, Key, Field string
 	Old, New         *string
+}
+
+func readCellChange(r row) CellChange {
+	return CellChange{r.text("change_type"), r.text("row_key"), r.text("field"), r.cell("old_value"), r.cell("new_value")}
 }
 
 // A FieldChange is a row of SHOW CHANGES … SUMMARY. A total is empty for a field that is no number.
@@ -27,8 +31,7 @@ func (c *Conn) ChangedCells(ctx context.Context, id int64, skip, limit int) ([]C
 	g, _, err := c.pick(ctx, fmt.Sprint(showChanges(id), " LIMIT ", skip+limit), limit, func(n int64) bool { return n >= int64(skip) })
 	cells := make([]CellChange, len(g.Cells))
 	for i, values := range g.Cells {
-		r := row{g.Columns, values}
-		cells[i] = CellChange{r.text("change_type"), r.text("row_key"), r.text("field"), r.cell("old_value"), r.cell("new_value")}
+		cells[i] = readCellChange(row{g.Columns, values})
 	}
 	return cells, err
 }

@@ -33,13 +33,7 @@ func (c *Conn) Sheets(ctx context.Context, source string) (names []string, err e
 // A ChangedRow is a row that a change would insert, update or delete, with the cells that would differ.
 type ChangedRow struct {
 	Type, Key string
-	Cells     []ChangedCell
-}
-
-// A ChangedCell is a field's value before and after. Nil is NULL.
-type ChangedCell struct {
-	Field    string
-	Old, New *string
+	Cells     []CellChange
 }
 
 // PreviewChanges carries a change out and takes it back. It returns the rows that have the first so many changed cells.
@@ -49,13 +43,12 @@ func (c *Conn) PreviewChanges(ctx context.Context, change string, cells int) (ro
 		return nil, err
 	}
 	for _, values := range grid.Cells {
-		r := row{grid.Columns, values}
-		kind, key := r.text("change_type"), r.text("row_key")
-		if n := len(rows); n == 0 || rows[n-1].Type != kind || rows[n-1].Key != key {
-			rows = append(rows, ChangedRow{Type: kind, Key: key})
+		cell := readCellChange(row{grid.Columns, values})
+		if n := len(rows); n == 0 || rows[n-1].Type != cell.Type || rows[n-1].Key != cell.Key {
+			rows = append(rows, ChangedRow{Type: cell.Type, Key: cell.Key})
 		}
-		if last := &rows[len(rows)-1]; r.text("field") != "" {
-			last.Cells = append(last.Cells, ChangedCell{r.text("field"), r.cell("old_value"), r.cell("new_value")})
+		if last := &rows[len(rows)-1]; cell.Field != "" {
+			last.Cells = append(last.Cells, cell)
 		}
 	}
 	return rows, nil

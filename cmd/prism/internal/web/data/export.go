@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"net/http"
 
-	"github.com/prism/prism/cmd/prism/internal/client"
 	"github.com/prism/prism/sqlfront/script"
 )
 
@@ -16,48 +15,27 @@ type Export struct{ name, mediaType, options string }
 func ExportAs(ending string) (e Export, found bool) {
 	switch ending {
 	case "csv": // without a byte order mark, Excel takes UTF-8 for the local code page
-		return Export{"query.csv", "text/csv; charset=utf-8", " OPTIONS (bom = true)"}, true
+		return Export{"query.csv", csvMediaType, " OPTIONS (bom = true)"}, true
 	case "xlsx":
 		return Export{"query.xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", ""}, true
 	}
 	return e, false
 }
 
-// ServeExport exports a query, and streams the file as a download. If that fails
-// halfway it aborts the response, so that a part cannot pass for the whole.
+// ServeExport exports a query, and streams the file as a download.
 func (c *Conn) ServeExport(ctx context.Context, w http.ResponseWriter, query string, e Export) error {
-	patient, release, err := c.killing(ctx)
-	if err != nil {
-		return err
-	}
-	defer release()
-	file := &exportSink{w: w, Export: e}
-	err = c.with(patient, func(db *client.Client) error {
-		return db.Query(patient, "RUN EXPORT ("+query+") TO LOCAL FILE "+script.Text(e.name)+e.options, file)
-	})
-	if err != nil && file.begun {
-		panic(http.ErrAbortHandler)
-	}
-	return err
+	file := &download{w: w, name: e.name, mediaType: e.mediaType}
+	return c.serve(ctx, "RUN EXPORT ("+query+") TO LOCAL FILE "+script.Text(e.name)+e.options, exportSink{file}, file)
 }
 
 // An exportSink joins the rows in which an export's file comes.
-type exportSink struct {
-	Export
-	w     http.ResponseWriter
-	begun bool
-}
+type exportSink struct{ file *download }
 
-func (s *exportSink) Begin([]*sql.ColumnType) error {
-	s.begun = true
-	s.w.Header().Set("Content-Type", s.mediaType)
-	s.w.Header().Set("Content-Disposition", `attachment; filename="`+s.name+`"`)
-	return nil
-}
+func (s exportSink) Begin([]*sql.ColumnType) error { return s.file.begin() }
 
-func (s *exportSink) Row(values [][]byte) error {
-	_, err := s.w.Write(values[0])
+func (s exportSink) Row(values [][]byte) error {
+	_, err := s.file.Write(values[0])
 	return err
 }
 
-func (*exportSink) End() error { return nil }
+func (exportSink) End() error { return nil }

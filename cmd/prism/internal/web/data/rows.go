@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -164,8 +163,8 @@ func (c *Conn) Rows(ctx context.Context, s Selection, skip, limit int) (*Grid, e
 	return c.sortedPage(ctx, "SELECT *, WPA_RowID"+s.source(), append(s.sorting(), "WPA_RowID"), skip, limit)
 }
 
-// viewRows keeps to the view's own order, and settles its ties by the columns. A
-// view that sorts by what it does not show can only be read as it comes, from its start.
+// viewRows keeps to the view's own order, and settles its ties by the columns. The ties of a key that the
+// view does not show cannot be settled, so that key is followed only if all the rows fit on one page.
 func (c *Conn) viewRows(ctx context.Context, s Selection, skip, limit int) (*Grid, error) {
 	own, err := c.viewOrder(ctx, s.From)
 	if err != nil {
@@ -174,8 +173,10 @@ func (c *Conn) viewRows(ctx context.Context, s Selection, skip, limit int) (*Gri
 	query, order := "SELECT *"+s.source(), s.sorting()
 	for _, key := range own {
 		switch {
-		case key.column == 0 && s.SortBy == "":
-			return c.page(ctx, query, skip, limit)
+		case key.column == 0 && s.SortBy == "" && skip == 0:
+			if all, err := c.page(ctx, query, 0, limit); err != nil || len(all.Cells) < limit {
+				return all, err
+			}
 		case key.descending:
 			order = append(order, fmt.Sprint(key.column, " DESC"))
 		case key.column > 0:
@@ -184,6 +185,11 @@ func (c *Conn) viewRows(ctx context.Context, s Selection, skip, limit int) (*Gri
 	}
 	for _, f := range s.Fields {
 		order = append(order, script.Name(f.Name))
+	}
+	for _, f := range s.Fields {
+		if f.Type.IsText() || f.Type.Kind == catalog.JSON { // whose values may be equal and look different, as a and A do
+			order = append(order, "CAST("+script.Name(f.Name)+" AS CHAR) COLLATE utf8mb4_0900_bin")
+		}
 	}
 	return c.sortedPage(ctx, query, order, skip, limit)
 }
@@ -209,10 +215,9 @@ func (c *Conn) Count(ctx context.Context, s Selection) (int64, error) {
 
 // A Revision is a row of SHOW HISTORY: one cell that an activity has changed.
 type Revision struct {
+	CellChange
 	Activity         int64
 	At               time.Time
-	Kind, Key, Field string
-	Old, New         *string
 	User, Task, File string
 }
 
@@ -222,8 +227,7 @@ func (c *Conn) History(ctx context.Context, s Selection, skip, limit int) (revis
 	for _, cells := range g.Cells {
 		r := row{g.Columns, cells}
 		revisions = append(revisions, Revision{
-			Activity: r.int("activity_id"), At: r.time("changed_at"), Kind: r.text("change_type"), Key: r.text("row_key"), Field: r.text("field"),
-			Old: cells[slices.Index(g.Columns, "old_value")], New: cells[slices.Index(g.Columns, "new_value")],
+			CellChange: readCellChange(r), Activity: r.int("activity_id"), At: r.time("changed_at"),
 			User: r.text("user_name"), Task: r.text("task_name"), File: r.text("file"),
 		})
 	}
