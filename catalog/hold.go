@@ -83,6 +83,8 @@ type Hold struct {
 	Source    *HeldSource `json:"source,omitempty"`
 	Truncates bool        `json:"truncates,omitempty"`
 	LastRowID int64       `json:"last_row_id"`
+	// Settled says that to match the Source again with the table as the run found it would make the run's own version.
+	Settled bool `json:"settled,omitempty"`
 
 	// The rest is what the run would have committed beside its rows.
 	Files      []LoadedFile `json:"files,omitempty"`

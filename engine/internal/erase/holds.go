@@ -20,6 +20,13 @@ func (c *tableCopy) eraseHeld(ctx context.Context) error {
 		if held.TableID != c.table.ID {
 			continue
 		}
+		if held.Settled { // the table loses rows without a new version, so the source's must be matched again
+			held = new(*held)
+			held.Settled = false
+			if err := state.Holds.Put(c.tx.State, state.IDKey(held.Activity), held); err != nil {
+				return err
+			}
+		}
 		// What only the run has made of a row does not mark the stored one, so its keys are its own.
 		w := *c.wanted
 		w.keys = maps.Clone(w.keys)

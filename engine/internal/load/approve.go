@@ -3,6 +3,7 @@ package load
 import (
 	"context"
 	"encoding/json"
+	"reflect"
 	"slices"
 
 	"github.com/prism/prism/catalog"
@@ -36,7 +37,7 @@ func (l *Load) Approve(ctx context.Context, held *catalog.Hold, before catalog.C
 		if op, err = l.approveImport(ctx, held); err != nil {
 			return err
 		}
-	case held.Source != nil:
+	case held.Source != nil && !l.canReplay(held):
 		again := newRematch(l, held, in, sql)
 		defer again.rows.close()
 		op = again
@@ -51,6 +52,21 @@ func (l *Load) Approve(ctx context.Context, held *catalog.Hold, before catalog.C
 		return nil
 	}
 	return l.closeRejects(ctx, *held.Mended)
+}
+
+// canReplay reports whether matching a held run's source rows again would only make the version that is kept.
+func (l *Load) canReplay(held *catalog.Hold) bool {
+	return held.Settled && l.tx.Storage(l.table).Version == held.Version && matchesAlike(l.table) &&
+		held.Table.HasShapeOf(l.table) && reflect.DeepEqual(held.Table.Fields, l.table.Fields)
+}
+
+// matchesAlike reports whether a match with a table depends on nothing but its rows and the source's,
+// and changes nothing else. A rule may depend on another table, and a default on the time.
+func matchesAlike(t *catalog.Table) bool {
+	varies := func(f catalog.Field) bool {
+		return f.OnUpdateNow || f.IsGenerated() || f.Default != nil && f.Default.Now
+	}
+	return len(t.Rules) == 0 && !t.IsTimed() && !slices.ContainsFunc(t.Fields, varies)
 }
 
 // closeRejects marks as corrected the rejects that a held correction has mended.

@@ -92,6 +92,8 @@ func (l *Load) describeHold(ctx context.Context, g Guard) (*catalog.Hold, error)
 	// What a timed table remembers beside its rows is not kept, but made again.
 	if matchable && (!held.Exact || l.table.IsTimed()) {
 		held.Source = &catalog.HeldSource{Fields: staged.Fields, Sparse: staged.Sparse, HasGone: staged.HasGone}
+		// Only a match tells which of several files has changed a row.
+		held.Settled = len(held.Files) < 2 && matchesAlike(l.table)
 	}
 	return held, nil
 }
