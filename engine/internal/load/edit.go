@@ -146,6 +146,9 @@ func (e *Edit) stage(ctx context.Context, l *Load, matches bool) (staged apply.S
 	case matches:
 		return l.stage(ctx)
 	}
+	if e.Operation == catalog.Insert {
+		l.validator.NoteKeys(l.tx.DB.Dir.Temp(), l.table.Key()...)
+	}
 	staged, err = l.validator.Attach(ctx, l.tx.Store())
 	return staged, 0, err
 }

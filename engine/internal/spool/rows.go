@@ -8,6 +8,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/connectors/source"
 )
@@ -43,15 +45,21 @@ func Read(ctx context.Context, dir string, stream *source.Stream) (*Rows, error)
 	return rows, nil
 }
 
+// fill stores each block while it builds the next.
 func (r *Rows) fill(ctx context.Context, stream *source.Stream) error {
-	var b source.Block
+	var storing errgroup.Group
+	defer storing.Wait() //nolint:errcheck // it has been heard, unless there is another failure
+	b, spare := new(source.Block), new(source.Block)
 	var flaws map[int64]string
 	b.Reset("", 1, len(stream.Fields))
 	for ; ; r.Count++ {
-		switch err := stream.Next(&b); {
+		switch err := stream.Next(b); {
 		case err == nil:
 		case err == io.EOF:
-			return r.add(&b, flaws)
+			if err := storing.Wait(); err != nil {
+				return err
+			}
+			return r.add(b, flaws)
 		case !errors.Is(err, catalog.FieldCount):
 			return err
 		case flaws == nil:
@@ -64,11 +72,13 @@ func (r *Rows) fill(ctx context.Context, stream *source.Stream) error {
 			if err := context.Cause(ctx); err != nil {
 				return err
 			}
-			if err := r.add(&b, flaws); err != nil {
+			if err := storing.Wait(); err != nil {
 				return err
 			}
-			b.Reset("", r.Count+2, b.Width)
-			flaws = nil
+			full, itsFlaws := b, flaws
+			storing.Go(func() error { return r.add(full, itsFlaws) })
+			b, spare, flaws = spare, full, nil
+			b.Reset("", r.Count+2, len(stream.Fields))
 		}
 	}
 }

@@ -41,11 +41,12 @@ type part struct {
 }
 
 // NoteKeys makes the next reading note the keys of its rows, for Distinct.
-func (v *Validator) NoteKeys(tempDir string) {
+// Those are the inputs that are marked as keys, and those for the given fields.
+func (v *Validator) NoteKeys(tempDir string, key ...catalog.Field) {
 	v.ForgetKeys()
 	s := &keyHashes{seed: maphash.MakeSeed(), chunks: spool.NewBuffer(tempDir)}
 	for i, input := range v.plan.Inputs {
-		if input.Key {
+		if input.Key || slices.ContainsFunc(key, func(f catalog.Field) bool { return f.ID == input.Target.ID }) {
 			s.columns = append(s.columns, i)
 		}
 	}

@@ -38,6 +38,8 @@ type fill struct {
 	field   catalog.Field
 	formula *planner.Formula
 	pick    int // or -1
+	// respells is that of the field's type, which is too slow to ask for each cell.
+	respells bool
 }
 
 // LoadData lowers LOAD DATA LOCAL. The file is fetched once the rows are read.
@@ -114,7 +116,7 @@ func (f *fileLoad) bind(l Lowerer, table *catalog.Table, s *ast.Load) (fields []
 	set := func(name string, pick int) (int, error) {
 		target, err := field(table, name)
 		if indexOf(fields, target) < 0 {
-			fields, f.fills = append(fields, target), append(f.fills, fill{field: target, pick: pick})
+			fields, f.fills = append(fields, target), append(f.fills, fill{field: target, pick: pick, respells: target.Type.Respells()})
 		}
 		return indexOf(fields, target), err
 	}
@@ -186,8 +188,10 @@ func (f *fileLoad) next(b *source.Block) error {
 			}
 		case fill.pick < 0 || cells[fill.pick] == nil:
 			b.AppendNull()
-		default:
+		case fill.respells:
 			b.AppendCell(fill.field.Type.FromString(cells[fill.pick]))
+		default:
+			b.AppendCell(cells[fill.pick])
 		}
 	}
 	return flaw
