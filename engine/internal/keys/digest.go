@@ -28,11 +28,12 @@ type Digest struct {
 
 	mu      sync.Mutex
 	slots   []digested
-	room    int64  // how many of the table's rows are still to come
-	fetched uint64 // only keeps the compiler from dropping prefetch's work
+	room    int64               // how many of the table's rows are still to come
+	counts  [allMarks + 1]int64 // of the slots that have each set of marks
+	fetched uint64              // only keeps the compiler from dropping prefetch's work
 }
 
-// A digested is a stored row. Its entry is like a Map's, but gives up two bits of the hash for marks.
+// A digested is a stored row. Its entry is like a Map's, but gives up three bits of the hash for marks.
 type digested struct {
 	entry uint64
 	// value is the row's hash or, once it is claimed, the position of the source's row.
@@ -40,9 +41,10 @@ type digested struct {
 }
 
 const (
-	claimed   = 1 << idBits
-	contested = claimed << 1
-	tagShift  = idBits + 2
+	// The marks of an entry, above its WPA_RowID.
+	taken, claimed, contested = 1, 2, 4
+	allMarks                  = taken | claimed | contested
+	tagShift                  = idBits + 3
 	// digestedSize is the bytes that a digest takes for each row, with a third of its slots left free.
 	digestedSize = 24
 	prefetched   = 128
@@ -120,6 +122,7 @@ func (d *Digest) add(rows batch.Batch, ids []int64) {
 			slot = after(slot, len(d.slots))
 		}
 		d.slots[slot] = digested{key<<tagShift | uint64(ids[row]), value}
+		d.mark(&d.slots[slot], taken)
 	})
 }
 
@@ -136,8 +139,9 @@ func (d *Digest) Claim(rows batch.Batch, positions []int64, claims []bool) {
 
 func (d *Digest) claim(key, value uint64, position int64) bool {
 	for slot := home(key, len(d.slots)); d.slots[slot].entry != 0; slot = after(slot, len(d.slots)) {
-		if s := &d.slots[slot]; s.value == value && s.has(key) && s.entry&claimed == 0 {
-			s.entry, s.value = s.entry|claimed, uint64(position)
+		if s := &d.slots[slot]; s.value == value && s.has(key) && s.marks()&claimed == 0 {
+			d.mark(s, claimed)
+			s.value = uint64(position)
 			return true
 		}
 	}
@@ -147,10 +151,18 @@ func (d *Digest) claim(key, value uint64, position int64) bool {
 func (d *Digest) contest(key uint64) {
 	for slot := home(key, len(d.slots)); d.slots[slot].entry != 0; slot = after(slot, len(d.slots)) {
 		if s := &d.slots[slot]; s.has(key) {
-			s.entry |= contested
+			d.mark(s, contested)
 		}
 	}
 }
+
+func (d *Digest) mark(s *digested, mark uint64) {
+	d.counts[s.marks()]--
+	s.entry |= mark << idBits
+	d.counts[s.marks()]++
+}
+
+func (s *digested) marks() uint64 { return s.entry >> idBits & allMarks }
 
 func (s *digested) has(key uint64) bool { return (s.entry^key<<tagShift)>>tagShift == 0 }
 
@@ -160,22 +172,20 @@ type Standing uint8
 // The standings.
 const (
 	// Settled is that of a row which one source row has claimed, and no other has the key of.
-	Settled Standing = 1 << (claimed >> idBits)
+	Settled Standing = 1 << (taken | claimed)
 	// Contested is that of a row which is claimed, but whose key another source row may have too.
-	Contested Standing = 1 << ((claimed | contested) >> idBits)
+	Contested Standing = 1 << allMarks
 	// Open is that of any row that is not Settled.
-	Open = ^Settled
+	Open = 1<<taken | 1<<(taken|contested) | Contested
 )
 
-func (s *digested) stands(as Standing) bool {
-	return s.entry != 0 && as&(1<<(s.entry&(claimed|contested)>>idBits)) != 0
-}
+func (s Standing) includes(marks uint64) bool { return s>>marks&1 != 0 }
 
 // Count counts the rows that have a standing, once the source has been read.
 func (d *Digest) Count(standing Standing) (n int64) {
-	for i := range d.slots {
-		if d.slots[i].stands(standing) {
-			n++
+	for marks, count := range d.counts {
+		if standing.includes(uint64(marks)) {
+			n += count
 		}
 	}
 	return n
@@ -188,7 +198,7 @@ func (d *Digest) Rows(standing Standing, position query.Ref) store.Feed {
 	b, slots := batch.New(rowID.Type, position.Type), d.slots
 	return store.Serial([]query.Ref{rowID, position}, func() (batch.Batch, error) {
 		for b.Reset(); len(slots) > 0 && b.Len() < batchRows; slots = slots[1:] {
-			if s := &slots[0]; s.stands(standing) {
+			if s := &slots[0]; standing.includes(s.marks()) {
 				b[0].AppendInt(int64(s.entry & maxID))
 				b[1].AppendInt(int64(s.value))
 			}
