@@ -29,7 +29,27 @@ func (r Rules) locate(rows []Row) (int, error) {
 		return at, catalog.BadSource.Errorf("line %d holds values, so the file seems to have no header; give OPTIONS (header = false) and FIELDS (name type, …), "+
 			"or OPTIONS (skip_lines = %d) if that line is the header", rows[at].Line, rows[at].Line-1)
 	}
+	if r.SkipFooter != 0 && isSecondHeader(rows, at+1) {
+		return at, errTwoHeaders(&rows[at], &rows[at+1])
+	}
 	return at, nil
+}
+
+// isSecondHeader reports whether the row under a header would do as well as that one. As a row of
+// data it would make text of each column of values, which all the rows below it agree in.
+func isSecondHeader(rows []Row, at int) bool {
+	if at+2 >= len(rows) {
+		return false
+	}
+	upper, row, body := &rows[at-1], &rows[at], below(rows, at)
+	names := row.strings()[:row.used()]
+	if row.filled() < upper.used() || !distinct(names) || !all(names, func(name string) bool { return kindOf([]byte(name)) == word }) {
+		return false
+	}
+	if !isHeadings(rows, at) || !all(rows[at+1:at+3], func(next Row) bool { return body.holdValues(&next) }) {
+		return false
+	}
+	return !slices.Equal(names, upper.strings()[:upper.used()]) && !isUnits(row, body) && !newTwoRows(rows, at-1).isHeader()
 }
 
 // locateByNames finds the row with the most names that the load knows.
