@@ -9,6 +9,7 @@ import (
 	"github.com/dolthub/vitess/go/sqltypes"
 
 	"github.com/prism/prism/catalog"
+	"github.com/prism/prism/catalog/batch"
 	"github.com/prism/prism/sqlfront/internal/mend/functions"
 )
 
@@ -23,8 +24,12 @@ func AppendText(ctx *sql.Context, dst []byte, t sql.Type, value any) ([]byte, er
 	case int64:
 		return strconv.AppendInt(dst, v, 10), nil
 	case time.Time:
-		if stored, _ := From(t); stored.IsTime() && v.Year() > 0 {
-			return append(dst, stored.Spell(v)...), nil
+		if d, ok := t.(sql.DatetimeType); ok && v.Year() > 0 {
+			dst = batch.AppendDate(dst, v.UTC())
+			if t.Type() == sqltypes.Date {
+				return dst, nil
+			}
+			return batch.AppendClock(append(dst, ' '), v.UTC(), d.Precision()), nil
 		}
 	case *apd.Decimal:
 		if d, ok := t.(sql.DecimalType); !ok || int32(d.Scale()) == -v.Exponent {
