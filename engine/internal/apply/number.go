@@ -3,6 +3,7 @@ package apply
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/query"
@@ -28,6 +29,14 @@ func NumberStored(ctx context.Context, tx store.Tx, table *catalog.Table, s *sta
 	}
 	s.LastNumber += uint64(n)
 	return tx.Release(ctx)
+}
+
+// Numbered gives rows, which have no marks, one more field. It counts their positions from first.
+func (s Staged) Numbered(f catalog.Field, first int64) Staged {
+	number := query.Call{Op: query.Cast, Args: []query.Expr{query.Apply(query.Add, Position, query.Int(first))}, Type: f.Type}
+	s.Relation = &query.Select{Columns: append(query.Pick(s.columns()...), as(query.FieldRef("", f), number)), From: s.Relation}
+	s.Fields = append(slices.Clip(s.Fields), f)
+	return s
 }
 
 // rankRowIDs selects each WPA_RowID that a table keeps, and its place among them.

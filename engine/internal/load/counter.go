@@ -2,6 +2,7 @@ package load
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strconv"
 
@@ -98,6 +99,29 @@ func (e *Edit) numberRows(l *Load) error {
 		return n.number(b)
 	}
 	return nil
+}
+
+// adoptAndNumber has the store stage and number the rows of an INSERT … SELECT that leaves
+// out the AUTO_INCREMENT field, and reports whether it could. It is only a speed-up.
+func (e *Edit) adoptAndNumber(ctx context.Context, l *Load) (bool, error) {
+	f, numbered := l.table.Numbered()
+	if !numbered || fieldIndex(e.Fields, f) >= 0 || e.Query == nil || e.byRowID() || e.Ignore != nil || e.OnDuplicate != nil {
+		return false, nil
+	}
+	if adopted, err := l.adopt(ctx, e.Query, e.Fields); err != nil || !adopted {
+		return false, err
+	}
+	c, count, highest := l.counter(f), uint64(l.adopted.count), min(f.HighestNumber(), math.MaxInt64)
+	if count == 0 || c.last > highest || count > highest-c.last {
+		l.adopted = nil
+		return false, nil
+	}
+	first := c.last + 1
+	c.last += count
+	l.adopted.Staged = l.adopted.Numbered(f, int64(first))
+	e.numbering = &numbering{counter: c, edit: e, first: first, issued: c.last}
+	e.numbering.finish(l)
+	return true, nil
 }
 
 // number completes the record that is being built.

@@ -71,6 +71,9 @@ func (e *Edit) byRowID() bool {
 
 // Read implements Operation.
 func (e *Edit) Read(ctx context.Context, l *Load) (plan *validate.Plan, err error) {
+	if adopted, err := e.adoptAndNumber(ctx, l); err != nil || adopted {
+		return nil, errors.Join(err, e.Rows.Close())
+	}
 	if err := e.numberRows(l); err != nil {
 		return nil, errors.Join(err, e.Rows.Close())
 	}
