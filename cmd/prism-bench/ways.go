@@ -28,6 +28,7 @@ type way struct {
 const (
 	parameterName = "ledger"
 	clerk         = "clerk"
+	numbered      = ", line BIGINT AUTO_INCREMENT UNIQUE)"
 )
 
 // ways lists all that wide times. The first is the plain load.
@@ -83,6 +84,10 @@ func statements() []way {
 	}
 	return []way{
 		fill("INSERT … SELECT", "INSERT INTO t SELECT * FROM first"),
+		fill("INSERT IGNORE … SELECT", "INSERT IGNORE INTO t SELECT * FROM first"),
+		{name: "INSERT IGNORE of duplicates", setUp: filled(")"), statement: "INSERT IGNORE INTO t SELECT * FROM later"},
+		{name: "INSERT … SELECT, AUTO_INCREMENT", setUp: table(numbered), statement: "INSERT INTO t (" + entryNames + ") SELECT * FROM first"},
+		fill("a run from a query", "RUN DATA CHANGE INSERT INTO t SOURCE (SELECT * FROM first WHERE rate > 0)"),
 		fill("LOAD DATA", loadData),
 		fill("LOAD DATA with SET", loadData+" (entry, period, @account, memo, amount, rate, booked, seen) SET account = LOWER(@account)"),
 		amend("MERGE", "MERGE INTO t USING later l ON t.entry = l.entry WHEN MATCHED THEN UPDATE SET amount = l.amount"),
@@ -113,7 +118,7 @@ func features() []way {
 			got: "t WHERE until IS NULL", want: "later",
 		},
 		insert("SKIP WHEN", ")", "entries.csv", "SKIP WHEN (account = 'none')"),
-		insert("AUTO_INCREMENT", ", line BIGINT AUTO_INCREMENT UNIQUE)", "entries.csv", ""),
+		insert("AUTO_INCREMENT", numbered, "entries.csv", ""),
 		insert("JSON, TIME and ENUM fields", ", details JSON, clock TIME, side ENUM('debit', 'credit'))", "documents.csv", ""),
 		{
 			name: "a parameter", setUp: table(", ledger TEXT)"), file: "entries.csv", parameter: "EU", got: "t WHERE ledger = 'EU'",
