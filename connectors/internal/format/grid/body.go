@@ -84,7 +84,7 @@ func (b *Body) learn(layout Layout) {
 		b.repeated = slices.Concat(layout.head, layout.titles)
 	}
 	sample := slices.DeleteFunc(slices.Clone(layout.sample), func(row Row) bool { return row.Line >= b.footer || b.repeats(&row) })
-	if len(layout.head) > 0 && len(sample) > 1 && isUnits(&sample[0], describe(firstTable(sample[1:], b.width), b.width)) {
+	if len(layout.head) > 0 && len(sample) > 1 && namesUnit(&sample[0]) && isUnits(&sample[0], describe(firstTable(sample[1:], b.width), b.width)) {
 		b.units, b.repeated, sample = sample[0].Line, append(b.repeated, sample[0]), sample[1:]
 	}
 	b.columns = describe(firstTable(sample, b.width), b.width)

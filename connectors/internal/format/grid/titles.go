@@ -52,13 +52,18 @@ func isSecondHeader(rows []Row, at int) bool {
 	return !slices.Equal(names, upper.strings()[:upper.used()]) && !isUnits(row, body) && !newTwoRows(rows, at-1).isHeader()
 }
 
-// locateByNames finds the row with the most names that the load knows.
+// locateByNames finds the row with the most names that the load knows. The rows above
+// it must fill fewer cells, unless it is just a pair of such names.
 func (r Rules) locateByNames(top []Row) (best int, ok bool) {
+	const pair = 2
 	most := 0
 	for i, row := range top {
-		known, size := r.known(row.strings()), row.filled()
-		isTitle := func(above Row) bool { return above.filled() < size || known > 1 && known == size && size < 3 }
-		if known > most && all(top[:i], isTitle) {
+		size := row.filled()
+		belowTitles := all(top[:i], func(above Row) bool { return above.filled() < size })
+		if !belowTitles && size != pair {
+			continue // as most rows do, before the slow test of their names
+		}
+		if known := r.known(row.strings()); known > most && (belowTitles || known == pair) {
 			best, most = i, known
 		}
 	}

@@ -72,6 +72,9 @@ func findKeys(cs columns, sample []Row) (keys []int) {
 			keys = append(keys, i)
 		}
 	}
+	if all(sample, func(row Row) bool { return all(keys, row.fills) }) {
+		return keys
+	}
 	t := newTotals(cs, keys)
 	for _, row := range sample {
 		// A labelled row is not held against a key: it may be a total that does not add up.

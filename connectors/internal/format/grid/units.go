@@ -24,7 +24,7 @@ func isUnits(row *Row, body columns) bool {
 		case len(cell) == 0, setOff.Match(cell) && !c.isTyped():
 		case !c.isTyped() || kindOf(cell) == c.kind:
 			return false
-		case setOff.Match(cell) || unit.Match(cell) || isCurrency(cell):
+		case isUnit(cell):
 			units++
 		case row.fills(0): // without a name, any word may be a unit beside a known one
 			return false
@@ -33,6 +33,18 @@ func isUnits(row *Row, body columns) bool {
 	// In one column, a dash is as likely to be a missing value.
 	return units > 0 && (len(body) > 1 || kindOf(row.trimmed(0)) == word)
 }
+
+// namesUnit spares most tables the description that isUnits needs.
+func namesUnit(row *Row) bool {
+	for i := range row.Cells {
+		if isUnit(row.trimmed(i)) {
+			return true
+		}
+	}
+	return false
+}
+
+func isUnit(cell []byte) bool { return setOff.Match(cell) || unit.Match(cell) || isCurrency(cell) }
 
 func isCurrency(cell []byte) bool {
 	name, _, _ := bytes.Cut(bytes.TrimPrefix(cell, []byte("in ")), []byte("/"))
