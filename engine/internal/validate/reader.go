@@ -76,12 +76,16 @@ type fault func(row int, err error)
 func (r *reader) read(b *source.Block, into *batch.Vector, bad fault) {
 	into.Reset()
 	parser, plain := r.parsers[b.Dialect], b.UTF8 && !b.HasKinds()
+	verbatim := parser.Verbatim()
 	for row, i := 0, r.source; i < len(b.Cells); row, i = row+1, i+b.Width {
 		var err error
-		if cell := b.Cells[i]; plain && !cell.IsNull() {
-			err = parser.Append(into, b.Text[cell.Start:cell.End])
-		} else {
+		switch cell := b.Cells[i]; {
+		case !plain || cell.IsNull():
 			err = r.append(into, b, cell)
+		case int(cell.End-cell.Start) < verbatim:
+			into.AppendText(b.Text[cell.Start:cell.End])
+		default:
+			err = parser.Append(into, b.Text[cell.Start:cell.End])
 		}
 		if err != nil {
 			into.AppendNull()

@@ -121,7 +121,12 @@ type Parser struct {
 	read func(v *batch.Vector, text []byte) error
 	// keepsSpaces is set for text and bytes, keepsBlank where a blank is not NULL.
 	keepsSpaces, keepsBlank bool
+	verbatim                int
 }
+
+// Verbatim returns the length in bytes below which any text is its own value,
+// so that a caller may append it without the parser. It is 0 for most types.
+func (p *Parser) Verbatim() int { return p.verbatim }
 
 // NewParser returns a parser for values of type t that are spelled in n.
 func NewParser(t catalog.Type, n Notation) (*Parser, error) {
@@ -144,7 +149,7 @@ func NewParser(t catalog.Type, n Notation) (*Parser, error) {
 	case t.Kind == catalog.Char:
 		p.read = newTextReader(t).appendUnpadded
 	case t.IsText():
-		p.read = newTextReader(t).append
+		p.read, p.verbatim = newTextReader(t).append, t.MaxLength()+1
 	case t.IsNumber():
 		p.read = newNumberReader(t, n).append
 	case t.IsTime():
@@ -188,6 +193,7 @@ func (p *Parser) With(spaces Spaces) *Parser {
 		return p
 	}
 	with := *p
+	with.verbatim = 0
 	with.read = func(v *batch.Vector, text []byte) error {
 		switch bare := bytes.Trim(text, " "); {
 		case len(bare) == 0:

@@ -208,3 +208,18 @@ func BenchmarkAppend(b *testing.B) {
 		})
 	}
 }
+
+func TestTextBelowVerbatimIsItsOwnValue(t *testing.T) {
+	short := catalog.Type{Kind: catalog.VarChar, Size: 3}
+	for typ, want := range map[catalog.Type]int{short: 4, {Kind: catalog.Char, Size: 3}: 0, {Kind: catalog.JSON}: 0, instance: 0, integer: 0} {
+		p, err := value.NewParser(typ, value.Notation{})
+		require.NoError(t, err)
+		assert.Equal(t, want, p.Verbatim(), typ)
+		assert.Zero(t, p.With(value.BlankIsNull).Verbatim(), typ)
+	}
+	for _, cell := range []string{"", " ", " a ", "é "} {
+		got, err := parse(t, short, value.Notation{}, cell)
+		require.NoError(t, err)
+		assert.Equal(t, cell, got)
+	}
+}
