@@ -47,8 +47,15 @@ func changes(ctx context.Context, c config) error {
 	do("RUN DATA CHANGE TRUNCATE AND INSERT INTO orders" + fromOrders) // so that the MERGE meets the table as the upsert did
 	merge := do(workload{}.merge())
 	agree("the MERGE", upserted)
-	upload := do("RUN DATA CHANGE TRUNCATE AND INSERT INTO orders SOURCE LOCAL FILE " + script.Text(filepath.Join(c.dir, ordersFile)))
-	undoReplace := do("UNDO ACTIVITY LAST")
+	var fromFile, uploads []float64
+	var undoReplace float64
+	for range c.rounds {
+		const replace = "RUN DATA CHANGE TRUNCATE AND INSERT INTO orders"
+		fromFile = append(fromFile, do(replace+fromOrders))
+		do("UNDO ACTIVITY LAST")
+		uploads = append(uploads, do(replace+" SOURCE LOCAL FILE "+script.Text(filepath.Join(c.dir, ordersFile))))
+		undoReplace = do("UNDO ACTIVITY LAST")
+	}
 	agree("undoing the replace", upserted)
 
 	inserts := []string{"CREATE TABLE events (id INT PRIMARY KEY, name VARCHAR(20))"}
@@ -70,7 +77,7 @@ func changes(ctx context.Context, c config) error {
 		return err
 	}
 	fmt.Printf("load             %6.2f s\nupsert           %6.2f s\n", load, upsert)
-	fmt.Printf("load by upload   %6.2f s   %.2f of the load's time\n", upload, upload/load)
+	fmt.Printf("load by upload   %6.2f s   %.2f of a FILE's time\n", median(uploads), median(uploads)/median(fromFile))
 	fmt.Printf("undo a replace   %6.2f s   %.3f of the load's time\n", undoReplace, undoReplace/load)
 	fmt.Printf("undo the upsert  %6.2f s   %.2f of the upsert's time\n", undoUpsert, undoUpsert/upsert)
 	fmt.Printf("MERGE            %6.2f s   %.2f of the upsert's time\n", merge, merge/upsert)

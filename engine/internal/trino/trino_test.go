@@ -77,7 +77,7 @@ func TestConformance(t *testing.T) {
 	s := create(t)
 	storetest.Run(t, s)
 	for _, name := range s.contents(t) {
-		assert.Regexp(t, `^(prism_owner|t1(0[1-9]|1[01])_0)$`, name)
+		assert.Regexp(t, `^(prism_owner|t1(0[1-9]|1[0-2])_0)$`, name)
 	}
 }
 
