@@ -223,6 +223,7 @@ func TestAFailedQueryLetsNoTransactionSeeTwoStates(t *testing.T) {
 
 func TestAnIdleReaderGoesOnOnlyWhereThatIsSafe(t *testing.T) {
 	onFakeClock(t, func(t *testing.T, s *testServer, _ *sqlfront.Server, inProcess func(*mysql.Config)) {
+		t.Helper()
 		explicit, implicit, unaffected := s.connect(t, inProcess), s.connect(t, inProcess), s.connect(t, inProcess)
 		explicit.run("BEGIN", "SELECT * FROM u")
 		implicit.run("SET autocommit = 0", "SELECT * FROM u")
@@ -239,6 +240,7 @@ func TestAnIdleReaderGoesOnOnlyWhereThatIsSafe(t *testing.T) {
 
 func TestAnIdleHolderLosesItsConnection(t *testing.T) {
 	onFakeClock(t, func(t *testing.T, s *testServer, server *sqlfront.Server, inProcess func(*mysql.Config)) {
+		t.Helper()
 		b := s.connect(t, inProcess)
 		for _, statements := range [][]string{{"LOCK TABLES t WRITE"}, {"BEGIN", "SELECT * FROM t FOR UPDATE"}} {
 			a := s.connect(t, inProcess)

@@ -48,8 +48,9 @@ func (m *Map) Add(keys batch.Batch, ids []int64) (allNew bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	allNew = true
-	for row, hash := range m.hasher.Keys(m.seed, keys) {
-		if !m.add(hash, uint64(ids[row])) {
+	hashes := m.hasher.Keys(m.seed, keys)
+	for row, id := range ids {
+		if !m.add(hashes[row], uint64(id)) {
 			allNew = false
 		}
 	}

@@ -57,7 +57,9 @@ func (d *document) refuse(format string, args ...any) {
 
 // next passes over what stands between two values, and returns the first byte after that.
 func (d *document) next() byte {
-	d.rest = bytes.TrimLeft(d.rest, " \t\r\n,:")
+	for d.rest[0] <= ' ' || d.rest[0] == ',' || d.rest[0] == ':' {
+		d.rest = d.rest[1:]
+	}
 	return d.rest[0]
 }
 
@@ -98,7 +100,7 @@ func (d *document) value(dst []byte, depth int) []byte {
 // object keeps the last of the members that share a name only for an INSERT, as MySQL does.
 func (d *document) object(dst []byte, depth int) []byte {
 	type member struct{ name, value []byte }
-	var members []member
+	members := make([]member, 0, 8)
 	for d.hasMore() {
 		members = append(members, member{d.string(), d.value(nil, depth)})
 	}
@@ -161,6 +163,9 @@ func (d *document) scalar(dst []byte) []byte {
 
 // keepsDigits reports whether a DOUBLE gives back all the digits of the number that it was read from.
 func keepsDigits(f float64, number string) bool {
+	if len(number) <= 15 && !strings.ContainsAny(number, "eE") { // as it does any 15, at so ordinary a size
+		return true
+	}
 	significant := func(number string) string {
 		mantissa, _, _ := strings.Cut(strings.ToLower(number), "e")
 		return strings.Trim(strings.Replace(mantissa, ".", "", 1), "-0")

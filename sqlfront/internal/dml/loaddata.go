@@ -2,6 +2,7 @@ package dml
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"io"
 	"slices"
@@ -218,5 +219,8 @@ func (r *lineReader) skip(lines *ast.SQLVal) error {
 		_, err = r.next()
 	}
 	r.prefix = prefix
+	if err == nil && r.ended() && r.terminator == "\n" && bytes.ContainsRune(bytes.TrimRight(r.text, "\r"), '\r') {
+		return catalog.BadSource.Errorf(`the file's lines end with a carriage return alone, so all of it would be ignored; add LINES TERMINATED BY '\r'`)
+	}
 	return err
 }
