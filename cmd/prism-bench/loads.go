@@ -39,6 +39,9 @@ func loads(ctx context.Context, c config) error {
 	}, len(contenders)), maphash.MakeSeed()
 	for round := range c.rounds {
 		for i, contender := range contenders {
+			if i != plain && !c.only.MatchString(contender.name) {
+				continue
+			}
 			p, err := contender.start(ctx, c, w)
 			if err != nil {
 				return err
@@ -65,12 +68,18 @@ func loads(ctx context.Context, c config) error {
 	}
 	fmt.Printf("%-13s %-22s %-22s %s\n", "", fmt.Sprint("load ", w.rows), fmt.Sprint("upsert ", w.rows/5), "load's peak memory")
 	for i, r := range results {
+		if r.loads == nil {
+			continue
+		}
 		against := func(times, ours []float64) string {
 			return fmt.Sprintf("%6.2f s %5.2f times", median(times), median(times)/median(ours))
 		}
 		fmt.Printf("%-13s %-22s %-22s %s\n", contenders[i].name, against(r.loads, results[0].loads), against(r.upserts, results[0].upserts), r.memory)
 	}
 	cost := func(guard string, with, without, bar int) {
+		if results[with].loads == nil || results[without].loads == nil {
+			return
+		}
 		percent := func(times, base []float64) float64 { return 100 * (median(times)/median(base) - 1) }
 		fmt.Printf("%s: %+.1f%% on the load, %+.1f%% on the upsert; the bar is %d%%.\n",
 			guard, percent(results[with].loads, results[without].loads), percent(results[with].upserts, results[without].upserts), bar)

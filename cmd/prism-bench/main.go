@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"regexp"
 	"slices"
 	"time"
 )
@@ -20,9 +21,9 @@ type config struct {
 	rows   int
 	rounds int
 	scale  float64
-	mysql  string // the directory of its programs
-	chdb   string // the directory in which npm has installed it
-	only   string // a pattern of the ways that wide times
+	mysql  string        // the directory of its programs
+	chdb   string        // the directory in which npm has installed it
+	only   regexp.Regexp // the ways that wide times, or the peers that loads does
 
 	ordered, wide bool
 }
@@ -37,7 +38,7 @@ func main() {
 	flag.Float64Var(&c.scale, "scale", 1, "the scale factor of tpch")
 	flag.StringVar(&c.mysql, "mysql", "", "the directory that has mysqld and mysql, to time those too")
 	flag.StringVar(&c.chdb, "chdb", "", "the directory in which npm has installed chdb, for clickhouse")
-	flag.StringVar(&c.only, "only", "", "in wide, time only the ways whose names match this regular expression")
+	flag.TextVar(&c.only, "only", regexp.MustCompile(""), "time only the ways of wide, or the peers of loads, whose names match this regular expression")
 	flag.BoolVar(&c.ordered, "ordered", false, "in loads, give the keys in order")
 	flag.BoolVar(&c.wide, "wide", false, "in loads, give a twentieth of the rows 200 fields")
 	flag.Parse()

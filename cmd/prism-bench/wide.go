@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/go-sql-driver/mysql"
@@ -31,16 +30,12 @@ type site struct {
 
 // wide times every way in through each channel, with few rows and with many, beside a plain load of the same rows.
 func wide(ctx context.Context, c config) error {
-	only, err := regexp.Compile(c.only)
-	if err != nil {
-		return err
-	}
 	var routes []route // of which the first is the plain load
 	all := channels()
 	for _, w := range ways() {
 		for i := range all {
 			r := route{&w, &all[i]}
-			if len(routes) == 0 || r.channel.has(r.way) && (only.MatchString(w.name) || only.MatchString(r.String())) {
+			if len(routes) == 0 || r.channel.has(r.way) && (c.only.MatchString(w.name) || c.only.MatchString(r.String())) {
 				routes = append(routes, r)
 			}
 		}
