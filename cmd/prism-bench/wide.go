@@ -8,10 +8,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-sql-driver/mysql"
 )
+
+const plainEvery = 15
 
 // A route is a way through a channel.
 type route struct {
@@ -80,9 +83,15 @@ func timeRoutes(ctx context.Context, c config, routes []route, rows int) (median
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, s.stop(), os.RemoveAll(filepath.Join(c.dir, "prism"))) }()
+	// Every ratio depends on the plain load, so that is timed again and again among the others.
+	var round []route
+	for some := range slices.Chunk(routes[1:], plainEvery) {
+		round = append(append(round, routes[0]), some...)
+	}
+	round = append(round, routes[0])
 	times := map[route][]float64{}
 	for range c.rounds {
-		for _, r := range routes {
+		for _, r := range round {
 			var watch stopwatch
 			watch.time(step(ctx, s.DB, r.setUp()...))
 			times[r] = append(times[r], watch.time(func() error { return r.work(ctx, s) }))
