@@ -24,8 +24,9 @@ dist:
 demo: build
 	@testdata/demo/run.sh bin/prism
 
+# The longest package comes first, so that the others run beside it.
 test:
-	$(GO) test -tags $(TAGS) -timeout 30m ./...
+	$(GO) test -tags $(TAGS) -timeout 30m ./sqlfront ./...
 
 # Installs real servers and clients, and tests against them.
 test-integration:
