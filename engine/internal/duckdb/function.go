@@ -1,6 +1,7 @@
 package duckdb
 
 import (
+	"runtime/cgo"
 	"unsafe"
 
 	duck "github.com/duckdb/duckdb-go-bindings"
@@ -33,4 +34,9 @@ func registerFunction(c *conn, name string, body unsafe.Pointer, result duck.Typ
 		return catalog.StoreFailed.Errorf("cannot register %s with DuckDB", name)
 	}
 	return nil
+}
+
+// lentArgument returns the value whose handle is a function's first argument. The call must have a row.
+func lentArgument[T any](arguments duck.DataChunk) *T {
+	return unbox[T](cgo.Handle(values[int64](duck.DataChunkGetVector(arguments, 0), 1)[0]))
 }

@@ -8,7 +8,6 @@ import "C"
 import (
 	"context"
 	"fmt"
-	"runtime/cgo"
 	"unsafe"
 
 	duck "github.com/duckdb/duckdb-go-bindings"
@@ -47,6 +46,6 @@ func prismSift(_, input, output unsafe.Pointer) {
 	if n == 0 {
 		return
 	}
-	filter := *unbox[bloom.Filter](cgo.Handle(values[int64](duck.DataChunkGetVector(chunk, 0), 1)[0]))
+	filter := *lentArgument[bloom.Filter](chunk)
 	filter.Test(values[int64](duck.DataChunkGetVector(chunk, 1), n), values[bool](duck.Vector{Ptr: output}, n))
 }

@@ -72,7 +72,7 @@ func prismVisit(_, input, output unsafe.Pointer) {
 		return
 	}
 	clear(values[bool](duck.Vector{Ptr: output}, n))
-	v := unbox[visitor](cgo.Handle(values[int64](duck.DataChunkGetVector(chunk, 0), 1)[0]))
+	v := lentArgument[visitor](chunk)
 	defer func() { // a panic must not unwind through C
 		if p := recover(); p != nil {
 			v.err.Store(new(catalog.Recovered(v.log, fmt.Sprint(p))))

@@ -27,9 +27,7 @@ func (l *Load) locate(ctx context.Context, staged apply.Staged, n int64, key []c
 // It returns the map that it adds them to, or nil.
 func (l *Load) screenKeys(ctx context.Context, fields []catalog.Field, n int64) (*keys.Map, error) {
 	key := l.table.Key()
-	omitted := func(k catalog.Field) bool {
-		return !slices.ContainsFunc(fields, func(f catalog.Field) bool { return f.ID == k.ID })
-	}
+	omitted := func(k catalog.Field) bool { return fieldIndex(fields, k) < 0 }
 	if len(key) == 0 || n > keys.Few || l.target.HasWritten() || slices.ContainsFunc(key, omitted) {
 		return nil, nil
 	}
