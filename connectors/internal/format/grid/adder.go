@@ -13,6 +13,14 @@ const maxMarks = 256
 type sum struct {
 	values [2]int64
 	terms  int64 // that are not zero
+	unread int64 // the cells that are neither numbers nor empty
+}
+
+func (s sum) since(then sum) sum {
+	return sum{
+		values: [2]int64{s.values[0] - then.values[0], s.values[1] - then.values[1]},
+		terms:  s.terms - then.terms, unread: s.unread - then.unread,
+	}
 }
 
 // A mark is the sums of all the data above some row.
@@ -58,7 +66,10 @@ func (a *adder) add(row *Row) (hasNumber bool) {
 		}
 		n, ok := readAmount(cell)
 		hasNumber = hasNumber || ok
-		if s := &a.now.sums[i]; ok && n[0].value != 0 {
+		switch s := &a.now.sums[i]; {
+		case !ok:
+			s.unread++
+		case n[0].value != 0:
 			s.values[0] += n[0].value
 			s.values[1] += n[1].value
 			s.terms++
@@ -79,10 +90,14 @@ type match struct {
 	rows int64
 	// A number that only repeats the one above, as a year does, is none of these.
 	hits, misses int
-	terms        int64 // the numbers that the hits add up
+	unknown      int   // may be sums that include a cell which cannot be read
+	terms        int64 // the numbers that the hits and the unknown add up
 	zeros        int   // under nothing but zeros
 	threes       int   // of the hits, those that only go on counting, like the 3 after 1 and 2
 }
+
+// isUnchecked reports whether nothing speaks for or against several rows' sums, because of their bad cells.
+func (m match) isUnchecked() bool { return m.rows > 1 && m.unknown > 0 && m.hits+m.misses == 0 }
 
 func (m match) rank() []int {
 	several := int(min(m.rows, 2))
@@ -101,8 +116,7 @@ func (a *adder) match(row *Row, hollow bool) (best match) {
 	try := func(from int, since mark) {
 		m := match{from: from, rows: a.now.rows - since.rows}
 		for i, n := range amounts {
-			now, then := a.now.sums[i], since.sums[i]
-			s := sum{[2]int64{now.values[0] - then.values[0], now.values[1] - then.values[1]}, now.terms - then.terms}
+			s := a.now.sums[i].since(since.sums[i])
 			switch equal := s.equals(n); {
 			case equal && s.terms > 0:
 				m.hits++
@@ -112,7 +126,11 @@ func (a *adder) match(row *Row, hollow bool) (best match) {
 				}
 			case equal:
 				m.zeros++
-			case !bytes.Equal(row.trimmed(i), a.last[i]):
+			case bytes.Equal(row.trimmed(i), a.last[i]):
+			case s.mayEqual(n):
+				m.unknown++
+				m.terms += s.terms
+			default:
 				m.misses++
 			}
 		}
@@ -151,6 +169,19 @@ func (s sum) equals(n amount) bool {
 			slack += min(int64(math.Sqrt(float64(s.terms)))*lastPlace(n.decimals), max(n.value, -n.value)/1000)
 		}
 		if off := s.values[reading] - n.value; -slack <= off && off <= slack {
+			return true
+		}
+	}
+	return false
+}
+
+// mayEqual reports whether a sum lacks some terms, and yet is nearer to an amount than zero is.
+func (s sum) mayEqual(n amount) bool {
+	if s.unread == 0 {
+		return false
+	}
+	for reading, n := range n {
+		if off := s.values[reading] - n.value; max(off, -off) < max(n.value, -n.value) {
 			return true
 		}
 	}

@@ -31,10 +31,12 @@ const (
 	conflicting
 	// unbalanced: it is labelled and leaves a key empty, but its numbers are not sums.
 	unbalanced
+	// unchecked: it has nothing that only data has, but bad cells above it hide whether its numbers are sums.
+	unchecked
 )
 
 // leavesSums reports whether a row with this proof is kept out of later sums.
-func (p proof) leavesSums() bool { return p != unproven && p != conflicting && p != unbalanced }
+func (p proof) leavesSums() bool { return p == proven || p == alike || p == blank || p == single }
 
 // A candidate is a row that may be a total.
 type candidate struct {
@@ -183,6 +185,8 @@ func labelledProof(m match, l label, hollow, own bool) proof {
 		return conflicting
 	case own:
 		return unproven
+	case m.isUnchecked():
+		return unchecked
 	case exact && m.hits+m.zeros > 0, m.hits > 0 && hollow:
 		return single
 	case hollow:
@@ -204,6 +208,8 @@ func (t *totals) weaken(p proof) proof {
 // unlabelledProof weighs a row that names nobody and leaves a key empty.
 func unlabelledProof(m match) proof {
 	switch {
+	case m.isUnchecked():
+		return unchecked
 	case m.hits == m.threes || m.misses > 0:
 		return unproven
 	case m.rows > 1:
@@ -259,6 +265,7 @@ func (t *totals) verdict(c candidate, lastData int64) verdict {
 	isKey := func(i int) bool { return t.emptyInData[i] == 0 }
 	mayBeKey := func(i int) bool { return t.emptyInData[i] <= t.emptyInSums[i] }
 	hasSums := func(i int) bool { return t.emptyInSums[i] > 0 && isKey(i) }
+	isKeyButHere := func(i int) bool { return t.emptyInData[i] == 1 }
 	labelled, last := c.label >= loose, c.line >= lastData
 	switch {
 	case c.proof == proven, c.proof == blank && slices.ContainsFunc(c.empty, isKey) && t.isBeyondChance(c):
@@ -272,6 +279,9 @@ func (t *totals) verdict(c candidate, lastData int64) verdict {
 	case c.proof == single && slices.ContainsFunc(c.empty, hasSums):
 		return total
 	case c.proof == conflicting, c.proof == blank && slices.ContainsFunc(c.empty, mayBeKey):
+		return doubtful
+	case c.proof == unchecked && labelled && (last || t.anyProven),
+		c.proof == unchecked && slices.ContainsFunc(c.empty, isKeyButHere) && t.isBeyondChance(c):
 		return doubtful
 	case c.proof == unbalanced && t.anyProven, c.proof != unproven && c.label == bare && last:
 		return doubtful
