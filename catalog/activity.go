@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"fmt"
 	"time"
 )
@@ -162,6 +163,18 @@ type Reject struct {
 
 	// Field is the first that has a bad value, and Problem what is wrong with it. Neither is kept.
 	Field, Problem string
+}
+
+// RejectValues copies a row's cells, of which only NULL is nil, into the Values of a Reject.
+func RejectValues(cells [][]byte) []*string {
+	rest, texts, values := string(bytes.Join(cells, nil)), make([]string, len(cells)), make([]*string, len(cells))
+	for i, cell := range cells {
+		if cell != nil {
+			texts[i], rest = rest[:len(cell)], rest[len(cell):]
+			values[i] = &texts[i]
+		}
+	}
+	return values
 }
 
 // Place words where a row of a source is. A query's rows have no file.

@@ -111,6 +111,21 @@ func TestALargeTableFindsTheRowsThatAScanDoes(t *testing.T) {
 	})
 }
 
+func TestAKeyThatAStatementBringsIsFoundAfterPlainUpdates(t *testing.T) {
+	dir := t.TempDir()
+	db := startServer(t, engine.Config{ImportDir: dir}).connect(t)
+	startFilled(db, dir, keySpellings[0], fillerFile(keySpellings[0], fillerRows))
+	const plain = "UPDATE t SET v = 1 - v WHERE part = 1 AND k = 10"
+	for key, statement := range map[int]string{
+		11: "UPDATE t SET k = 11 WHERE part = 2 AND k = 10",
+		12: "MERGE INTO t USING (SELECT 12 AS k) s ON t.k = s.k WHEN NOT MATCHED THEN INSERT (k, part) VALUES (s.k, 2)",
+		13: "INSERT INTO t (k, part) SELECT 13, part FROM t WHERE part = 2 LIMIT 1",
+	} {
+		db.run(plain, plain, plain, statement, "UPDATE t SET v = 1 - v WHERE part BETWEEN 5 AND 6")
+		require.Equal(t, "1", db.value(fmt.Sprint("SELECT COUNT(*) FROM t WHERE part = 2 AND k = ", key)), statement)
+	}
+}
+
 func TestALargeSnapshotLoadsAsASmallOneDoes(t *testing.T) {
 	seeded(t, 8)
 	dir := t.TempDir()

@@ -100,9 +100,25 @@ func (t *Target) losers(ctx context.Context, s *query.Select) (Losers, error) {
 // Each visits losers in order of position.
 func (t *Target) Each(ctx context.Context, l Losers, visit func(Loser) error) error {
 	s := &query.Select{Columns: query.Pick(l.Columns...), From: l.Temp, OrderBy: []query.Order{{Expr: Position}}}
-	return store.Each(ctx, t.tx, s, func(b batch.Batch, i int) error {
-		return visit(Loser{b[0].Ints[i], b[1].Ints[i], spellKey(b[2:], i)})
-	})
+	return store.Each(ctx, t.tx, s, func(b batch.Batch, i int) error { return visit(loserAt(b, i)) })
+}
+
+// EachWithValues is Each that also gives the fields of the staged row that each loser is.
+func (t *Target) EachWithValues(ctx context.Context, l Losers, staged Staged, visit func(loser Loser, values batch.Batch, row int) error) error {
+	s := &query.Select{
+		Columns: pickOf("l", l.Columns...),
+		From:    join(query.Inner, l.Temp, staged.Relation, []query.Ref{Position}),
+		OrderBy: []query.Order{{Expr: Position.Of("l")}},
+	}
+	for _, c := range refs(staged.Fields) {
+		s.Columns = append(s.Columns, query.Column{Name: "sent_" + c.Name, Expr: c.Of("r")})
+	}
+	own := len(l.Columns)
+	return store.Each(ctx, t.tx, s, func(b batch.Batch, i int) error { return visit(loserAt(b[:own], i), b[own:], i) })
+}
+
+func loserAt(losers batch.Batch, row int) Loser {
+	return Loser{Position: losers[0].Ints[row], Winner: losers[1].Ints[row], Key: spellKey(losers[2:], row)}
 }
 
 func spellKey(key batch.Batch, row int) string {

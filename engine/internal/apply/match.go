@@ -168,6 +168,9 @@ func (t *Target) after(m *Matches, f catalog.Field) query.Expr {
 	case f.ID == catalog.UpdateTimestamp:
 		updated = instant(t.now, f.Type)
 	}
+	if m.Counts.Inserted == 0 { // which spares the store most of its planning
+		return updated
+	}
 	return query.Apply(query.Case, is(outcome, inserts), t.inserted(m.staged, f), updated)
 }
 

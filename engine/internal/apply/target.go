@@ -191,7 +191,9 @@ func (t *Target) retire(ctx context.Context, rows *query.Select) error {
 			return err
 		}
 	}
-	return t.remove(ctx, &query.Select{Columns: query.Pick(rowID), From: rows})
+	ids := *rows
+	ids.Columns = slices.DeleteFunc(slices.Clone(rows.Columns), func(c query.Column) bool { return c.Name != rowID.Name })
+	return t.remove(ctx, &ids)
 }
 
 func (t *Target) remove(ctx context.Context, ids *query.Select) error {

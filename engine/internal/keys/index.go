@@ -68,12 +68,22 @@ func (c *Cache) Map(ctx context.Context, t Table) (*Map, error) {
 
 // Inserted notes that an activity has started with a map from Map, and added to it all the rows that it wrote.
 func (c *Cache) Inserted(t Table, m *Map, activity int64) {
+	c.advance(t, activity, func(x *index) bool { return x.rowIDs == m })
+}
+
+// Kept notes that the last activity of a table has added no row and changed no key. Before is the one that it followed.
+func (c *Cache) Kept(t Table, before int64) {
+	c.advance(t, t.Storage.Activity, func(x *index) bool { return x.activity == before && before != 0 })
+}
+
+// advance notes that a table's map has all the rows of an activity's version, if its index passes a test.
+func (c *Cache) advance(t Table, activity int64, hasAll func(*index) bool) {
 	x := c.index(t.Table, t.Storage.Current())
 	if !x.lock.TryAcquire(1) { // which only costs the next activity a query
 		return
 	}
 	defer x.lock.Release(1)
-	if x.rowIDs == m {
+	if hasAll(x) {
 		x.activity = activity
 	}
 }

@@ -3,6 +3,7 @@ package load
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/engine/internal/activity"
@@ -29,7 +30,7 @@ func (h Handle) Edit(ctx context.Context, edit *job.Edit) (*catalog.Activity, er
 	}
 	l := New(h.tx, table, activity.New(h.tx, edit.Operation, table.Name, edit.Source))
 	defer l.Close()
-	op := &Edit{Edit: edit}
+	op, before := &Edit{Edit: edit}, h.tx.Storage(table).Activity
 	if err := l.Do(ctx, op); err != nil {
 		l.abandon(ctx)
 		return nil, err
@@ -37,8 +38,11 @@ func (h Handle) Edit(ctx context.Context, edit *job.Edit) (*catalog.Activity, er
 	if l.rejects.Count() > 0 {
 		l.NoteOrigin(nil)
 	}
-	if op.screened != nil {
+	switch {
+	case op.screened != nil:
 		h.tx.DB.Keys.Inserted(h.tx.Keyed(table), op.screened, l.activity.ID)
+	case op.keepsKeys(l):
+		h.tx.DB.Keys.Kept(h.tx.Keyed(table), before)
 	}
 	return l.activity, nil
 }
@@ -69,6 +73,13 @@ func (e *Edit) byRowID() bool {
 	return e.Operation != catalog.Insert && e.Operation != catalog.ReplaceRows
 }
 
+// keepsKeys reports whether a table with an external ID is left only with rows that it had, under the keys that they had.
+func (e *Edit) keepsKeys(l *Load) bool {
+	key := l.table.Key()
+	mayChange := func(f catalog.Field) bool { return f.OnUpdateNow || fieldIndex(e.Fields, f) >= 0 }
+	return e.byRowID() && l.activity.Counts.Inserted == 0 && len(key) > 0 && !slices.ContainsFunc(key, mayChange)
+}
+
 // Read implements Operation.
 func (e *Edit) Read(ctx context.Context, l *Load) (plan *validate.Plan, err error) {
 	if adopted, err := e.adoptAndNumber(ctx, l); err != nil || adopted {
@@ -77,10 +88,8 @@ func (e *Edit) Read(ctx context.Context, l *Load) (plan *validate.Plan, err erro
 	if err := e.numberRows(l); err != nil {
 		return nil, errors.Join(err, e.Rows.Close())
 	}
-	if e.Query != nil && e.Ignore == nil {
-		if adopted, err := l.adopt(ctx, e.Query, e.Fields); err != nil || adopted {
-			return nil, errors.Join(err, e.Rows.Close())
-		}
+	if adopted, err := e.adopt(ctx, l); err != nil || adopted {
+		return nil, errors.Join(err, e.Rows.Close())
 	}
 	if e.rows, err = spool.Read(ctx, l.tx.DB.Dir.Temp(), e.Rows); err != nil {
 		return nil, err
@@ -90,6 +99,22 @@ func (e *Edit) Read(ctx context.Context, l *Load) (plan *validate.Plan, err erro
 		e.numbering.finish(l)
 	}
 	return e.plan(l), nil
+}
+
+// adopt has the store stage the statement's rows, and reports whether it could.
+func (e *Edit) adopt(ctx context.Context, l *Load) (bool, error) {
+	// Only the staged rows of a plain insert are all that their rejects need.
+	if e.Query == nil || e.Ignore != nil && (e.Operation != catalog.Insert || e.OnDuplicate != nil) {
+		return false, nil
+	}
+	adopted, err := l.adopt(ctx, e.Query, e.Fields)
+	if adopted && e.Ignore != nil {
+		l.adopted.reject, l.activity.Fields, l.cells = e.rejecter(l), e.Rows.Fields, map[int]int{}
+		for i, f := range e.Fields {
+			l.cells[i] = f.ID
+		}
+	}
+	return adopted, err
 }
 
 // Apply implements Operation.

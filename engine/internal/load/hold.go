@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"slices"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/prism/prism/catalog"
@@ -122,7 +121,7 @@ func (l *Load) spoolSource(ctx context.Context, c *catalog.Change, kept *catalog
 	if err != nil {
 		return err
 	}
-	locate, sent, err := l.provenance(staged)
+	sent, err := l.sentCells(staged)
 	if err != nil {
 		return err
 	}
@@ -150,7 +149,7 @@ func (l *Load) spoolSource(ctx context.Context, c *catalog.Change, kept *catalog
 			}
 			cells = appendCells(cells[:0], values)
 			_, rejected := slices.BinarySearch(l.rejected.positions, position)
-			file, line := locate(position)
+			file, line := l.origin(position)
 			add(rejected, file, line, cells)
 			drop[row], end = rejected && !c.DeleteMissing, position+1
 			if !rejected {
@@ -194,11 +193,11 @@ func appendCells(dst []byte, cells [][]byte) []byte {
 	return append(dst, ']')
 }
 
-// provenance returns functions that tell where a staged row is in the source, and, in order of position, how it was sent.
-func (l *Load) provenance(staged apply.Staged) (locate func(int64) (string, int64), sent func(b batch.Batch, row int, position int64) ([][]byte, error), err error) {
+// sentCells returns a function that tells, in order of position, how each staged row was sent.
+func (l *Load) sentCells(staged apply.Staged) (func(b batch.Batch, row int, position int64) ([][]byte, error), error) {
 	if l.validator != nil {
 		cells, err := l.validator.Sent()
-		return l.validator.Locate, func(_ batch.Batch, _ int, position int64) ([][]byte, error) { return cells(position) }, err
+		return func(_ batch.Batch, _ int, position int64) ([][]byte, error) { return cells(position) }, err
 	}
 	// The store has copied them, so each value is that of its source field.
 	m := l.change.mapping
@@ -207,16 +206,11 @@ func (l *Load) provenance(staged apply.Staged) (locate func(int64) (string, int6
 		pair, _ := m.Find(f)
 		sources[i] = pair.Source
 	}
-	cells, text := make([][]byte, len(m.Source)), []byte{}
-	return func(position int64) (string, int64) { return "", position + 1 }, func(b batch.Batch, row int, _ int64) ([][]byte, error) {
-		clear(cells)
-		text = text[:0]
-		for i, at := range sources {
-			if !b[i].Nulls[row] {
-				start := len(text)
-				text = b[i].Format(text, row)
-				cells[at] = text[start:]
-			}
+	var speller speller
+	cells := make([][]byte, len(m.Source))
+	return func(b batch.Batch, row int, _ int64) ([][]byte, error) {
+		for i, cell := range speller.spell(b[:len(sources)], row) {
+			cells[sources[i]] = cell
 		}
 		return cells, nil
 	}, nil
@@ -231,7 +225,8 @@ func (l *Load) storeKept(ctx context.Context, kept apply.Kept, rows query.Rows, 
 
 	batches := store.Spooled(columns, spooled)
 	if rows == kept.SourceRows() { // which are sorted when they are read
-		batches = inBulk(batches)
+		batches = store.Shared(batches)
+		batches.Bulk = true
 	}
 	feed, err := tx.Attach(ctx, batches)
 	if err != nil {
@@ -245,16 +240,4 @@ func (l *Load) storeKept(ctx context.Context, kept apply.Kept, rows query.Rows, 
 		return err
 	}
 	return tx.Release(ctx) // which ends the work in bulk
-}
-
-// inBulk lets all of a store's threads take turns at a feed whose batches are each in memory of their own.
-func inBulk(feed store.Feed) store.Feed {
-	var mu sync.Mutex
-	next := feed.Cursor()
-	inTurn := func() (batch.Batch, error) {
-		mu.Lock()
-		defer mu.Unlock()
-		return next()
-	}
-	return store.Feed{Columns: feed.Columns, Bulk: true, Cursor: func() store.Cursor { return inTurn }}
 }

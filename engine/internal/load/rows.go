@@ -2,24 +2,20 @@ package load
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/prism/prism/catalog"
 	"github.com/prism/prism/catalog/query"
 	"github.com/prism/prism/engine/internal/apply"
 )
 
-// This file has the steps that all operations share: staging rows, and rejecting duplicates.
-
-// errUnread says that a row must be rejected, which takes a reading of the source.
-var errUnread = errors.New("the source has not been read")
+// This file has the steps that all operations share to stage a source's rows.
 
 // adopted is a source's rows that the store has staged by itself.
 type adopted struct {
 	apply.Staged
 	count int64
+	// reject, unless nil, takes a bad row. It is for staged rows that have all of the source's fields, in order.
+	reject func(catalog.Reject) error
 }
 
 // adopt has the store stage the rows of a query, and reports whether it could:
@@ -34,7 +30,7 @@ func (l *Load) adopt(ctx context.Context, rows *query.Changes, fields []catalog.
 	if err != nil || n < 0 {
 		return false, err
 	}
-	l.adopted = &adopted{staged, n}
+	l.adopted = &adopted{Staged: staged, count: n}
 	return true, nil
 }
 
@@ -77,30 +73,4 @@ func (l *Load) superseded(ctx context.Context, staged apply.Staged, key []catalo
 		return apply.Losers{}, err
 	}
 	return l.target.Superseded(ctx, staged, key, l.keepFirst)
-}
-
-// rejectDuplicates sends losers to the error file.
-func (l *Load) rejectDuplicates(ctx context.Context, losers apply.Losers, key []catalog.Field) error {
-	if l.validator == nil {
-		return errUnread
-	}
-	reject, err := l.validator.Recall()
-	if err != nil {
-		return err
-	}
-	return l.target.Each(ctx, losers, func(loser apply.Loser) error {
-		return reject(loser.Position, catalog.DuplicateKey, l.describe(loser, key))
-	})
-}
-
-func (l *Load) describe(loser apply.Loser, key []catalog.Field) string {
-	names := make([]string, len(key))
-	for i, f := range key {
-		names[i] = f.Name
-	}
-	subject := fmt.Sprintf("%s: %.200q", strings.Join(names, ", "), loser.Key)
-	if loser.Winner == apply.Stored {
-		return subject + " is already in the table"
-	}
-	return subject + " is also the key of " + catalog.Place(l.validator.Locate(loser.Winner))
 }

@@ -32,21 +32,12 @@ func (s screening) next(ctx context.Context, d apply.Draft, stages ...constraint
 		return apply.Losers{}, err
 	case s.strict:
 		return breach.Rows, s.target.Each(ctx, breach.Rows, breach.Error)
-	case s.validator == nil:
-		return breach.Rows, errUnread
 	}
 	s.rounds[breach.Rule.String()]++
 	if s.rounds[breach.Rule.String()] > maxRounds {
 		return breach.Rows, s.tooMany("rejected rows make others break %s, in a chain of more than %d", breach.Rule, maxRounds)
 	}
-	reject, err := s.validator.Recall()
-	if err != nil {
-		return breach.Rows, err
-	}
-	place := func(position int64) string { return catalog.Place(s.validator.Locate(position)) }
-	return breach.Rows, s.target.Each(ctx, breach.Rows, func(row apply.Loser) error {
-		return reject(row.Position, breach.Code(), breach.Message(row, place))
-	})
+	return breach.Rows, s.rejectAll(ctx, breach.Rows, breach.Code(), func(row apply.Loser) string { return breach.Message(row, s.place) })
 }
 
 // withdraw takes the appended rows that break some rules out of the table.

@@ -61,7 +61,7 @@ func (c *Change) settleTies(ctx context.Context, l *Load, rows *staging) error {
 	}
 	return l.target.Each(ctx, tied, func(loser apply.Loser) error {
 		return catalog.DuplicateKey.Errorf("%s: the table has another change of %.200q with the same %s, and DUPLICATES FAIL is set",
-			catalog.Place(l.validator.Locate(loser.Position)), loser.Key, strings.Join(l.table.SequenceBy, ", "))
+			l.place(loser.Position), loser.Key, strings.Join(l.table.SequenceBy, ", "))
 	})
 }
 

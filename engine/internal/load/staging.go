@@ -52,15 +52,8 @@ func (l *Load) rejectStaged(ctx context.Context, rows *staging, losers apply.Los
 	if losers.Count == 0 {
 		return nil
 	}
-	if l.validator == nil {
-		return errUnread
-	}
-	reject, err := l.validator.Recall()
-	if err != nil {
-		return err
-	}
 	rows.drop(losers)
-	return l.target.Each(ctx, losers, func(loser apply.Loser) error { return reject(loser.Position, code, message) })
+	return l.rejectAll(ctx, losers, code, func(apply.Loser) string { return message })
 }
 
 // rejectBroken rejects the rows that would break a rule of the table as they are inserted.

@@ -14,18 +14,9 @@ import (
 // An SQL statement treats a bad row as MySQL does: it fails, or with IGNORE warns.
 
 func (e *Edit) plan(l *Load) *validate.Plan {
-	var warnings sync.Mutex
-	plan := &validate.Plan{Source: &e.rows.Source, Size: e.rows.Size(), Fields: e.rows.Fields, Notation: value.Insert().In(e.Now.Location()), Reject: func(r catalog.Reject) error {
-		problem := rowError(r)
-		if e.Ignore == nil {
-			return problem
-		}
-		warnings.Lock()
-		defer warnings.Unlock()
-		e.Ignore(problem)
-		_, err := l.reject(r)
-		return err
-	}}
+	plan := &validate.Plan{
+		Source: &e.rows.Source, Size: e.rows.Size(), Fields: e.rows.Fields, Notation: value.Insert().In(e.Now.Location()), Reject: e.rejecter(l),
+	}
 	fields := e.Fields
 	if e.byRowID() {
 		rowID, _ := catalog.SystemField("WPA_RowID")
@@ -41,6 +32,21 @@ func (e *Edit) plan(l *Load) *validate.Plan {
 		l.activity.Fields = e.rows.Fields
 	}
 	return plan
+}
+
+// rejecter returns the function that takes the statement's bad rows, on any thread.
+func (e *Edit) rejecter(l *Load) func(catalog.Reject) error {
+	if e.Ignore == nil {
+		return rowError
+	}
+	var warnings sync.Mutex
+	return func(r catalog.Reject) error {
+		warnings.Lock()
+		e.Ignore(rowError(r))
+		warnings.Unlock()
+		_, err := l.reject(r)
+		return err
+	}
 }
 
 // rowError words a bad row as MySQL would begin to.

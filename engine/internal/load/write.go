@@ -121,6 +121,6 @@ func (c *Change) duplicates(ctx context.Context, l *Load, losers apply.Losers, k
 	}
 	return l.target.Each(ctx, losers, func(loser apply.Loser) error {
 		return catalog.DuplicateKey.Errorf("the source has duplicate keys, and DUPLICATES FAIL is set (%s: %s)",
-			catalog.Place(l.validator.Locate(loser.Position)), l.describe(loser, key))
+			l.place(loser.Position), l.describeDuplicate(key)(loser))
 	})
 }

@@ -91,14 +91,12 @@ func (t *Tx) Save(ctx context.Context, r *Rejects) error {
 	t.Touch()
 	full, last := r.full.Values(), r.last
 	next := func() (b batch.Batch, err error) {
-		r.mu.Lock()
-		defer r.mu.Unlock()
 		if err = full.Next(&b); err == io.EOF && last != nil {
 			b, last, err = last, nil, nil
 		}
 		return b, err
 	}
-	feed, err := t.Rows.Attach(ctx, store.Feed{Columns: rejectColumns, Cursor: func() store.Cursor { return next }})
+	feed, err := t.Rows.Attach(ctx, store.Shared(store.Serial(rejectColumns, next)))
 	if err == nil {
 		_, err = t.Rows.Insert(ctx, rejects, &query.Select{Columns: query.Pick(rejectColumns...), From: feed})
 	}

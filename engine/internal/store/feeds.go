@@ -2,6 +2,7 @@ package store
 
 import (
 	"io"
+	"sync"
 	"sync/atomic"
 
 	"github.com/prism/prism/catalog/batch"
@@ -18,6 +19,18 @@ func Serial(columns []query.Ref, next Cursor) Feed {
 		}
 		return next
 	}}
+}
+
+// Shared lets several threads take turns at a serial feed whose batches are each in memory of their own.
+func Shared(serial Feed) Feed {
+	var mu sync.Mutex
+	next := serial.Cursor()
+	inTurn := func() (batch.Batch, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		return next()
+	}
+	return Feed{Columns: serial.Columns, Cursor: func() Cursor { return inTurn }}
 }
 
 // Spooled returns a feed of the batches in a spool.

@@ -254,11 +254,5 @@ func (v *Validator) reject(b *source.Block, row int, position int64, why *verdic
 
 // asText is asSent, copied out of the block.
 func (v *Validator) asText(b *source.Block, record []source.Cell) []*string {
-	values := make([]*string, len(record))
-	for i, text := range v.asSent(nil, b, record) {
-		if text != nil {
-			values[i] = new(string(text))
-		}
-	}
-	return values
+	return catalog.RejectValues(v.asSent(make([][]byte, 0, len(record)), b, record))
 }
