@@ -91,6 +91,7 @@ type match struct {
 	// A number that only repeats the one above, as a year does, is none of these.
 	hits, misses int
 	unknown      int   // may be sums that include a cell which cannot be read
+	far          int   // of the unknown, those that are nowhere near the sum of the other cells
 	terms        int64 // the numbers that the hits and the unknown add up
 	zeros        int   // under nothing but zeros
 	threes       int   // of the hits, those that only go on counting, like the 3 after 1 and 2
@@ -101,7 +102,7 @@ func (m match) isUnchecked() bool { return m.rows > 1 && m.unknown > 0 && m.hits
 
 func (m match) rank() []int {
 	several := int(min(m.rows, 2))
-	return []int{min(m.hits, 1), -m.misses, m.hits, several}
+	return []int{min(m.hits, 1), -m.misses, -m.far, m.hits, several}
 }
 
 // match finds the rows that a row adds up best.
@@ -127,9 +128,12 @@ func (a *adder) match(row *Row, hollow bool) (best match) {
 			case equal:
 				m.zeros++
 			case bytes.Equal(row.trimmed(i), a.last[i]):
-			case s.mayEqual(n):
+			case s.unread > 0:
 				m.unknown++
 				m.terms += s.terms
+				if !s.isNear(n) {
+					m.far++
+				}
 			default:
 				m.misses++
 			}
@@ -175,11 +179,8 @@ func (s sum) equals(n amount) bool {
 	return false
 }
 
-// mayEqual reports whether a sum lacks some terms, and yet is nearer to an amount than zero is.
-func (s sum) mayEqual(n amount) bool {
-	if s.unread == 0 {
-		return false
-	}
+// isNear reports whether a sum is nearer to an amount than zero is.
+func (s sum) isNear(n amount) bool {
 	for reading, n := range n {
 		if off := s.values[reading] - n.value; max(off, -off) < max(n.value, -n.value) {
 			return true

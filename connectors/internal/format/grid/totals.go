@@ -208,6 +208,8 @@ func (t *totals) weaken(p proof) proof {
 // unlabelledProof weighs a row that names nobody and leaves a key empty.
 func unlabelledProof(m match) proof {
 	switch {
+	case m.far > 0:
+		return unproven
 	case m.isUnchecked():
 		return unchecked
 	case m.hits == m.threes || m.misses > 0:
