@@ -1,6 +1,7 @@
 package files
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"io"
@@ -21,7 +22,7 @@ func Receive(ctx context.Context, fetch job.Upload, clientPath string, keep func
 	if err != nil {
 		return err
 	}
-	size, err := keep(io.LimitReader(r, maxUpload+1))
+	size, err := keep(gathered{io.LimitReader(r, maxUpload+1)})
 	closed := r.Close()
 	switch {
 	case size > maxUpload:
@@ -32,4 +33,17 @@ func Receive(ctx context.Context, fetch job.Upload, clientPath string, keep func
 		return catalog.BadSource.Errorf("LOCAL FILE '%s' sent no bytes: it is empty, or the client could not open it", strings.TrimPrefix(clientPath, "Reader::"))
 	}
 	return nil
+}
+
+// A gathered is copied in large parts, which a file takes faster than the few KiB that clients send at a time.
+type gathered struct{ io.Reader }
+
+// WriteTo implements io.WriterTo.
+func (g gathered) WriteTo(w io.Writer) (int64, error) {
+	parts := bufio.NewWriterSize(struct{ io.Writer }{w}, 256<<10) // a file's own ReadFrom would bypass the buffer
+	size, err := parts.ReadFrom(g.Reader)
+	if err != nil {
+		return size, err
+	}
+	return size, parts.Flush()
 }

@@ -6,7 +6,6 @@
 package input
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"io"
@@ -99,15 +98,7 @@ func (in *Input) Receive(ctx context.Context, fetch job.Upload) error {
 	}
 	received := &upload{name: catalog.UploadName(in.change.Source.Text), buffer: spool.NewBuffer(in.tx.DB.Dir.Temp())}
 	in.fileKind = received
-	return files.Receive(ctx, fetch, in.change.Source.Text, func(r io.Reader) (int64, error) {
-		// Clients send a few KiB at a time, and a file is written faster in larger parts.
-		w := bufio.NewWriterSize(received.buffer, 256<<10)
-		size, err := w.ReadFrom(r)
-		if err != nil {
-			return size, err
-		}
-		return size, w.Flush()
-	})
+	return files.Receive(ctx, fetch, in.change.Source.Text, func(r io.Reader) (int64, error) { return io.Copy(received.buffer, r) })
 }
 
 // Locks names the locks that reading the source takes. A writer takes them

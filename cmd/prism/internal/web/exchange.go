@@ -1,6 +1,7 @@
 package web
 
 import (
+	"bufio"
 	"io"
 	"net/http"
 	"time"
@@ -9,6 +10,9 @@ import (
 // patience is how long a client may send, or take, nothing. A whole upload or
 // download has no limit.
 const patience = 2 * time.Minute
+
+// bodyBuffer spares an upload a system call for each 4 KiB, which is all that the reader of a form asks for.
+const bodyBuffer = 64 << 10
 
 // An exchange notes a response's status, and ends a request whose client stalls.
 type exchange struct {
@@ -20,7 +24,10 @@ type exchange struct {
 func begin(w http.ResponseWriter, r *http.Request) *exchange {
 	e := &exchange{w, http.NewResponseController(w), http.StatusOK}
 	if r.Body != http.NoBody {
-		r.Body = patientBody{r.Body, e.control}
+		r.Body = struct {
+			io.Reader
+			io.Closer
+		}{bufio.NewReaderSize(patientBody{r.Body, e.control}, bodyBuffer), r.Body}
 	}
 	return e
 }
@@ -43,14 +50,14 @@ func (e *exchange) Write(p []byte) (int, error) {
 }
 
 type patientBody struct {
-	io.ReadCloser
+	io.Reader
 	control *http.ResponseController
 }
 
 // Read leaves no deadline behind, since one that passed would cancel the request.
 func (b patientBody) Read(p []byte) (int, error) {
 	_ = b.control.SetReadDeadline(time.Now().Add(patience))
-	n, err := b.ReadCloser.Read(p)
+	n, err := b.Reader.Read(p)
 	_ = b.control.SetReadDeadline(time.Time{})
 	return n, err
 }

@@ -103,8 +103,13 @@ type counter struct {
 	err error
 }
 
+// Read fills p, since each read becomes a packet. Unlike io.ReadFull, it tells the end of a part from one that is cut short.
 func (c *counter) Read(p []byte) (n int, err error) {
-	n, c.err = c.r.Read(p)
+	for n < len(p) && c.err == nil {
+		var more int
+		more, c.err = c.r.Read(p[n:])
+		n += more
+	}
 	c.n += int64(n)
 	return n, c.err
 }
