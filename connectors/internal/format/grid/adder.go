@@ -90,12 +90,17 @@ type match struct {
 	rows int64
 	// A number that only repeats the one above, as a year does, is none of these.
 	hits, misses int
-	unknown      int   // may be sums that include a cell which cannot be read
-	far          int   // of the unknown, those that are nowhere near the sum of the other cells
-	terms        int64 // the numbers that the hits and the unknown add up
+	terms        int64 // the numbers that the hits add up
 	zeros        int   // under nothing but zeros
 	threes       int   // of the hits, those that only go on counting, like the 3 after 1 and 2
+
+	unknown      int   // the numbers that may be sums with a cell which cannot be read
+	far          int   // of those, the ones that are nowhere near the sum of the other cells
+	unknownTerms int64 // how many those other cells are
 }
+
+// isExact reports whether every number is accounted for. An unknown one is so only beside a true sum.
+func (m match) isExact() bool { return m.misses == 0 && (m.unknown == 0 || m.hits > 0 && m.rows > 1) }
 
 // isUnchecked reports whether nothing speaks for or against several rows' sums, because of their bad cells.
 func (m match) isUnchecked() bool { return m.rows > 1 && m.unknown > 0 && m.hits+m.misses == 0 }
@@ -130,7 +135,7 @@ func (a *adder) match(row *Row, hollow bool) (best match) {
 			case bytes.Equal(row.trimmed(i), a.last[i]):
 			case s.unread > 0:
 				m.unknown++
-				m.terms += s.terms
+				m.unknownTerms += s.terms
 				if !s.isNear(n) {
 					m.far++
 				}

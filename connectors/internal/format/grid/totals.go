@@ -2,6 +2,7 @@ package grid
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 )
 
@@ -27,7 +28,7 @@ const (
 	blank
 	// single: it repeats the only row of its group, or its group adds up to nothing.
 	single
-	// conflicting: it is labelled and has sums, but also something that only data has.
+	// conflicting: it is labelled and has sums, but also something that only data has, or that cannot be checked.
 	conflicting
 	// unbalanced: it is labelled and leaves a key empty, but its numbers are not sums.
 	unbalanced
@@ -138,7 +139,7 @@ func (t *totals) consider(row *Row, at place) bool {
 	}
 	hollow := len(c.empty) > 0
 	m := t.match(row, hollow)
-	c.terms = m.terms
+	c.terms = cmp.Or(m.terms, m.unknownTerms)
 	switch own := t.hasOwn(row); {
 	case t.data[row.Line]:
 		if c.label == loose {
@@ -151,7 +152,7 @@ func (t *totals) consider(row *Row, at place) bool {
 	case c.label >= loose:
 		c.proof = labelledProof(m, c.label, hollow, own)
 		if c.label == loose && !hollow && !t.namesGroup(row) {
-			c.proof = t.weaken(c.proof)
+			c.proof = t.weaken(c.proof, m)
 		}
 	case hollow && !own:
 		c.proof = unlabelledProof(m)
@@ -176,7 +177,7 @@ func (t *totals) consider(row *Row, at place) bool {
 // labelledProof weighs a row that calls itself a total. Averages and counts may
 // stand beside its sums, if it is like a total in other ways.
 func labelledProof(m match, l label, hollow, own bool) proof {
-	exact := m.misses == 0
+	exact := m.isExact()
 	sums := m.rows > 1 && (m.hits > 0 || l == bare && exact && m.zeros > 0)
 	switch {
 	case sums && exact && (hollow || !own), sums && hollow && (l == bare || !own):
@@ -196,7 +197,10 @@ func labelledProof(m match, l label, hollow, own bool) proof {
 }
 
 // weaken returns what is left of a proof where the label may be someone's name.
-func (t *totals) weaken(p proof) proof {
+func (t *totals) weaken(p proof, m match) proof {
+	if p == proven && m.unknown > 0 {
+		return conflicting
+	}
 	if p == proven || p == single && (t.anyProven || t.alikeSums > 0) {
 		t.alikeSums++
 		return alike
@@ -212,7 +216,7 @@ func unlabelledProof(m match) proof {
 		return unproven
 	case m.isUnchecked():
 		return unchecked
-	case m.hits == m.threes || m.misses > 0:
+	case m.hits == m.threes || !m.isExact():
 		return unproven
 	case m.rows > 1:
 		return blank
