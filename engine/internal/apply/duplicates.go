@@ -103,15 +103,12 @@ func (t *Target) Each(ctx context.Context, l Losers, visit func(Loser) error) er
 	return store.Each(ctx, t.tx, s, func(b batch.Batch, i int) error { return visit(loserAt(b, i)) })
 }
 
-// EachWithValues is Each that also gives the fields of the staged row that each loser is.
+// EachWithValues visits losers, each with the fields of the staged row that it is.
+// They come in no fixed order, since wide rows take far more memory to sort than to read.
 func (t *Target) EachWithValues(ctx context.Context, l Losers, staged Staged, visit func(loser Loser, values batch.Batch, row int) error) error {
-	s := &query.Select{
-		Columns: pickOf("l", l.Columns...),
-		From:    join(query.Inner, l.Temp, staged.Relation, []query.Ref{Position}),
-		OrderBy: []query.Order{{Expr: Position.Of("l")}},
-	}
+	s := &query.Select{Columns: pickOf("r", l.Columns...), From: join(query.Inner, staged.Relation, l.Temp, []query.Ref{Position})}
 	for _, c := range refs(staged.Fields) {
-		s.Columns = append(s.Columns, query.Column{Name: "sent_" + c.Name, Expr: c.Of("r")})
+		s.Columns = append(s.Columns, query.Column{Name: "sent_" + c.Name, Expr: c.Of("l")})
 	}
 	own := len(l.Columns)
 	return store.Each(ctx, t.tx, s, func(b batch.Batch, i int) error { return visit(loserAt(b[:own], i), b[own:], i) })
