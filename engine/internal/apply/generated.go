@@ -92,19 +92,18 @@ func extreme(ctx context.Context, tx store.Tx, op query.Op, rows query.Relation,
 	return n, err
 }
 
-// stamped is the value of a field that is ON UPDATE CURRENT_TIMESTAMP, in a row that is inserted or updated.
-func (t *Target) stamped(m *Matches, f catalog.Field) query.Expr {
+// stamped is the value of a field that is ON UPDATE CURRENT_TIMESTAMP, in a row that is updated.
+func (t *Target) stamped(staged Staged, f catalog.Field) query.Expr {
 	column, now := query.FieldRef("", f), query.Literal{Text: f.Type.SpellLocal(t.Clock), Type: f.Type}
-	var updated query.Expr = now
 	switch {
-	case m.staged.mayLack(f):
-		updated = query.Apply(query.Case, Absent(f), now, column)
+	case staged.mayLack(f):
+		return query.Apply(query.Case, Absent(f), now, column)
 	case slices.ContainsFunc(t.Carried, func(g catalog.Field) bool { return g.ID == f.ID }):
-		updated = query.Apply(query.Case, query.Test(query.Same, column, before(column)), now, column)
-	case m.staged.sets(f):
+		return query.Apply(query.Case, query.Test(query.Same, column, before(column)), now, column)
+	case staged.sets(f):
 		return column
 	}
-	return query.Apply(query.Case, is(outcome, inserts), t.inserted(m.staged, f), updated)
+	return now
 }
 
 // updates reports whether a row that is updated may get a new value in a field.

@@ -158,7 +158,7 @@ func (t *Target) after(m *Matches, f catalog.Field) query.Expr {
 	var updated query.Expr = before(query.FieldRef("", f))
 	switch {
 	case f.OnUpdateNow:
-		return t.stamped(m, f)
+		updated = t.stamped(m.staged, f)
 	case m.staged.mayLack(f):
 		updated = query.Apply(query.Case, Absent(f), updated, query.FieldRef("", f))
 	case m.staged.sets(f):

@@ -39,5 +39,5 @@ func (c *Change) checkEnds(ctx context.Context, l *Load, timeline *apply.Timelin
 	}
 	return catalog.BadSource.Errorf("%s has an end date, but would stay in effect past it, since Prism keeps %s itself (%d such rows); "+
 		"first load the end dates with DELETE FROM %s … MAP (%s = %[2]s) SKIP WHEN (%[2]s IS NULL), or ignore them with MAP ONLY",
-		catalog.Place(l.validator.Locate(first)), l.table.Effective.Until, n, l.table.Name.Name, l.table.Effective.Since)
+		l.place(first), l.table.Effective.Until, n, l.table.Name.Name, l.table.Effective.Since)
 }

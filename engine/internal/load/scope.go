@@ -139,7 +139,7 @@ func (c *Change) checkOneFileEach(ctx context.Context, l *Load, rows *staging, w
 			return nil
 		}
 		return catalog.BadSource.Errorf("%s and %s are WITHIN the same part of the table, and one file may restate the other or add to it; remove the outdated one, or leave out INCREMENTAL to load both",
-			catalog.Place(l.validator.Locate(first)), catalog.Place(l.validator.Locate(last)))
+			l.place(first), l.place(last))
 	})
 }
 

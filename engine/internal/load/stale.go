@@ -135,7 +135,7 @@ func (c *Correction) findTouched(ctx context.Context, l *Load, s sequel) error {
 	}
 	forgotten := s.deleter != 0 && l.tx.Storage(l.table).Horizon > version
 	err = l.target.Traces(ctx, staged, c.mapping.Key, version, func(t apply.Trace) {
-		file, line := l.validator.Locate(t.Position)
+		file, line := l.origin(t.Position)
 		switch r := c.rejects[place{file, line}]; {
 		case s.writers[t.Writer]:
 			r.stale = fmt.Sprintf("activity %d has since written the row with this key", t.Writer)

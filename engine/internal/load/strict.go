@@ -41,9 +41,10 @@ func (e *Edit) rejecter(l *Load) func(catalog.Reject) error {
 	}
 	var warnings sync.Mutex
 	return func(r catalog.Reject) error {
+		problem := rowError(r)
 		warnings.Lock()
-		e.Ignore(rowError(r))
-		warnings.Unlock()
+		defer warnings.Unlock()
+		e.Ignore(problem)
 		_, err := l.reject(r)
 		return err
 	}

@@ -244,15 +244,11 @@ func boolInt(b bool) int64 {
 func (v *Validator) reject(b *source.Block, row int, position int64, why *verdict) error {
 	cells := b.Record(row)
 	v.window.holdBack(b, cells)
-	r := catalog.Reject{Position: position, Code: why.code, Message: why.message, Values: v.asText(b, cells)}
+	sent := v.asSent(make([][]byte, 0, len(cells)), b, cells)
+	r := catalog.Reject{Position: position, Code: why.code, Message: why.message, Values: catalog.RejectValues(sent)}
 	r.File, r.Line = v.origin(b.File, b.Lines[row])
 	if why.problem != nil {
 		r.Field, r.Problem = why.field, why.problem.Error()
 	}
 	return v.plan.Reject(r)
-}
-
-// asText is asSent, copied out of the block.
-func (v *Validator) asText(b *source.Block, record []source.Cell) []*string {
-	return catalog.RejectValues(v.asSent(make([][]byte, 0, len(record)), b, record))
 }
